@@ -1,0 +1,153 @@
+//! What the rules write to, and what they read besides the module.
+
+use rustc_hash::FxHashMap;
+
+use crate::edit::{self, Edit, Text};
+use crate::options::Options;
+use crate::report::{Diagnostic, ExternalCall, Provider, Rename, Severity, Substitution};
+use crate::rules::Rule;
+use crate::span::Span;
+use crate::toolchain::Llc;
+
+/// The settings of one run.
+pub(crate) struct Context<'a> {
+    pub options: &'a Options,
+    pub llc: Llc,
+    /// What ends a line of added text.
+    pub newline: &'a str,
+    /// Where the code ends, and added functions go.
+    pub end: usize,
+    /// The text has `[...]` gaps, so what it lacks proves nothing.
+    pub excerpt: bool,
+}
+
+impl Context<'_> {
+    pub fn runs(&self, rule: &Rule) -> bool {
+        !self.options.skip.iter().any(|id| id == rule.id)
+    }
+
+    /// Whether to make an edit, given whether the toolchain fails without it.
+    pub fn wants(&self, needed: bool) -> bool {
+        needed || !self.options.minimal
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub edits: Vec<Edit>,
+    pub renames: Vec<Rename>,
+    pub substitutions: Vec<Substitution>,
+    pub external_calls: Vec<ExternalCall>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub next_steps: Vec<String>,
+    /// Each name's index in `external_calls`.
+    external_names: FxHashMap<String, usize>,
+}
+
+impl Findings {
+    pub fn replace(&mut self, span: Span, text: impl AsRef<[u8]>) {
+        self.edits.push(Edit { span, text: edit::text(text) });
+    }
+
+    pub fn replace_shared(&mut self, span: Span, text: &Text) {
+        self.edits.push(Edit { span, text: text.clone() });
+    }
+
+    pub fn insert(&mut self, offset: usize, text: impl AsRef<[u8]>) {
+        self.replace(Span::at(offset), text);
+    }
+
+    pub fn delete(&mut self, span: Span) {
+        self.replace(span, "");
+    }
+
+    /// Counts calls of a function that the output does not define.
+    pub fn external_call(&mut self, name: &str, provider: Provider, span: Span, calls: usize) {
+        let index = *self.external_names.entry(name.to_owned()).or_insert_with(|| {
+            self.external_calls.push(ExternalCall {
+                name: name.to_owned(),
+                provider,
+                line: 0,
+                calls: 0,
+                span,
+            });
+            self.external_calls.len() - 1
+        });
+        let row = &mut self.external_calls[index];
+        row.calls += calls;
+        row.span = std::cmp::min_by_key(row.span, span, |span| span.start());
+    }
+
+    pub fn report(
+        &mut self,
+        rule: &Rule,
+        severity: Severity,
+        span: Span,
+        message: impl Into<String>,
+    ) -> &mut Diagnostic {
+        self.diagnostics.push_mut(Diagnostic {
+            rule: rule.id,
+            severity,
+            fixed: false,
+            line: 0,
+            column: 0,
+            end_line: 0,
+            end_column: 0,
+            message: message.into(),
+            help: None,
+            span,
+        })
+    }
+
+    pub fn error(&mut self, rule: &Rule, span: Span, message: impl Into<String>) -> &mut Diagnostic {
+        self.report(rule, Severity::Error, span, message)
+    }
+
+    pub fn warning(&mut self, rule: &Rule, span: Span, message: impl Into<String>) -> &mut Diagnostic {
+        self.report(rule, Severity::Warning, span, message)
+    }
+
+    pub fn note(&mut self, rule: &Rule, span: Span, message: impl Into<String>) -> &mut Diagnostic {
+        self.report(rule, Severity::Note, span, message)
+    }
+}
+
+impl Diagnostic {
+    /// Says what the user can do.
+    pub(crate) fn advise(&mut self, help: impl Into<String>) {
+        self.help = Some(help.into());
+    }
+
+    /// Says what was done.
+    pub(crate) fn repaired(&mut self, how: impl Into<String>) {
+        self.fixed = true;
+        self.advise(how);
+    }
+}
+
+impl Severity {
+    /// An edit repairs an error, or only prevents one.
+    pub(crate) fn of_edit(needed: bool) -> Self {
+        if needed { Self::Error } else { Self::Note }
+    }
+}
+
+/// A name as the tables hold it.
+pub(crate) fn lossy(name: &[u8]) -> String {
+    String::from_utf8_lossy(name).into_owned()
+}
+
+/// A name as a message quotes it: between backticks, with control characters spelled out.
+pub(crate) fn quoted(name: impl AsRef<[u8]>) -> String {
+    const LONGEST: usize = 300;
+    let name = name.as_ref();
+    let mut shown = String::from("`");
+    for letter in String::from_utf8_lossy(&name[..name.len().min(LONGEST)]).chars() {
+        if letter.is_control() || letter == '`' {
+            shown += &format!("\\{:02X}", letter as u32);
+        } else {
+            shown.push(letter);
+        }
+    }
+    shown + if name.len() > LONGEST { "…`" } else { "`" }
+}

@@ -1,0 +1,172 @@
+//! Tells the language from the first line that could be in only one.
+
+use crate::error::Error;
+use crate::options::Language;
+use crate::span::{Span, lines};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Guess {
+    Code(Language),
+    Mlir,
+    Source,
+    Log,
+}
+
+pub(super) fn language(text: &[u8]) -> Result<Language, Error> {
+    let message = match guess(text) {
+        Some(Guess::Code(language)) => return Ok(language),
+        Some(Guess::Mlir) => {
+            "This is MLIR. Lower it to the llvm dialect, run `mlir-translate --mlir-to-llvmir`, and give the result."
+        }
+        Some(Guess::Source) => {
+            "This is CUDA or C source. Give what the compiler makes of it: `nvcc --ptx k.cu`, or `clang -S -emit-llvm --cuda-device-only k.cu`."
+        }
+        Some(Guess::Log) => {
+            "This is an error message without the code. Give the LLVM IR or PTX that caused it."
+        }
+        None if text.trim_ascii().is_empty() => "The input is empty. Give LLVM IR or PTX.",
+        None => {
+            "This does not look like LLVM IR or PTX. If it is a small piece of either, choose the language yourself."
+        }
+    };
+    Err(Error::new(message))
+}
+
+pub(super) fn guess(text: &[u8]) -> Option<Guess> {
+    let mut fallback = None;
+    let mut in_comment = false;
+    for line in lines(text, Span::new(0, text.len())) {
+        let mut line = trim_start(line.of(text));
+        while in_comment || line.starts_with(b"/*") {
+            let close = memchr::memmem::find(line, b"*/");
+            in_comment = close.is_none();
+            let Some(close) = close else { break };
+            line = trim_start(&line[close + 2..]);
+        }
+        match guess_line(line).filter(|_| !in_comment) {
+            Some(Guess::Log) => fallback = Some(Guess::Log),
+            None if line.starts_with(b"#include") => fallback = Some(Guess::Source),
+            None => {}
+            decisive => return decisive,
+        }
+    }
+    fallback
+}
+
+/// Drops the indentation, whatever kind of space a web page made of it.
+fn trim_start(line: &[u8]) -> &[u8] {
+    &line[line.iter().take_while(|byte| byte.is_ascii_whitespace() || !byte.is_ascii()).count()..]
+}
+
+pub(super) fn guess_line(line: &[u8]) -> Option<Guess> {
+    let line = String::from_utf8_lossy(&line[..line.len().min(400)]);
+    let words: Vec<&str> = line.split_whitespace().collect();
+    let code = words.split(|word| word.starts_with("//")).next().unwrap_or_default();
+    if is_log(&words) {
+        Some(Guess::Log)
+    } else if is_mlir(code) {
+        Some(Guess::Mlir)
+    } else if is_ir(code) {
+        Some(Guess::Code(Language::LlvmIr))
+    } else if code.first().is_none_or(|word| word.starts_with(';')) {
+        None
+    } else if is_source(code) {
+        Some(Guess::Source)
+    } else {
+        is_ptx(code).then_some(Guess::Code(Language::Ptx))
+    }
+}
+
+fn is_log(words: &[&str]) -> bool {
+    let is_tool = |word: &str| {
+        ["ptxas", "llc", "nvlink"]
+            .iter()
+            .any(|tool| word.rsplit('/').next().is_some_and(|name| name.starts_with(tool)))
+    };
+    let is_level = |word: &&str| matches!(word.trim_end_matches(':'), "error" | "fatal" | "warning");
+    match words {
+        ["LLVM", "ERROR:", ..] | ["error:", _, _, ..] => true,
+        [first, rest @ ..] => is_tool(first) && rest.iter().any(is_level),
+        [] => false,
+    }
+}
+
+fn is_mlir(words: &[&str]) -> bool {
+    match words {
+        ["module", "{" | "attributes", ..] => true,
+        ["module", name, ..] => name.starts_with('@'),
+        [value, "=", operation, ..] if value.starts_with('%') => operation.contains('.'),
+        [alias, "=", value, ..] if alias.starts_with('#') => {
+            value.starts_with('#') || value.starts_with("loc(")
+        }
+        [first, ..] => {
+            ["func.func", "llvm.func", "gpu.module", "gpu.func", "tt.func"].contains(first)
+                || first.starts_with("\"builtin.module\"")
+        }
+        [] => false,
+    }
+}
+
+fn is_ir(words: &[&str]) -> bool {
+    let has_symbol = || words.iter().any(|word| word.contains('@') || *word == "asm");
+    match words {
+        [";", "ModuleID", ..] | ["source_filename", "=", ..] | ["module", "asm", ..] | ["ret", "void"] => {
+            true
+        }
+        ["target", key, ..] => key.starts_with("triple") || key.starts_with("datalayout"),
+        ["attributes", group, "=", ..] => group.starts_with('#'),
+        ["define" | "declare" | "call" | "tail", ..] => {
+            has_symbol() && !words.iter().any(|word| word.ends_with(';')) || words.contains(&"asm")
+        }
+        ["store", _, value, ..] => value.ends_with(','),
+        [name, ..] if name.starts_with("@\"") => words.contains(&"="),
+        [name, "=", _, ..] => name.starts_with(['@', '%', '!']) || words[2] == "comdat",
+        _ => false,
+    }
+}
+
+fn is_source(words: &[&str]) -> bool {
+    let is_marker = |word: &&str| {
+        ["__global__", "__device__", "__kernel", "__asm__"].contains(word) || word.starts_with("asm(")
+    };
+    words.iter().any(is_marker)
+        || matches!(words, ["asm", ..] | ["int" | "void", _, ..] if words.iter().any(|word| word.contains('(')))
+}
+
+fn is_ptx(words: &[&str]) -> bool {
+    const DIRECTIVES: [&str; 16] = [
+        "version",
+        "target",
+        "address_size",
+        "visible",
+        "extern",
+        "weak",
+        "entry",
+        "func",
+        "global",
+        "const",
+        "shared",
+        "local",
+        "param",
+        "reg",
+        "section",
+        "loc",
+    ];
+    let is_prefix = |word: &&str| word.is_empty() || word.starts_with(['@', '!']) || word.ends_with(':');
+    let Some(first) = words.iter().map(|word| word.trim_start_matches('{')).find(|word| !is_prefix(word))
+    else {
+        return false;
+    };
+    let mut parts = first.split('.');
+    match (parts.next(), parts.next()) {
+        (Some(""), Some(directive)) => DIRECTIVES.contains(&directive),
+        (Some(opcode), Some(_)) => {
+            opcode.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+                && !first.contains('(')
+                && !words.contains(&"=")
+                && words.len() > 1
+                && words.iter().any(|word| word.contains(';'))
+        }
+        _ => false,
+    }
+}

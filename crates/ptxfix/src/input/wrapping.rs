@@ -1,0 +1,184 @@
+//! Finds the code in a paste: inside a Markdown fence, behind `>` marks, or beside an error log.
+
+use memchr::memmem;
+
+use super::detect::{Guess, guess, guess_line};
+use crate::span::{Span, line_end, line_start, lines};
+
+#[derive(Default)]
+pub(crate) struct Wrapping {
+    /// The lines that hold the code.
+    pub code: Span,
+    /// What stands before and after them.
+    pub outside: Vec<Span>,
+    /// What that is, for the message.
+    pub what: &'static str,
+    /// Further fenced blocks of code, which are not repaired.
+    pub other_blocks: Vec<Span>,
+    pub quote_marks: Vec<Span>,
+    /// Lines such as `[...]`.
+    pub gaps: Vec<Span>,
+}
+
+pub(super) fn find(text: &[u8], all: Span) -> Wrapping {
+    let mut blocks = fenced_blocks(text, all);
+    blocks.retain(|&block| guess(&unquoted(text, block)).is_some_and(|found| found != Guess::Log));
+    // A report often shows the source, the failing line and the module. The module is the longest code.
+    let is_code = |block: &Span| matches!(guess(&unquoted(text, *block)), Some(Guess::Code(_)));
+    let (code, what) =
+        if let Some(&block) = blocks.iter().rev().max_by_key(|block| (is_code(block), block.len())) {
+            (block, "a Markdown fence")
+        } else if let Some(quote) = quoted_lines(text, all) {
+            (quote, "other text")
+        } else {
+            (without_log(text, all), "an error log")
+        };
+    blocks.retain(|block| *block != code && is_code(block));
+
+    let outside = [Span::new(all.start(), code.start()), Span::new(code.end(), all.end())];
+    let marks = || lines(text, code).map(|line| quote_mark(text, line));
+    let is_quoted = marks().next().is_some_and(|mark| !mark.is_empty());
+    Wrapping {
+        code,
+        outside: outside.into_iter().filter(|span| !span.is_empty()).collect(),
+        what,
+        other_blocks: blocks,
+        quote_marks: if is_quoted { marks().filter(|mark| !mark.is_empty()).collect() } else { Vec::new() },
+        gaps: gaps(text, code),
+    }
+}
+
+/// The `> ` or `> > ` in front of a line.
+fn quote_mark(text: &[u8], line: Span) -> Span {
+    let lead = &line.of(text)[..line.of(text).iter().take_while(|byte| matches!(byte, b'>' | b' ')).count()];
+    let length = lead.iter().rposition(|&byte| byte == b'>').map_or(0, |last| (last + 2).min(lead.len()));
+    Span::new(line.start(), line.start() + length)
+}
+
+fn content(text: &[u8], line: Span) -> &[u8] {
+    text[quote_mark(text, line).end()..line.end()].trim_ascii()
+}
+
+fn unquoted(text: &[u8], block: Span) -> Vec<u8> {
+    lines(text, block)
+        .take(2000)
+        .flat_map(|line| &text[quote_mark(text, line).end()..line.end()])
+        .copied()
+        .collect()
+}
+
+/// Whether the text is code from its first line on, comments aside.
+fn starts_as_code(text: &[u8], all: Span) -> bool {
+    let is_comment = |line: &[u8]| line.is_empty() || line.starts_with(b"//") || line.starts_with(b";");
+    let first = lines(text, all).map(|line| line.of(text).trim_ascii()).find(|line| !is_comment(line));
+    first.is_some_and(|line| {
+        line.starts_with(b"/*") || !line.starts_with(b">") && matches!(guess_line(line), Some(Guess::Code(_)))
+    })
+}
+
+fn fenced_blocks(text: &[u8], all: Span) -> Vec<Span> {
+    let mut blocks = Vec::new();
+    if memchr::memchr2(b'`', b'~', text).is_none() {
+        return blocks;
+    }
+    let fence = |line: Span| {
+        let content = content(text, line);
+        let sign = *content.first().filter(|sign| matches!(sign, b'`' | b'~'))?;
+        let label = &content[content.iter().take_while(|&&byte| byte == sign).count()..];
+        (content.len() - label.len() >= 3 && !label.contains(&sign) && !label.contains(&b'^')).then_some(sign)
+    };
+    let mut open: Option<(u8, usize)> = None;
+    for line in lines(text, all) {
+        match (fence(line), open) {
+            (Some(_), None) if blocks.is_empty() && starts_as_code(text, all) => {
+                // Only the closing fence was copied, or this one is part of a comment.
+                let is_last = text[line.end()..].trim_ascii().is_empty();
+                return if is_last { vec![Span::new(all.start(), line.start())] } else { blocks };
+            }
+            (Some(sign), None) => open = Some((sign, line.end())),
+            (Some(sign), Some((opened, start))) if sign == opened => {
+                blocks.push(Span::new(start, line.start()));
+                open = None;
+            }
+            _ => {}
+        }
+    }
+    blocks.extend(open.map(|(_, start)| Span::new(start, all.end())));
+    blocks
+}
+
+/// The longest run of `>` lines, where that is code.
+fn quoted_lines(text: &[u8], all: Span) -> Option<Span> {
+    if starts_as_code(text, all) {
+        return None;
+    }
+    let mut runs: Vec<Span> = Vec::new();
+    for line in lines(text, all).filter(|&line| !quote_mark(text, line).is_empty()) {
+        match runs.last_mut() {
+            Some(run) if text[run.end()..line.start()].trim_ascii().is_empty() => {
+                *run = Span::new(run.start(), line.end())
+            }
+            _ => runs.push(line),
+        }
+    }
+    runs.into_iter().filter(|&run| guess(&unquoted(text, run)).is_some()).max_by_key(|run| run.len())
+}
+
+/// Leaves out a tool's messages where they stand before or after the code.
+fn without_log(text: &[u8], all: Span) -> Span {
+    const LONGEST_LOG: usize = 16 << 10;
+    let is_log = |line: &Span| {
+        guess_line(line.of(text)) == Some(Guess::Log) && !text[line.start()].is_ascii_whitespace()
+    };
+    let mut start = all.start();
+    if !starts_as_code(text, all) {
+        let is_start = |line: &Span| {
+            let line = line.of(text);
+            let indented = line.starts_with(b" ") || line.starts_with(b"\t");
+            line.starts_with(b"//")
+                || line.starts_with(b"; ")
+                || line.starts_with(b"{")
+                || !indented && matches!(guess_line(line), Some(Guess::Code(_)))
+        };
+        let head: Vec<Span> = lines(text, all).take_while(|line| !is_start(line)).take(500).collect();
+        if let Some(last) = head.iter().rfind(|line| is_log(line)) {
+            // An indented fragment has no line that surely starts it, so it starts where the messages end.
+            let end = head[head.len() - 1].end();
+            start = if end < all.end()
+                && !head
+                    .iter()
+                    .any(|line| matches!(guess_line(line.of(text)), Some(Guess::Code(crate::Language::Ptx))))
+            {
+                end
+            } else {
+                last.end()
+            };
+        }
+    }
+    let tail = line_start(text, all.end().saturating_sub(LONGEST_LOG)).max(start);
+    let mut end = lines(text, Span::new(tail, all.end())).find(is_log).map_or(all.end(), Span::start);
+    let in_comment = memmem::rfind(&text[tail..end], b"/*") > memmem::rfind(&text[tail..end], b"*/");
+    if in_comment || text[end..].trim_ascii_end().ends_with(b"}") {
+        end = all.end();
+    }
+    if text[start..end].trim_ascii().is_empty() { all } else { Span::new(start, end) }
+}
+
+fn gaps(text: &[u8], code: Span) -> Vec<Span> {
+    let mut gaps = Vec::new();
+    for dots in ["...", "…"] {
+        let (finder, mut at) = (memmem::Finder::new(dots), code.start());
+        while let Some(found) = finder.find(&text[at.min(code.end())..code.end()]) {
+            let line = Span::new(line_start(text, at + found).max(code.start()), line_end(text, at + found));
+            let inside = content(text, line);
+            let inside = inside.strip_prefix(b"[").and_then(|rest| rest.strip_suffix(b"]")).unwrap_or(inside);
+            let before = text[..line.start()].trim_ascii_end();
+            // After a comma or a parenthesis, `...` is a variadic function's last parameter.
+            if inside.trim_ascii() == dots.as_bytes() && !before.ends_with(b",") && !before.ends_with(b"(") {
+                gaps.push(line);
+            }
+            at = line.end();
+        }
+    }
+    gaps
+}

@@ -1,0 +1,59 @@
+//! What the caller chooses.
+
+use serde::{Deserialize, Serialize};
+
+use crate::math::link::LinkPaths;
+use crate::toolchain::{CudaVersion, LlvmVersion};
+
+/// How to repair. The default is safe for every supported toolchain.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Options {
+    /// The input's language. Without it, the content decides.
+    pub language: Option<Language>,
+    /// The LLVM release that will compile the output.
+    pub llvm: Option<LlvmVersion>,
+    /// The CUDA toolkit that will assemble the output.
+    pub cuda: Option<CudaVersion>,
+    /// Leave alone whatever the toolchain already accepts.
+    pub minimal: bool,
+    /// Unresolved externs are expected, as with `ptxas -c`.
+    pub relocatable: bool,
+    /// When to call libdevice.
+    pub libdevice: Libdevice,
+    /// The ids of rules to switch off.
+    pub skip: Vec<String>,
+    /// Keep the prose, fences and `>` marks around the code in the output.
+    #[serde(skip)]
+    pub keep_wrapping: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub link: LinkPaths,
+}
+
+/// The two languages that ptxfix reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Language {
+    /// LLVM IR as text.
+    #[serde(rename = "llvm-ir", alias = "ir")]
+    LlvmIr,
+    /// NVIDIA's PTX.
+    #[serde(rename = "ptx")]
+    Ptx,
+}
+
+/// When math calls become libdevice calls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Libdevice {
+    /// Where the toolchain cannot lower or resolve them. GCC's PTX, which has its own libm, only gets a warning.
+    #[default]
+    Auto,
+    /// Also in GCC's PTX, and where llc would emit an approximate instruction.
+    Always,
+    /// Never: such calls are reported.
+    Never,
+}

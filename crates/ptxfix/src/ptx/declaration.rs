@@ -1,0 +1,303 @@
+//! Declarations of variables, registers and functions.
+
+use std::ops::Range;
+
+use super::fit::{Position, is_builtin};
+use super::lex;
+use super::module::{Conflict, Kind, Linkage, Prototype, RegisterType, Role, Space, Symbol, SymbolId};
+use super::scan::Scanner;
+use crate::naming::{self, Fault};
+use crate::span::Span;
+
+/// The directives in front of a declared name.
+struct Prefix {
+    kind: Option<Kind>,
+    linkage: Option<(Linkage, Span)>,
+    type_span: Span,
+}
+
+impl Prefix {
+    fn symbol<'a>(&self, text: &'a [u8], name: Span, kind: Kind) -> Symbol<'a> {
+        let linkage = self.linkage.map_or(Linkage::Internal, |(linkage, _)| linkage);
+        Symbol {
+            type_span: self.type_span,
+            linkage,
+            is_defined: linkage != Linkage::Extern,
+            ..Symbol::new(name.of(text), name, kind)
+        }
+    }
+}
+
+impl<'a> Scanner<'a> {
+    pub(super) fn declaration(&mut self) {
+        let start = self.at;
+        let prefix = self.prefix();
+        match prefix.kind {
+            Some(kind @ (Kind::Function | Kind::Kernel)) => self.function(start, &prefix, kind),
+            Some(kind) => {
+                while let Some(symbol) = self.declarator(&prefix, kind) {
+                    self.add(symbol, false);
+                    if self.eat(b'=') {
+                        self.initializer();
+                    }
+                    if !self.eat(b',') {
+                        break;
+                    }
+                }
+                self.eat(b';');
+            }
+            None => {}
+        }
+    }
+
+    fn prefix(&mut self) -> Prefix {
+        let text = self.module.text;
+        let mut prefix = Prefix { kind: None, linkage: None, type_span: Span::default() };
+        let (mut register, mut is_pointer) = (RegisterType::default(), false);
+        while let (dot, b'.') = self.peek() {
+            let end = lex::word(text, dot + 1);
+            let (word, span) = (&text[dot + 1..end], Span::new(dot, end));
+            let next = lex::trivia(text, end);
+            // After the type or `.func`, few directives can follow. Any other dot starts the name.
+            let is_open =
+                prefix.type_span.is_empty() && !matches!(prefix.kind, Some(Kind::Function | Kind::Kernel));
+            let before = std::mem::replace(&mut self.at, end);
+            match word {
+                b"align" if lex::byte(text, next).is_ascii_digit() => self.at = lex::word(text, next),
+                b"attribute" if lex::byte(text, next) == b'(' => self.skip_group(next, b'(', b')'),
+                b"ptr" if prefix.kind == Some(Kind::Variable(Space::Param)) => is_pointer = true,
+                _ if is_pointer && Space::named(word).is_some() => {}
+                _ if !is_open => {
+                    self.at = before;
+                    break;
+                }
+                b"visible" => prefix.linkage = Some((Linkage::Visible, span)),
+                b"extern" => prefix.linkage = Some((Linkage::Extern, span)),
+                b"weak" => prefix.linkage = Some((Linkage::Weak, span)),
+                b"common" => prefix.linkage = Some((Linkage::Common, span)),
+                b"func" => prefix.kind = Some(Kind::Function),
+                b"entry" => prefix.kind = Some(Kind::Kernel),
+                b"reg" => prefix.kind = Some(Kind::Register(register)),
+                b"v2" | b"v4" | b"v8" => register.is_vector = true,
+                _ => match (Space::named(word), lex::data_type(word)) {
+                    (Some(space), _) => prefix.kind = Some(Kind::Variable(space)),
+                    (_, Some(found)) => {
+                        ((register.bits, register.is_float), prefix.type_span) = (found, span)
+                    }
+                    _ => {}
+                },
+            }
+        }
+        if let Some(Kind::Register(declared)) = &mut prefix.kind {
+            *declared = register;
+        }
+        prefix
+    }
+
+    fn skip_group(&mut self, from: usize, open: u8, close: u8) {
+        let text = self.module.text;
+        let mut depth = 0;
+        let stop = (from..text.len()).find(|&at| {
+            depth += i32::from(text[at] == open) - i32::from(text[at] == close);
+            depth == 0 || text[at] == b';'
+        });
+        self.at = stop.map_or(text.len(), |stop| stop + usize::from(text[stop] == close));
+    }
+
+    /// Reads a name, however illegal, and the size of `name<size>`.
+    pub(super) fn declared_name(&mut self, may_be_range: bool) -> (Span, Option<u32>) {
+        let (text, start) = (self.module.text, self.peek().0);
+        let mut end = lex::loose_name(text, start);
+        while end > start && lex::byte(text, end) == b':' && lex::is_loose(lex::byte(text, end + 1)) {
+            end = lex::loose_name(text, end + 1);
+        }
+        if end == start {
+            return (Span::at(start), None);
+        }
+        self.at = end;
+        if may_be_range {
+            let apart = lex::blanks(text, end);
+            let close = if lex::byte(text, apart) == b'<' { lex::loose_name(text, apart) } else { end };
+            if let Some(inside) = text[start..close].strip_suffix(b">")
+                && let Some(open @ 1..) = memchr::memrchr(b'<', inside)
+                && let Some(size) = lex::integer(&inside[open + 1..])
+            {
+                self.at = close;
+                return (Span::new(start, end.min(start + open)), Some(size));
+            }
+        }
+        (Span::new(start, end), None)
+    }
+
+    fn declarator(&mut self, prefix: &Prefix, kind: Kind) -> Option<Symbol<'a>> {
+        let (name, range) = self.declared_name(true);
+        let mut symbol = Symbol { range, ..prefix.symbol(self.module.text, name, kind) };
+        while let (open, b'[') = self.peek() {
+            self.skip_group(open, b'[', b']');
+            symbol.is_array = true;
+        }
+        (!name.is_empty()).then_some(symbol)
+    }
+
+    fn initializer(&mut self) {
+        let text = self.module.text;
+        let (mut braces, mut parentheses) = (0u32, 0u32);
+        loop {
+            let (at, byte) = self.peek();
+            if at == text.len() || byte == b';' || braces == 0 && matches!(byte, b',' | b'}') {
+                return;
+            }
+            self.at = at + 1;
+            let word_end = lex::word(text, at);
+            let after = lex::byte(text, lex::blanks(text, word_end));
+            match byte {
+                b'{' => braces += 1,
+                b'}' => braces -= 1,
+                b'(' => parentheses += 1,
+                b')' => parentheses = parentheses.saturating_sub(1),
+                b',' | b'+' => {}
+                // `generic(g)` and `0xFF(g)` are operators.
+                _ if word_end > at && after == b'(' => self.at = word_end,
+                // `filter_mode = nearest` sets a sampler's field.
+                _ if word_end > at && after == b'=' => {
+                    self.at = word_end;
+                    self.eat(b'=');
+                    self.token();
+                }
+                b'0'..=b'9'
+                    if matches!(after, b',' | b'}')
+                        && !self.has_builtin_name
+                        && lex::is_number(&text[at..word_end]) =>
+                {
+                    self.at = word_end
+                }
+                _ => {
+                    self.at = at;
+                    self.name(Position { is_grouped: parentheses > 0, ..Position::new(Role::Initializer) });
+                }
+            }
+        }
+    }
+
+    fn function(&mut self, start: usize, prefix: &Prefix, kind: Kind) {
+        let text = self.module.text;
+        let results = self.parameter_list();
+        let (name, _) = self.declared_name(false);
+        let parameters = self.parameter_list();
+        self.tuning_directives();
+        let end = self.at;
+        let has_body = self.eat(b'{');
+        let end = if !has_body && self.eat(b';') { self.at } else { end };
+        if has_body {
+            // Functions do not nest. An excerpt may have lost the braces that close the last one.
+            self.close_blocks();
+        }
+        if name.is_empty() {
+            return;
+        }
+
+        let symbol = self.add(Symbol { is_defined: has_body, ..prefix.symbol(text, name, kind) }, false);
+        let conflicts = self.module.conflicts.len();
+        self.open_block();
+        let outer = self.function.replace((self.module.prototypes.len() as u32, self.scopes.depth()));
+        let [results, parameters] = [results, parameters].map(|list| -> Range<SymbolId> {
+            let first = self.module.symbols.len();
+            for parameter in list {
+                self.add(parameter, kind == Kind::Kernel);
+            }
+            first..self.module.symbols.len()
+        });
+        self.module.prototypes.push(Prototype { symbol, span: Span::new(start, end), results, parameters });
+        if !has_body {
+            // ptxas lets a prototype repeat a parameter's name.
+            self.module.conflicts.truncate(conflicts);
+            self.function = outer;
+            self.close_block();
+        }
+    }
+
+    fn parameter_list(&mut self) -> Vec<Symbol<'a>> {
+        let mut parameters = Vec::new();
+        if self.eat(b'(') {
+            loop {
+                let prefix = self.prefix();
+                parameters.extend(prefix.kind.and_then(|kind| self.declarator(&prefix, kind)));
+                if !self.eat(b',') {
+                    break;
+                }
+            }
+            self.eat(b')');
+        }
+        parameters
+    }
+
+    /// `.maxntid 256, 1, 1`, `.noreturn` and their kind, between the parameters and the body.
+    fn tuning_directives(&mut self) {
+        let text = self.module.text;
+        loop {
+            let (at, byte) = self.peek();
+            match (byte, &text[at..lex::opcode(text, at)]) {
+                (_, b".pragma") => self.skip_statement(),
+                (_, b".visible" | b".extern" | b".weak" | b".func" | b".entry" | b".global" | b".reg") => {
+                    return;
+                }
+                (b'.' | b'0'..=b'9', word) => self.at = at + word.len(),
+                (b',', _) => self.at = at + 1,
+                _ => return,
+            }
+        }
+    }
+
+    /// Enters a declaration. A module's second declaration of a symbol is a use of the first.
+    pub(super) fn add(&mut self, mut symbol: Symbol<'a>, in_kernel_header: bool) -> SymbolId {
+        symbol.scope = self.scopes.current();
+        self.matches.clear();
+        self.scopes.lookup(&self.module.symbols, symbol.name, &mut self.matches);
+        let earlier = self.matches.first().map(|&(id, _)| id).filter(|_| symbol.range.is_none());
+        if let Some(id) = earlier
+            && let first = &mut self.module.symbols[id]
+            && first.is_global()
+            && first.range.is_none()
+            && symbol.is_global()
+            && first.is_function() == symbol.is_function()
+            && !(first.is_defined && symbol.is_defined)
+        {
+            if symbol.is_defined {
+                (first.is_defined, first.kind) = (true, symbol.kind);
+            }
+            if symbol.linkage != Linkage::Extern
+                && (symbol.linkage != Linkage::Internal || first.linkage == Linkage::Extern)
+            {
+                first.linkage = symbol.linkage;
+            }
+            self.record(symbol.span, id, Role::Redeclaration);
+            return id;
+        }
+
+        let id = self.module.symbols.len();
+        symbol.fault = naming::fault(symbol.name, symbol.place(in_kernel_header));
+        symbol.function = self.function.map(|(index, _)| index);
+        symbol.asm = self.asm;
+        if matches!(symbol.fault, Some(Fault::Character(_) | Fault::LeadingDigit)) {
+            self.longest_illegal = self.longest_illegal.max(symbol.name.len());
+        }
+        let is_builtin = is_builtin(symbol.name);
+        self.has_builtin_name |= is_builtin;
+        let is_plain = symbol.is_register()
+            && symbol.name.starts_with(b"%")
+            && symbol.fault.is_none()
+            && symbol.asm.is_none();
+        let member =
+            symbol.range.and_then(|size| self.scopes.member_of(&self.module.symbols, symbol.name, size));
+        self.module.symbols.push(symbol);
+        self.scopes.declare(&mut self.module.symbols, id);
+
+        let symbols = &mut self.module.symbols;
+        let hidden = earlier.or(symbols[id].below.map(|below| below as usize)).or(member);
+        symbols[id].tracked = !is_plain || is_builtin || hidden.is_some();
+        if let Some(first) = hidden.filter(|&first| symbols[first].scope == symbols[id].scope) {
+            self.module.conflicts.push(Conflict::Duplicate { first, second: id });
+        }
+        id
+    }
+}

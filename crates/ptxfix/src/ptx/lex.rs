@@ -1,0 +1,220 @@
+//! The lexical shapes of PTX. Each function takes an offset and returns where the shape ends.
+
+use crate::naming::is_name_byte;
+use crate::span::line_end;
+
+const NAME: u8 = 1;
+/// May be part of a name that some compiler wrote, though ptxas would not read it so.
+const LOOSE: u8 = 2;
+const BLANK: u8 = 4;
+const OPCODE: u8 = 8;
+
+static CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut index = 0;
+    while index < 256 {
+        classes[index] = match index as u8 {
+            byte if is_name_byte(byte) => NAME | LOOSE | OPCODE,
+            b'.' => LOOSE | OPCODE,
+            b' ' | b'\t' | b'\r' | b'\n' | 0x0C | 0 | 0x1A => BLANK,
+            b',' | b';' | b'[' | b']' | b'(' | b')' | b'{' | b'}' | b'=' | b'"' => 0,
+            _ => LOOSE,
+        };
+        index += 1;
+    }
+    classes
+};
+
+#[inline]
+fn is(byte: u8, class: u8) -> bool {
+    CLASSES[usize::from(byte)] & class != 0
+}
+
+#[inline]
+fn run(text: &[u8], mut at: usize, class: u8) -> usize {
+    while at < text.len() && is(text[at], class) {
+        at += 1;
+    }
+    at
+}
+
+/// The byte at an offset, or a line end past the end of the text.
+#[inline]
+pub(crate) fn byte(text: &[u8], at: usize) -> u8 {
+    text.get(at).copied().unwrap_or(b'\n')
+}
+
+#[inline]
+pub(crate) fn is_loose(byte: u8) -> bool {
+    is(byte, LOOSE)
+}
+
+#[inline]
+pub(crate) fn blanks(text: &[u8], at: usize) -> usize {
+    run(text, at, BLANK)
+}
+
+/// A comment, if one starts here.
+#[inline]
+pub(crate) fn comment(text: &[u8], at: usize) -> Option<usize> {
+    match text.get(at..at + 2)? {
+        b"//" => Some(line_end(text, at)),
+        b"/*" => {
+            Some(memchr::memmem::find(&text[at + 2..], b"*/").map_or(text.len(), |close| at + close + 4))
+        }
+        _ => None,
+    }
+}
+
+/// Blanks and comments.
+#[inline]
+pub(crate) fn trivia(text: &[u8], mut at: usize) -> usize {
+    loop {
+        at = blanks(text, at);
+        match comment(text, at) {
+            Some(end) => at = end,
+            None => return at,
+        }
+    }
+}
+
+/// A string. A backslash escapes nothing, and one that is never closed ends with its line.
+pub(crate) fn string(text: &[u8], at: usize) -> usize {
+    match memchr::memchr2(b'"', b'\n', &text[at + 1..]) {
+        Some(close) => at + 1 + close + usize::from(text[at + 1 + close] == b'"'),
+        None => text.len(),
+    }
+}
+
+/// Letters, digits, `_` and `$`.
+#[inline]
+pub(crate) fn word(text: &[u8], at: usize) -> usize {
+    run(text, at, NAME)
+}
+
+/// As much as ptxas reads as one identifier.
+#[inline]
+pub(crate) fn identifier(text: &[u8], at: usize) -> usize {
+    word(text, at + usize::from(byte(text, at) == b'%'))
+}
+
+/// A mnemonic with its modifiers, such as `ld.shared::cta.u32`.
+#[inline]
+pub(crate) fn opcode(text: &[u8], mut at: usize) -> usize {
+    loop {
+        at = run(text, at, OPCODE);
+        if text.get(at..at + 2) != Some(b"::") {
+            return at;
+        }
+        at += 2;
+    }
+}
+
+/// A number, with a fraction and a signed exponent if it has them.
+pub(crate) fn number(text: &[u8], at: usize) -> usize {
+    let end = run(text, at, OPCODE);
+    let decimal = || text[at..end - 1].iter().all(|&byte| byte.is_ascii_digit() || byte == b'.');
+    if matches!(byte(text, end), b'+' | b'-') && matches!(text[end - 1], b'e' | b'E') && decimal() {
+        word(text, end + 1)
+    } else {
+        end
+    }
+}
+
+pub(crate) fn is_number(word: &[u8]) -> bool {
+    let word = word.strip_suffix(b"U").unwrap_or(word);
+    match word {
+        [b'0', b'x' | b'X' | b'f' | b'F' | b'd' | b'D' | b'b' | b'B', digits @ ..] if !digits.is_empty() => {
+            digits.iter().all(u8::is_ascii_hexdigit)
+        }
+        [b'0'..=b'9', .., b'0'..=b'9' | b'.'] | [b'0'..=b'9'] => {
+            word.iter().all(|byte| b"0123456789.eE".contains(byte))
+        }
+        _ => false,
+    }
+}
+
+pub(crate) fn integer(word: &[u8]) -> Option<u32> {
+    let word = str::from_utf8(word.trim_ascii()).ok()?;
+    match word.as_bytes() {
+        [b'0', b'x' | b'X', ..] => u32::from_str_radix(&word[2..], 16).ok(),
+        [b'0', _, ..] => u32::from_str_radix(word, 8).ok(),
+        _ => word.parse().ok(),
+    }
+}
+
+/// As much as a careless emitter could have meant as one name: `a.b`, `f@v`, `vec<int, 2>::at`, `"a b"`.
+pub(crate) fn loose_name(text: &[u8], mut at: usize) -> usize {
+    if byte(text, at) == b'"' {
+        return string(text, at);
+    }
+    while is_loose(byte(text, at)) && comment(text, at).is_none() {
+        at = match text[at] {
+            b'<' => angle_brackets(text, at).unwrap_or(at + 1),
+            b':' if byte(text, at + 1) == b':' => at + 2,
+            b':' => break,
+            _ => at + 1,
+        };
+    }
+    at
+}
+
+fn angle_brackets(text: &[u8], at: usize) -> Option<usize> {
+    const LONGEST: usize = 1024;
+    let mut depth = 0;
+    for (offset, &byte) in text[at..].iter().enumerate().take(LONGEST) {
+        match byte {
+            b'<' => depth += 1,
+            b'>' if depth == 1 => return Some(at + offset + 1),
+            b'>' => depth -= 1,
+            b';' | b'\n' => break,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// What follows the dot after a register.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Selector {
+    /// `.x`, of a vector.
+    Element,
+    /// `.b0` or `.h10`, in a video instruction.
+    Part,
+}
+
+pub(crate) fn selector(word: &[u8]) -> Option<Selector> {
+    match word {
+        [b'x' | b'y' | b'z' | b'w' | b'r' | b'g' | b'b' | b'a'] => Some(Selector::Element),
+        [b'b' | b'h', digits @ ..]
+            if (1..=4).contains(&digits.len())
+                && digits.iter().all(|digit| (b'0'..=b'7').contains(digit)) =>
+        {
+            Some(Selector::Part)
+        }
+        _ => None,
+    }
+}
+
+/// The width of a type such as `u32` or `f16x2`, and whether it is a float. Opaque types have no width.
+pub(crate) fn data_type(word: &[u8]) -> Option<(u8, bool)> {
+    let is_float = match word {
+        b"pred" => return Some((1, false)),
+        b"texref" | b"samplerref" | b"surfref" => return Some((0, false)),
+        b"f16x2" | b"bf16x2" | b"tf32" => return Some((32, true)),
+        b"bf16" => return Some((16, true)),
+        b"f32x2" => return Some((64, true)),
+        [b'b' | b's' | b'u', ..] => false,
+        [b'f', ..] => true,
+        _ => return None,
+    };
+    let bits = match &word[1..] {
+        b"8" => 8,
+        b"16" => 16,
+        b"32" => 32,
+        b"64" => 64,
+        b"128" => 128,
+        _ => return None,
+    };
+    Some((bits, is_float))
+}

@@ -1,0 +1,16 @@
+//! PTX: a tolerant scanner that builds a symbol table, and the renaming that works on it.
+
+mod declaration;
+mod directive;
+mod fit;
+mod instruction;
+pub(crate) mod lex;
+mod module;
+pub(crate) mod rename;
+mod resolve;
+mod scan;
+mod scope;
+pub(crate) mod special;
+
+pub(crate) use module::*;
+pub(crate) use scan::{scan, scan_asm};

@@ -1,0 +1,305 @@
+//! What the scanner learns from PTX.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::findings::quoted;
+use crate::naming::{Fault, Place};
+use crate::report::SymbolKind;
+use crate::span::Span;
+
+pub(crate) type SymbolId = usize;
+
+#[derive(Default)]
+pub(crate) struct Module<'a> {
+    pub text: &'a [u8],
+    pub header: Header,
+    pub symbols: Vec<Symbol<'a>>,
+    /// Every mention of a [tracked](Symbol::tracked) symbol but its first declaration.
+    pub uses: Vec<Use>,
+    /// Names that no declaration explains.
+    pub undeclared: Vec<Undeclared>,
+    pub conflicts: Vec<Conflict>,
+    /// Each `.func` and `.entry` header.
+    pub prototypes: Vec<Prototype>,
+    pub asm_copies: Vec<AsmCopy>,
+    /// The stems of `.branchtargets L<3>`, which stand for labels without spelling them.
+    pub label_ranges: Vec<&'a [u8]>,
+    pub producer: Option<Producer>,
+}
+
+impl Module<'_> {
+    /// Whether this is a piece of a module, which is not to blame for what it leaves out.
+    pub fn is_fragment(&self) -> bool {
+        self.header.version.is_none()
+    }
+
+    /// The first use of each symbol that the module does not define, and how many uses it has.
+    pub fn calls_of_externs(&self) -> FxHashMap<SymbolId, (Span, usize)> {
+        let mut calls = FxHashMap::default();
+        let is_real = |found: &&Use| !matches!(found.role, Role::Marker | Role::Redeclaration | Role::Debug);
+        for found in self.uses.iter().filter(|found| !self.symbols[found.symbol()].is_defined).filter(is_real)
+        {
+            calls.entry(found.symbol()).or_insert((found.span, 0)).1 += 1;
+        }
+        calls
+    }
+
+    /// A meaning as a message names it.
+    pub fn describe(&self, meaning: Meaning) -> String {
+        match meaning {
+            Meaning::Symbol(id) => {
+                format!("the {} {}", self.symbols[id].described(), quoted(self.symbols[id].name))
+            }
+            Meaning::Builtin => "the built-in of that name".to_owned(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Header {
+    /// The operand of `.version`.
+    pub version: Option<Span>,
+    /// The `sm_80` of `.target`.
+    pub target: Option<Span>,
+    /// `.address_size 32`.
+    pub narrow_addresses: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Producer {
+    Llc,
+    Gcc,
+}
+
+#[derive(Clone)]
+pub(crate) struct Symbol<'a> {
+    /// For a range, its stem.
+    pub name: &'a [u8],
+    /// The name in the first declaration. Empty for a symbol of the IR around inline asm.
+    pub span: Span,
+    /// The type in that declaration, with its dot.
+    pub type_span: Span,
+    pub kind: Kind,
+    pub linkage: Linkage,
+    pub is_defined: bool,
+    pub is_array: bool,
+    /// The `N` of `name<N>`.
+    pub range: Option<u32>,
+    pub fault: Option<Fault>,
+    /// The index in [`Module::prototypes`] of the function that it is declared in.
+    pub function: Option<u32>,
+    /// A number for its block. 0 is the module.
+    pub scope: u32,
+    /// The index of the inline asm that declares it.
+    pub asm: Option<u32>,
+    /// Whether its uses are recorded. Those of an ordinary `%` register that hides nothing are
+    /// not, since no rule renames it, and they are most of a module.
+    pub tracked: bool,
+    /// The declaration of the same spelling that was visible before this one.
+    pub below: Option<u32>,
+}
+
+impl<'a> Symbol<'a> {
+    pub fn new(name: &'a [u8], span: Span, kind: Kind) -> Self {
+        Self {
+            name,
+            span,
+            type_span: Span::default(),
+            kind,
+            linkage: Linkage::Internal,
+            is_defined: true,
+            is_array: false,
+            range: None,
+            fault: None,
+            function: None,
+            scope: 0,
+            asm: None,
+            tracked: true,
+            below: None,
+        }
+    }
+
+    pub fn is_register(&self) -> bool {
+        matches!(self.kind, Kind::Register(_))
+    }
+
+    pub fn is_function(&self) -> bool {
+        matches!(self.kind, Kind::Function | Kind::Kernel)
+    }
+
+    /// Whether it belongs to the module. A fragment's registers and labels do not, even outside braces.
+    pub fn is_global(&self) -> bool {
+        match self.kind {
+            Kind::Function | Kind::Kernel => true,
+            Kind::Variable(space) => self.scope == 0 && space != Space::Param,
+            Kind::Register(_) | Kind::Label => false,
+        }
+    }
+
+    /// Whether the host or the linker looks it up by name.
+    pub fn is_exported(&self) -> bool {
+        self.kind == Kind::Kernel || self.linkage != Linkage::Internal
+    }
+
+    pub fn described(&self) -> SymbolKind {
+        match self.kind {
+            Kind::Variable(Space::Param) => SymbolKind::Parameter,
+            Kind::Variable(_) => SymbolKind::Variable,
+            Kind::Function => SymbolKind::Function,
+            Kind::Kernel => SymbolKind::Kernel,
+            Kind::Register(_) => SymbolKind::Register,
+            Kind::Label => SymbolKind::Label,
+        }
+    }
+
+    pub(super) fn place(&self, in_kernel_header: bool) -> Place {
+        if self.is_global() || self.kind == Kind::Label {
+            Place::Module
+        } else if in_kernel_header {
+            Place::KernelParameter
+        } else {
+            Place::Local
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Variable(Space),
+    Function,
+    Kernel,
+    Register(RegisterType),
+    Label,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Space {
+    Global,
+    Shared,
+    Const,
+    Local,
+    Param,
+}
+
+impl Space {
+    pub(super) fn named(word: &[u8]) -> Option<Self> {
+        match word {
+            b"global" | b"tex" => Some(Self::Global),
+            b"shared" => Some(Self::Shared),
+            b"const" => Some(Self::Const),
+            b"local" => Some(Self::Local),
+            b"param" => Some(Self::Param),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct RegisterType {
+    /// 1 for a predicate, 0 where unknown.
+    pub bits: u8,
+    pub is_float: bool,
+    pub is_vector: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Linkage {
+    Internal,
+    Visible,
+    Weak,
+    Common,
+    Extern,
+}
+
+/// The position that a name stands in. It limits what the name can mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// `@p`
+    Guard,
+    /// An instruction's first operand.
+    Destination,
+    Source,
+    /// `[a]`
+    Address,
+    Callee,
+    /// In a call's parentheses.
+    Argument,
+    /// What an indirect call or branch may reach.
+    Table,
+    Branch,
+    Initializer,
+    /// In `.alias` or `.calltargets`.
+    Function,
+    /// In a `.section` or a `.loc`.
+    Debug,
+    /// In one of GCC's marker comments.
+    Marker,
+    /// A later prototype, or the definition after one.
+    Redeclaration,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Use {
+    /// The name. For a member of a range, the stem.
+    pub span: Span,
+    symbol: u32,
+    pub role: Role,
+    pub asm: Option<u32>,
+}
+
+impl Use {
+    pub(super) fn new(span: Span, symbol: SymbolId, role: Role, asm: Option<u32>) -> Self {
+        Self { span, symbol: symbol as u32, role, asm }
+    }
+
+    pub fn symbol(&self) -> SymbolId {
+        self.symbol as usize
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Undeclared {
+    pub span: Span,
+    pub role: Role,
+    pub asm: Option<u32>,
+}
+
+/// One thing that a name could mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Meaning {
+    Symbol(SymbolId),
+    /// A special register, `WARP_SZ`, the `_` sink or a number.
+    Builtin,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Conflict {
+    /// At some use, ptxas finds `hider`, which cannot stand there. `meant` can.
+    Hidden { hider: SymbolId, meant: Meaning },
+    /// At this use, ptxas silently takes `hider`, though `hidden` could stand there too.
+    Captured { at: Span, hider: SymbolId, hidden: Meaning },
+    /// This use has two meanings, and ptxas accepts neither as the text stands.
+    Ambiguous { at: Span, one: SymbolId, other: Meaning },
+    /// One block declares a name twice.
+    Duplicate { first: SymbolId, second: SymbolId },
+}
+
+pub(crate) struct Prototype {
+    pub symbol: SymbolId,
+    /// The first directive to the `;`, or to the end of the header where a body follows.
+    pub span: Span,
+    pub results: Range<SymbolId>,
+    pub parameters: Range<SymbolId>,
+}
+
+/// The statements between `// begin inline asm` and `// end inline asm`.
+#[derive(Clone, Copy)]
+pub(crate) struct AsmCopy {
+    pub span: Span,
+    /// The block that it stands in.
+    pub scope: u32,
+    /// It closes the braces that it opens, and no others.
+    pub is_balanced: bool,
+}

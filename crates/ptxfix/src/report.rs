@@ -1,0 +1,178 @@
+//! What a run found. Serialized, a [`Report`] is one entry of the JSON report's `files`.
+
+use serde::Serialize;
+
+use crate::options::Language;
+use crate::span::Span;
+
+/// The tables and diagnostics for one input, each in the order of the text.
+///
+/// Names are decoded, with no `@` or quotes. Lines and columns refer to the input and start at 1;
+/// columns count UTF-16 code units.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The language that the input was read as.
+    pub language: Language,
+    /// The symbols that have a new name.
+    pub renames: Vec<Rename>,
+    /// The math calls that go elsewhere now.
+    pub substitutions: Vec<Substitution>,
+    /// Every function that the output calls and does not define.
+    pub external_calls: Vec<ExternalCall>,
+    /// Everything that was repaired, and everything that could not be.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether the output has to be linked with libdevice.
+    pub needs_libdevice: bool,
+    /// The POSIX shell commands that do that, in order.
+    pub next_steps: Vec<String>,
+}
+
+impl Report {
+    /// Whether an error remains in the output.
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|found| found.severity == Severity::Error && !found.fixed)
+    }
+}
+
+/// A symbol with a new name.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Rename {
+    /// The name in the input.
+    pub from: String,
+    /// The name in the output.
+    pub to: String,
+    /// What the name denotes.
+    pub kind: SymbolKind,
+    /// Whether the host or the linker looks the symbol up by name.
+    pub exported: bool,
+    /// The line of the declaration.
+    pub line: usize,
+    /// How often the name occurs outside its declaration.
+    pub uses: usize,
+    /// Why, in a few words.
+    pub reason: String,
+    #[serde(skip)]
+    pub(crate) span: Span,
+}
+
+/// What a name denotes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum SymbolKind {
+    Variable,
+    Function,
+    Kernel,
+    Alias,
+    Register,
+    Parameter,
+    Label,
+}
+
+impl std::fmt::Display for SymbolKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Variable => "variable",
+            Self::Function => "function",
+            Self::Kernel => "kernel",
+            Self::Alias => "alias",
+            Self::Register => "register",
+            Self::Parameter => "parameter",
+            Self::Label => "label",
+        })
+    }
+}
+
+/// A math function or instruction, and what computes it now.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Substitution {
+    /// The function in the input, or `frem`.
+    pub from: String,
+    /// The libdevice function or native intrinsic that does the work, or the wrapper if it needs neither.
+    pub to: String,
+    /// The line of the first call.
+    pub line: usize,
+    /// How many calls and other uses changed.
+    pub calls: usize,
+    /// The type of the call, as IR spells it.
+    pub signature: String,
+    /// The added function that adapts the call, if there is one.
+    pub wrapper: Option<String>,
+    /// How results can differ, if they can.
+    pub note: Option<String>,
+    #[serde(skip)]
+    pub(crate) span: Span,
+}
+
+/// A function that the output calls and does not define.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ExternalCall {
+    /// Its name in the output.
+    pub name: String,
+    /// Who supplies it.
+    pub provider: Provider,
+    /// The line of the first call.
+    pub line: usize,
+    /// How many calls and other uses in the input lead to it.
+    pub calls: usize,
+    #[serde(skip)]
+    pub(crate) span: Span,
+}
+
+/// Who supplies an external function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Provider {
+    /// llc lowers it to instructions.
+    Native,
+    /// libdevice, which has to be linked.
+    Libdevice,
+    /// The CUDA driver or device runtime.
+    CudaRuntime,
+    /// Nobody that ptxfix knows of.
+    Unresolved,
+}
+
+/// One finding.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// The id of the rule that found it.
+    pub rule: &'static str,
+    /// How bad it is in the input.
+    pub severity: Severity,
+    /// Whether the output is free of it.
+    pub fixed: bool,
+    /// The line where it starts.
+    pub line: usize,
+    /// The column where it starts.
+    pub column: usize,
+    /// The line where it ends.
+    pub end_line: usize,
+    /// The column just past its end.
+    pub end_column: usize,
+    /// The cause, in plain words. Code stands between backticks.
+    pub message: String,
+    /// What was done, or what to do.
+    pub help: Option<String>,
+    #[serde(skip)]
+    pub(crate) span: Span,
+}
+
+/// How bad a finding is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// The toolchain rejects it.
+    Error,
+    /// The toolchain accepts it, but the program may not do what was meant.
+    Warning,
+    /// Worth knowing.
+    Note,
+}

@@ -1,0 +1,132 @@
+use rustc_hash::FxHashSet;
+
+use super::Rule;
+use crate::findings::Context;
+use crate::ir::asm::{AsmText, is_enclosed};
+use crate::ptx::rename::Plan;
+use crate::ptx::{Conflict, Kind, Meaning, Role};
+use crate::renaming::Request;
+use crate::report::Severity;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "hidden-symbol",
+    title: "A local name that hides a symbol in use",
+    repairs: true,
+    rejection: "Illegal to use symbol 'p' of type .pred as address operand",
+    explanation: "A register, parameter or label hides everything else of its name until its block ends. ptxas then \
+        reads `[p]` as the predicate `p`, or a call to `param0` as the parameter, and fails with a message about \
+        something else, such as `32-Bit compilation is no longer supported` or `Label expected`.\n\n\
+        Where the inner name cannot stand in that position and the outer one can, the text decides. The inner name \
+        changes, with its own uses only.",
+    example: ptx_example!(
+        ".visible .global .u32 p = 7;
+
+.visible .entry pick(.param .u64 out, .param .u32 n)
+{
+	.reg .b64 %a;
+	.reg .b32 %v;
+	ld.param.u64 %a, [out];
+	ld.param.u32 %v, [n];
+	{
+		.reg .pred p;
+		setp.ne.u32 p, %v, 0;
+		@p ld.global.u32 %v, [p];
+	}
+	st.global.u32 [%a], %v;
+	ret;
+}
+"
+    ),
+    options: "",
+};
+
+pub(crate) fn in_ptx(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
+    let module = plan.module;
+    for conflict in module.conflicts.iter().filter(|_| cx.runs(&RULE)) {
+        let Conflict::Hidden { hider, meant } = *conflict else { continue };
+        let inner = &module.symbols[hider];
+        match meant {
+            Meaning::Symbol(label)
+                if module.symbols[label].kind == Kind::Label && !(inner.is_register() && inner.tracked) =>
+            {
+                let reason = format!("has the name of {}", module.describe(Meaning::Symbol(hider)));
+                plan.separate(
+                    label,
+                    Meaning::Symbol(hider),
+                    Request::new(&RULE, Severity::Error, reason, ", which a branch to it finds first"),
+                );
+            }
+            // A module's symbol hides only a built-in, and that name is illegal anyway.
+            _ if inner.is_global() => {}
+            _ => plan.separate(
+                hider,
+                meant,
+                Request::new(
+                    &RULE,
+                    Severity::Error,
+                    format!("hides {}", module.describe(meant)),
+                    " where that is used",
+                ),
+            ),
+        }
+    }
+    if cx.runs(&RULE) {
+        arguments_named_like_callees(cx, plan);
+    }
+}
+
+/// `ptxas -c` crashes where a call's `.param` has the name of a function that is called, even in another block.
+fn arguments_named_like_callees(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
+    let module = plan.module;
+    let used_as = |role: Role| {
+        module
+            .uses
+            .iter()
+            .filter(move |found| found.role == role)
+            .map(|found| (found.symbol(), &module.symbols[found.symbol()]))
+    };
+    let callees: FxHashSet<&[u8]> = used_as(Role::Callee)
+        .filter(|(_, symbol)| symbol.is_function())
+        .map(|(_, symbol)| symbol.name)
+        .collect();
+    let is_needed = cx.options.relocatable
+        || module.conflicts.iter().any(|conflict| matches!(conflict, Conflict::Hidden { .. }));
+    for (id, _) in used_as(Role::Argument)
+        .filter(|(_, symbol)| !symbol.is_register() && !symbol.is_global() && callees.contains(symbol.name))
+    {
+        if cx.wants(is_needed) {
+            plan.request(
+                id,
+                Request::new(
+                    &RULE,
+                    Severity::of_edit(is_needed),
+                    "has the name of a function that is called",
+                    ", which crashes `ptxas -c`",
+                ),
+            );
+        }
+    }
+}
+
+/// Finds what an asm string hides from the code that llc prints around it and into its operands.
+pub(crate) fn in_asm(cx: &Context<'_>, asm: &AsmText<'_, '_>, plan: &mut Plan<'_, '_>) {
+    let module = plan.module;
+    let mut indexed = FxHashSet::default();
+    let mut users = FxHashSet::default();
+    for (id, symbol) in
+        module.symbols.iter().enumerate().filter(|(_, symbol)| symbol.asm.is_some() && cx.runs(&RULE))
+    {
+        let (Some(global), Some(string)) = (asm.ir.find(symbol.name), asm.string_at(symbol.span.start()))
+        else {
+            continue;
+        };
+        if indexed.insert(global) {
+            users.extend(asm.ir.symbols[global].uses().map(|reference| (global, reference.function)));
+        }
+        let prints_symbols = || asm.constraints(string).iter().any(|letter| b"isX".contains(letter));
+        if users.contains(&(global, string.function)) && (!is_enclosed(module, symbol) || prints_symbols()) {
+            let reason = format!("hides the {} of that name", asm.ir.symbols[global].described());
+            plan.request(id, Request::new(&RULE, Severity::Error, reason, ", which this function uses"));
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! What the core tests and the toolchain tests share.
+#![allow(dead_code)] // Each test binary uses its own part.
+
+use std::path::{Path, PathBuf};
+
+use ptxfix::internal::marks;
+use ptxfix::{Diagnostic, Language, Libdevice, Options, Report, Severity};
+
+pub const TRIPLE: &str = "target triple = \"nvptx64-nvidia-cuda\"\n";
+pub const HEADER: &str = ".version 7.8\n.target sm_75\n.address_size 64\n";
+
+/// Reads flags as the command line spells them.
+pub fn options(flags: &str) -> Options {
+    let mut options = Options::default();
+    let mut words = flags.split([' ', '=']).filter(|word| !word.is_empty());
+    while let Some(flag) = words.next() {
+        let mut value = || words.next().unwrap();
+        match flag {
+            "--minimal" => options.minimal = true,
+            "--relocatable" => options.relocatable = true,
+            "--in-place" => options.keep_wrapping = true,
+            "--llvm" => options.llvm = Some(value().parse().unwrap()),
+            "--cuda" => options.cuda = Some(value().parse().unwrap()),
+            "--skip" => options.skip.push(value().to_owned()),
+            "--language" => {
+                options.language = Some(if value() == "ir" { Language::LlvmIr } else { Language::Ptx })
+            }
+            "--libdevice" => {
+                options.libdevice = if value() == "always" { Libdevice::Always } else { Libdevice::Never }
+            }
+            unknown => panic!("unknown flag {unknown}"),
+        }
+    }
+    options
+}
+
+pub struct Fixed {
+    pub bytes: Vec<u8>,
+    pub text: String,
+    pub report: Report,
+}
+
+impl Fixed {
+    /// The errors and warnings that remain.
+    pub fn problems(&self) -> Vec<&Diagnostic> {
+        self.report
+            .diagnostics
+            .iter()
+            .filter(|found| !found.fixed && found.severity != Severity::Note)
+            .collect()
+    }
+
+    pub fn problem_rules(&self) -> Vec<&str> {
+        self.problems().iter().map(|found| found.rule).collect()
+    }
+
+    pub fn renames(&self) -> Vec<(&str, &str)> {
+        self.report.renames.iter().map(|row| (&row.from[..], &row.to[..])).collect()
+    }
+
+    pub fn substitutions(&self) -> Vec<(&str, &str)> {
+        self.report.substitutions.iter().map(|row| (&row.from[..], &row.to[..])).collect()
+    }
+
+    #[track_caller]
+    pub fn assert_has(&self, parts: &[&str]) {
+        for part in parts {
+            assert!(self.text.contains(part), "no {part:?} in:\n{}", self.text);
+        }
+    }
+}
+
+/// Repairs, and checks what must hold for every input.
+#[track_caller]
+pub fn fix(input: impl AsRef<[u8]>, flags: &str) -> Fixed {
+    let mut options = options(flags);
+    let outcome = ptxfix::fix(input.as_ref(), &options).unwrap();
+    let (source, bytes) = (ptxfix::internal::source(&outcome), outcome.text());
+    let (mut old, mut new) = (0, 0);
+    for mark in marks(&outcome) {
+        assert!(source[old..mark.old.start] == bytes[new..mark.new.start], "bytes outside the edits changed");
+        (old, new) = (mark.old.end, mark.new.end);
+    }
+    assert!(source[old..] == bytes[new..], "bytes after the edits changed");
+
+    let text = String::from_utf8_lossy(&bytes).into_owned();
+    options.language = Some(outcome.report().language);
+    let again = ptxfix::fix(&bytes[..], &options).unwrap().text();
+    assert!(again == bytes, "a second run changes\n{text}\nto\n{}", String::from_utf8_lossy(&again));
+    Fixed { bytes, text, report: outcome.report().clone() }
+}
+
+/// A PTX module with one kernel, which has a pointer in `%a` and the spare registers `%v` and `%p`.
+pub fn kernel(globals: &str, body: &str) -> String {
+    format!(
+        "{HEADER}{globals}\n.visible .entry k(.param .u64 out)\n{{\n.reg .b64 %a;\n.reg .b32 %v;\n.reg .pred %p;\nld.param.u64 %a, [out];\n{body}\nst.global.u32 [%a], %v;\nret;\n}}\n"
+    )
+}
+
+/// One row of `cases/cases.tsv`, which `cases/README.md` explains.
+pub struct Case {
+    pub path: PathBuf,
+    pub expect: String,
+    pub llvm: Option<u32>,
+    pub ptxas: u32,
+    pub ptxas_flags: String,
+    pub mention: String,
+    /// For ptxfix.
+    pub flags: String,
+}
+
+impl Case {
+    pub fn input(&self) -> Vec<u8> {
+        std::fs::read(&self.path).unwrap()
+    }
+
+    pub fn reference(&self) -> Vec<u8> {
+        std::fs::read(self.path.with_extension(format!("good.{}", self.path.extension().unwrap().display())))
+            .unwrap()
+    }
+}
+
+pub fn cases() -> Vec<Case> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
+    let table = std::fs::read_to_string(folder.join("cases.tsv")).unwrap();
+    let case = |row: &str| {
+        let [file, expect, llvm, ptxas, ptxas_flags, more, mention, _] =
+            row.split('\t').collect::<Vec<_>>()[..]
+        else {
+            panic!("bad row: {row}")
+        };
+        let mut flags = format!(
+            "--cuda {} {}",
+            if ptxas == "12" { "12.9" } else { "13.5" },
+            if more == "-" { "" } else { more }
+        );
+        if llvm != "-" {
+            flags += &format!(" --llvm {llvm}");
+        }
+        if ptxas_flags.split(' ').any(|flag| flag == "-c") {
+            flags += " --relocatable";
+        }
+        let (expect, ptxas_flags, mention) = (expect.to_owned(), ptxas_flags.to_owned(), mention.to_owned());
+        Case {
+            path: folder.join(file),
+            expect,
+            llvm: llvm.parse().ok(),
+            ptxas: ptxas.parse().unwrap(),
+            ptxas_flags,
+            mention,
+            flags,
+        }
+    };
+    table.lines().skip(1).map(case).collect()
+}

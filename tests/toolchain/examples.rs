@@ -1,0 +1,29 @@
+use ptxfix::Language;
+use ptxfix::internal::RULES;
+
+use crate::judge::{Toolchain, about, check_all, require};
+use crate::support::{fix, options};
+
+#[test]
+fn each_example_fails_as_its_entry_says_and_builds_once_repaired() {
+    check_all(RULES, |rule| {
+        about(rule.id, || {
+            let fixed = fix(rule.example, rule.options);
+            let llvm = options(rule.options).llvm.map_or(22, |release| release.to_string().parse().unwrap());
+            let tools =
+                if fixed.report.language == Language::Ptx { Toolchain::ptx() } else { Toolchain::ir(llvm) };
+            // The judge links libdevice wherever it sees a declaration, which would hide this rule's fault.
+            let example = rule.example.replace("\ndeclare float @__nv_", "\ndeclare\nfloat @__nv_");
+            match tools.assemble(example.as_bytes()) {
+                Ok(_) => require(rule.rejection.is_empty(), "the toolchain accepts the example")?,
+                Err(printed) => {
+                    require(!rule.rejection.is_empty() && printed.contains(rule.rejection), printed)?
+                }
+            }
+            if rule.repairs {
+                tools.assemble(&fixed.bytes)?;
+            }
+            Ok(())
+        })
+    });
+}

@@ -1,0 +1,14 @@
+//! Tests in which the real llc and ptxas judge. `cargo xtask test` installs them.
+
+mod cases;
+mod corpus;
+mod examples;
+mod judge;
+mod linking;
+mod math_matrix;
+mod math_values;
+mod program;
+mod renaming;
+#[path = "../support/mod.rs"]
+mod support;
+mod tables;
