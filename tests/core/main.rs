@@ -1,1 +1,13 @@
+//! Tests of the core that need no other tool.
 
+mod cases;
+mod diff;
+mod inline_asm;
+mod input;
+mod ir_names;
+mod math;
+mod properties;
+mod ptx_names;
+mod registers;
+#[path = "../support/mod.rs"]
+mod support;

@@ -63,6 +63,13 @@ pub fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 
+pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    write(path, |to| {
+        serde_json::to_writer_pretty(&mut *to, value)?;
+        writeln!(to)
+    })
+}
+
 fn replace(
     path: &Path,
     existing: &fs::Metadata,

@@ -2,7 +2,7 @@
 
 mod arguments;
 mod files;
-mod json;
+
 mod link;
 mod render;
 mod repair;

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ptxfix::Outcome;
+use ptxfix::internal::report_json;
 
 use crate::arguments::Arguments;
-use crate::{Status, files, json, link, render};
+use crate::{Status, files, link, render};
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let standard_input = [PathBuf::from(files::STANDARD)];
@@ -34,8 +35,9 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     for path in paths {
         let repaired = read(arguments, path).and_then(|outcome| {
             render::outcome(&files::name(path), &outcome);
-            entries
-                .extend(arguments.report.is_some().then(|| json::Entry::new(path, outcome.report().clone())));
+            entries.extend(
+                arguments.report.is_some().then(|| (path.display().to_string(), outcome.report().clone())),
+            );
             write(arguments, path, &outcome)?;
             Ok(outcome.report().has_errors() || arguments.check && outcome.is_changed())
         });
@@ -46,7 +48,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         });
     }
     if let Some(report) = &arguments.report {
-        files::write(report, |to| json::write(to, &entries))?;
+        files::write_json(report, &report_json(entries.iter().map(|(path, report)| (&path[..], report))))?;
     }
     Ok(status)
 }

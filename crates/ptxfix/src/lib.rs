@@ -19,6 +19,7 @@ mod diff;
 mod edit;
 mod error;
 mod findings;
+mod highlight;
 mod input;
 mod ir;
 mod math;
@@ -46,8 +47,10 @@ pub use toolchain::{CudaVersion, LlvmVersion};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::diff::{Change, Mark, changes, marks};
+    pub use crate::highlight::{Class, highlight};
     pub use crate::math::link::{LinkPaths, command_line};
-    pub use crate::outcome::{diagnostic_span, source};
+    pub use crate::outcome::{code_span, diagnostic_span, source};
+    pub use crate::report::report_json;
     pub use crate::rules::{RULES, Rule};
 }
 

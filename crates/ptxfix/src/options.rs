@@ -6,7 +6,7 @@ use crate::math::link::LinkPaths;
 use crate::toolchain::{CudaVersion, LlvmVersion};
 
 /// How to repair. The default is safe for every supported toolchain.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Options {
@@ -45,7 +45,7 @@ pub enum Language {
 }
 
 /// When math calls become libdevice calls.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Libdevice {

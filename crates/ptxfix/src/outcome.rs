@@ -17,6 +17,7 @@ pub struct Outcome<'a> {
     pub(crate) source: Cow<'a, [u8]>,
     pub(crate) edits: Vec<Edit>,
     converted: bool,
+    code: Span,
     report: Report,
 }
 
@@ -56,7 +57,7 @@ impl<'a> Outcome<'a> {
             diagnostics,
             next_steps,
         };
-        Self { source: source.given, edits, converted: source.converted, report }
+        Self { source: source.given, edits, converted: source.converted, code: source.wrapping.code, report }
     }
 
     /// The tables and diagnostics.
@@ -98,4 +99,9 @@ pub fn source<'a>(outcome: &'a Outcome<'_>) -> &'a [u8] {
 /// The bytes of [`source`] that a diagnostic is about.
 pub fn diagnostic_span(diagnostic: &Diagnostic) -> Range<usize> {
     diagnostic.span.range()
+}
+
+/// The bytes of [`source`] that are code. The rest is prose or a log that was pasted with it.
+pub fn code_span(outcome: &Outcome<'_>) -> Range<usize> {
+    outcome.code.range()
 }

@@ -176,3 +176,20 @@ pub enum Severity {
     /// Worth knowing.
     Note,
 }
+
+/// The JSON report on some files, each given by its path.
+pub fn report_json<'a>(files: impl IntoIterator<Item = (&'a str, &'a Report)>) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Document<'a> {
+        /// Fields may be added under one number. None is removed or changes its meaning.
+        schema: u32,
+        files: Vec<Entry<'a>>,
+    }
+    #[derive(Serialize)]
+    struct Entry<'a> {
+        path: &'a str,
+        #[serde(flatten)]
+        report: &'a Report,
+    }
+    Document { schema: 1, files: files.into_iter().map(|(path, report)| Entry { path, report }).collect() }
+}

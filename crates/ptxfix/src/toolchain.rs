@@ -3,10 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// A major LLVM release, from 14 to 22.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "u32")]
 pub struct LlvmVersion(u32);
 
@@ -70,8 +70,8 @@ impl Llc {
 }
 
 /// A CUDA toolkit release such as 12.9.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct CudaVersion {
     pub(crate) major: u32,
     pub(crate) minor: u32,
@@ -95,6 +95,12 @@ impl TryFrom<String> for CudaVersion {
 
     fn try_from(text: String) -> Result<Self, String> {
         text.parse()
+    }
+}
+
+impl From<CudaVersion> for String {
+    fn from(version: CudaVersion) -> Self {
+        version.to_string()
     }
 }
 

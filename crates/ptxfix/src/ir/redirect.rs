@@ -336,7 +336,8 @@ impl<'m, 'a> Redirects<'m, 'a> {
             let (newline, end) = (self.cx.newline, self.cx.end);
             let kept =
                 std::iter::successors(Some(end), |end| self.deleted.get(end).copied()).last().unwrap_or(end);
-            if text[..kept].ends_with(format!("\n{newline}").as_bytes()) {
+            let blanks = &text[text[..kept].trim_ascii_end().len()..kept];
+            if memchr::memchr_iter(b'\n', blanks).count() > 1 {
                 lines.remove(0);
             }
             // The last line may lack its end, or a comment on it would swallow what follows.

@@ -3,7 +3,7 @@
 use crate::options::{Language, Libdevice, Options};
 
 /// What the commands call the files and tools. The command line fills in what it finds on the machine.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LinkPaths {
     /// The file that holds the repaired text.
     pub file: Option<String>,

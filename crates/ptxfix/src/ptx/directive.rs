@@ -58,9 +58,12 @@ impl Scanner<'_> {
         }
     }
 
-    fn numbers(&mut self) {
-        while self.peek().1.is_ascii_digit() {
-            self.token();
+    /// Reads up to so many. Nothing ends these directives, and a label after one may start with a digit too.
+    fn numbers(&mut self, most: usize) {
+        for _ in 0..most {
+            if self.peek().1.is_ascii_digit() {
+                self.token();
+            }
         }
     }
 
@@ -78,23 +81,24 @@ impl Scanner<'_> {
 
     /// `.file 1 "name", timestamp, size`
     fn file(&mut self) {
-        self.numbers();
+        self.numbers(1);
         while let (quote, b'"') = self.peek() {
             self.at = lex::string(self.module.text, quote);
         }
         while self.eat(b',') {
-            self.numbers();
+            self.numbers(1);
         }
     }
 
     /// `.loc 1 2 3, function_name label+4, inlined_at 1 2 3`
     fn location(&mut self) {
-        self.numbers();
+        self.numbers(3);
         while self.eat(b',') {
             if self.token().of(self.module.text) == b"function_name" {
                 self.debug_value();
+            } else {
+                self.numbers(3);
             }
-            self.numbers();
         }
     }
 

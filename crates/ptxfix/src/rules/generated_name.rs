@@ -113,6 +113,10 @@ impl<'j> Judge<'j> {
             Some((b"func_retval", 0)) => Some(is_used_in(&|function| function.returns_value)),
             Some((b"__local_depot", _)) => Some(is_used_in(&|function| function.has_alloca)),
             Some((b"param" | b"retval", _)) if symbol.kind() == Kind::Function && is_called() => Some(true),
+            // `ptxas -c` crashes on an argument that has any function's name.
+            Some((b"param", _)) if symbol.kind() == Kind::Function && self.cx.options.relocatable => {
+                Some(!self.callers().is_empty())
+            }
             // 22 takes an argument's address inside the call's own block.
             Some((b"param" | b"retval", _)) => {
                 Some(llc.may_reach(22) && users().any(|user| self.callers().contains(&user)))

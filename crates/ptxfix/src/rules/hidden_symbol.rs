@@ -1,10 +1,10 @@
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Rule;
 use crate::findings::Context;
 use crate::ir::asm::{AsmText, is_enclosed};
 use crate::ptx::rename::Plan;
-use crate::ptx::{Conflict, Kind, Meaning, Role};
+use crate::ptx::{Conflict, Kind, Meaning, Role, Space, SymbolId, Use};
 use crate::renaming::Request;
 use crate::report::Severity;
 
@@ -71,37 +71,39 @@ pub(crate) fn in_ptx(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
         }
     }
     if cx.runs(&RULE) {
-        arguments_named_like_callees(cx, plan);
+        arguments_named_like_functions(cx, plan);
     }
 }
 
-/// `ptxas -c` crashes where a call's `.param` has the name of a function that is called, even in another block.
-fn arguments_named_like_callees(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
+/// `ptxas -c` crashes where a call's `.param` has the name of a function, even in another block. Only
+/// an earlier function that nothing uses is safe.
+fn arguments_named_like_functions(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
     let module = plan.module;
-    let used_as = |role: Role| {
-        module
-            .uses
-            .iter()
-            .filter(move |found| found.role == role)
-            .map(|found| (found.symbol(), &module.symbols[found.symbol()]))
-    };
-    let callees: FxHashSet<&[u8]> = used_as(Role::Callee)
-        .filter(|(_, symbol)| symbol.is_function())
-        .map(|(_, symbol)| symbol.name)
-        .collect();
-    let is_needed = cx.options.relocatable
-        || module.conflicts.iter().any(|conflict| matches!(conflict, Conflict::Hidden { .. }));
-    for (id, _) in used_as(Role::Argument)
-        .filter(|(_, symbol)| !symbol.is_register() && !symbol.is_global() && callees.contains(symbol.name))
-    {
+    let functions: FxHashMap<&[u8], SymbolId> =
+        module.prototypes.iter().map(|found| (module.symbols[found.symbol].name, found.symbol)).collect();
+    let is_rejected = module.conflicts.iter().any(|conflict| matches!(conflict, Conflict::Hidden { .. }));
+    let mut used: Option<FxHashSet<SymbolId>> = None;
+    for id in module.uses.iter().filter(|found| found.role == Role::Argument).map(Use::symbol) {
+        let argument = &module.symbols[id];
+        let Some(&function) =
+            functions.get(argument.name).filter(|_| argument.kind == Kind::Variable(Space::Param))
+        else {
+            continue;
+        };
+        let used = used.get_or_insert_with(|| {
+            module.uses.iter().filter(|found| found.role != Role::Marker).map(Use::symbol).collect()
+        });
+        let is_earlier =
+            argument.function.is_some_and(|owner| function < module.prototypes[owner as usize].symbol);
+        let is_needed = (cx.options.relocatable || is_rejected) && (used.contains(&function) || !is_earlier);
         if cx.wants(is_needed) {
             plan.request(
                 id,
                 Request::new(
                     &RULE,
                     Severity::of_edit(is_needed),
-                    "has the name of a function that is called",
-                    ", which crashes `ptxas -c`",
+                    "has the name of a function",
+                    ", which can crash `ptxas -c`",
                 ),
             );
         }

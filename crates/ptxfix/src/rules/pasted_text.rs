@@ -7,7 +7,7 @@ pub(crate) static RULE: Rule = Rule {
     id: "pasted-text",
     title: "What saving or pasting added",
     repairs: true,
-    rejection: "Parsing error near '`': syntax error",
+    rejection: "Missing .version directive at start of file",
     explanation: "Neither tool reads a byte order mark, UTF-16, a no-break space, a Markdown fence or the `>` of a \
         quotation. ptxfix reads the code inside them, and its line numbers refer to the text as you gave it.\n\n\
         The output is the code alone, in UTF-8. `--in-place` keeps the prose, the fences and the `>` marks. Lines \

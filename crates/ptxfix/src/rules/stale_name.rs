@@ -75,6 +75,10 @@ pub(crate) fn check(
         let message =
             format!("{} {}, and nothing is declared under that name", quoted(name), fault.predicate());
         let meant = match (declared.get(&cleaned[..]), numbered.get(&cleaned[..]).map(Vec::as_slice)) {
+            // An excerpt can show a use apart from the block that declares it.
+            _ if declared.get(name).is_some_and(|id| new_names.contains_key(id)) => {
+                Ok(declared.get(name).copied())
+            }
             (Some(_), _) if claims[&cleaned] > 1 => Err(()),
             (Some(plain), Some(&[other])) if in_debug_data.contains(plain) => Ok(Some(other)),
             (Some(_), Some(_)) => Err(()),

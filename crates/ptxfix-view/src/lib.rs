@@ -1,0 +1,18 @@
+//! What the page shows of an outcome, and what it stores. There is no browser type here.
+//!
+//! The worker holds a [`Document`]. The page holds no large text: it sends a [`protocol::Request`]
+//! for the few rows that are in view.
+
+mod document;
+mod layout;
+mod line;
+mod log;
+mod markdown;
+pub mod protocol;
+pub mod stored;
+mod tables;
+
+pub use document::{Document, input_name, output_name};
+
+/// The largest input that the page takes, in bytes.
+pub const MAX_PAGE_INPUT: usize = 128 << 20;

@@ -1,0 +1,86 @@
+//! One line of the input or the output, cut into coloured and marked pieces.
+
+use std::ops::Range;
+
+use ptxfix::Language;
+use ptxfix::internal::highlight;
+
+use crate::protocol::{Line, Piece};
+
+/// How many bytes of one line the diff shows. Exports are never cut.
+const LONGEST: usize = 4000;
+
+/// The indexes of one text.
+pub struct Side {
+    /// Where each line starts, and where the last one ends.
+    bounds: Vec<u32>,
+    marks: Vec<Range<usize>>,
+}
+
+impl Side {
+    pub fn new(text: &[u8], mut marks: Vec<Range<usize>>) -> Self {
+        let mut bounds: Vec<u32> =
+            [0].into_iter().chain(memchr::memchr_iter(b'\n', text).map(|at| at as u32 + 1)).collect();
+        if text.last().is_some_and(|&last| last != b'\n') {
+            bounds.push(text.len() as u32);
+        }
+        marks.retain(|mark| !mark.is_empty());
+        Self { bounds, marks }
+    }
+
+    pub fn lines(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    /// The bytes of the line with this index, without its line end.
+    pub fn range(&self, text: &[u8], index: usize) -> Range<usize> {
+        let (start, end) = (self.bounds[index] as usize, self.bounds[index + 1] as usize);
+        start..end - text[start..end].iter().rev().take_while(|byte| matches!(byte, b'\n' | b'\r')).count()
+    }
+
+    pub fn line(&self, text: &[u8], index: usize, language: Language) -> Line {
+        let whole = self.range(text, index);
+        let marks = &self.marks[self.marks.partition_point(|mark| mark.end <= whole.start)..];
+        // Of a very long line, the part around its first edit is shown.
+        let first_mark = marks.first().filter(|mark| mark.start < whole.end && whole.len() > LONGEST);
+        let start = first_mark.map_or(whole.start, |mark| mark.start.saturating_sub(60).max(whole.start));
+        let shown = &text[start..whole.end.min(start + LONGEST)];
+        let marks: Vec<Range<usize>> = marks
+            .iter()
+            .take_while(|mark| mark.start < start + shown.len())
+            .map(|mark| mark.start.saturating_sub(start)..shown.len().min(mark.end.saturating_sub(start)))
+            // A line that is new or gone as a whole has its own colour.
+            .filter(|mark| mark.len() < shown.len())
+            .collect();
+        let classes = highlight(shown, language);
+
+        let ranges = classes.iter().map(|(range, _)| range).chain(&marks);
+        let mut cuts: Vec<usize> =
+            ranges.flat_map(|range| [range.start, range.end]).chain([0, shown.len()]).collect();
+        cuts.sort_unstable();
+        cuts.dedup();
+        let piece = |cut: &[usize]| Piece {
+            text: visible(&String::from_utf8_lossy(&shown[cut[0]..cut[1]])),
+            class: classes.iter().find(|(range, _)| range.contains(&cut[0])).map(|&(_, class)| class),
+            is_marked: marks.iter().any(|mark| mark.contains(&cut[0])),
+        };
+        let ellipsis =
+            |is_cut: bool| is_cut.then(|| Piece { text: "…".to_owned(), class: None, is_marked: false });
+        let pieces = ellipsis(start > whole.start)
+            .into_iter()
+            .chain(cuts.windows(2).map(piece))
+            .chain(ellipsis(start + shown.len() < whole.end));
+        Line { number: index + 1, pieces: pieces.collect() }
+    }
+}
+
+/// Gives a shape to the characters that have none, so that an edit to one can be seen.
+fn visible(text: &str) -> String {
+    let shape = |letter: char| match letter {
+        '\t' => letter,
+        '\0'..='\x1F' => char::from_u32(0x2400 + letter as u32).unwrap_or(letter),
+        '\u{FEFF}' | '\u{200B}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => '◌',
+        _ => letter,
+    };
+    text.chars().map(shape).collect()
+}

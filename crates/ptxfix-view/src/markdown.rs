@@ -1,0 +1,60 @@
+//! An outcome as Markdown for a bug report. The user's text appears only inside code spans and fences.
+
+use ptxfix::internal::command_line;
+use ptxfix::{Options, Outcome};
+
+use crate::protocol::Finding;
+
+pub fn bug_report(outcome: &Outcome<'_>, options: &Options, name: &str) -> String {
+    let report = outcome.report();
+    let mut text = format!("ptxfix {}: {}\n", env!("CARGO_PKG_VERSION"), code(&command_line(options, name)));
+    let mut section = |title: &str, body: String| {
+        if !body.is_empty() {
+            text += &format!("\n### {title}\n\n{body}");
+        }
+    };
+    // A message has its names between backticks already, with any backtick in them spelled out.
+    let finding = |found: Finding| {
+        format!("- **{}** `{}`, line {}: {}\n", found.level, found.rule, found.line, found.message)
+    };
+    section("Findings", report.diagnostics.iter().map(Finding::from).map(finding).collect());
+    let exported = |is_exported: bool| if is_exported { " (exported)" } else { "" };
+    section(
+        "Renamed symbols",
+        report
+            .renames
+            .iter()
+            .map(|row| format!("- {} → {}{}\n", code(&row.from), code(&row.to), exported(row.exported)))
+            .collect(),
+    );
+    section(
+        "libdevice substitutions",
+        report
+            .substitutions
+            .iter()
+            .map(|row| format!("- {} → {}\n", code(&row.from), code(&row.to)))
+            .collect(),
+    );
+    section(
+        "Link commands",
+        fenced("sh", &report.next_steps.iter().map(|step| format!("{step}\n")).collect::<String>()),
+    );
+    section("Diff", fenced("diff", &String::from_utf8_lossy(&outcome.patch(name))));
+    text
+}
+
+/// More backticks than any run in the text has.
+fn ticks(text: &str, least: usize) -> String {
+    "`".repeat(text.split(|letter| letter != '`').map(|run| run.len() + 1).fold(least, usize::max))
+}
+
+fn code(text: &str) -> String {
+    let (ticks, text) = (ticks(text, 1), text.replace(char::is_control, "\u{FFFD}"));
+    let space = if ticks.len() > 1 { " " } else { "" };
+    format!("{ticks}{space}{text}{space}{ticks}")
+}
+
+fn fenced(label: &str, text: &str) -> String {
+    let ticks = ticks(text, 3);
+    if text.is_empty() { String::new() } else { format!("{ticks}{label}\n{text}{ticks}\n") }
+}

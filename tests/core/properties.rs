@@ -1,0 +1,87 @@
+//! Seeded properties. `fix` itself checks that bytes outside the edits survive and that a second run changes nothing.
+
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+
+use crate::support::{HEADER, TRIPLE, cases, fix, options};
+
+fn check<S: Strategy>(cases: u32, strategy: S, property: impl Fn(S::Value)) {
+    let config = Config { cases, failure_persistence: None, ..Config::default() };
+    let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let holds = runner.run(&strategy, |value| {
+        property(value);
+        Ok(())
+    });
+    holds.unwrap_or_else(|failure| panic!("{failure}"));
+}
+
+fn flags() -> impl Strategy<Value = &'static str> {
+    select(
+        &[
+            "",
+            "--minimal",
+            "--llvm 14",
+            "--llvm 22 --minimal --relocatable",
+            "--libdevice always --cuda 12.9",
+        ][..],
+    )
+}
+
+#[test]
+fn distinct_symbols_stay_distinct() {
+    check(300, prop::collection::btree_set(r"(a|1|_\$_|[.@-]){1,4}[12]?", 1..30), |names| {
+        let ir = TRIPLE.to_owned()
+            + &names.iter().map(|name| format!("@\"{name}\" = global i32 0\n")).collect::<String>();
+        let ptx = HEADER.to_owned()
+            + &names.iter().map(|name| format!(".global .u32 {name};\n")).collect::<String>();
+        for text in [ir, ptx] {
+            let fixed = fix(&text, "");
+            let lines: BTreeSet<String> = fixed.text.lines().map(|line| line.replace('"', "")).collect();
+            assert_eq!(lines.len(), text.lines().count());
+            assert!(!fixed.report.has_errors());
+        }
+    });
+}
+
+#[test]
+fn a_case_with_lines_moved_or_lost_is_still_repaired_once() {
+    let inputs: Vec<Vec<u8>> = cases().iter().map(|case| case.input()).collect();
+    check(
+        3000,
+        (select(inputs), prop::collection::vec(any::<(Index, Index, bool)>(), 1..4), flags()),
+        |(input, changes, flags)| {
+            let mut lines: Vec<&[u8]> = input.split_inclusive(|&byte| byte == b'\n').collect();
+            for (from, to, is_copied) in changes {
+                let (from, to) = (from.index(lines.len()), to.index(lines.len()));
+                if is_copied { lines.insert(to, lines[from]) } else { _ = lines.remove(from) }
+            }
+            if ptxfix::fix(lines.concat(), &options(flags)).is_ok() {
+                fix(lines.concat(), flags);
+            }
+        },
+    );
+}
+
+#[test]
+fn damaged_text_never_panics() {
+    let inputs: Vec<Vec<u8>> = cases().iter().map(|case| case.input()).collect();
+    let byte = prop_oneof![any::<u8>(), select(&b"{}()[]<>\"@%$.,;:=\\/*\n\0"[..])];
+    check(
+        5000,
+        (select(inputs), prop::collection::vec((any::<Index>(), byte), 0..8), any::<Index>(), flags()),
+        |(mut input, damage, cut, flags)| {
+            for (at, byte) in damage {
+                let at = at.index(input.len());
+                input[at] = byte;
+            }
+            for input in [&input[..], &input[..cut.index(input.len())], &input[cut.index(input.len())..]] {
+                if let Ok(outcome) = ptxfix::fix(input, &options(flags)) {
+                    assert_eq!(outcome.patch("k").is_empty(), outcome.text() == input);
+                }
+            }
+        },
+    );
+}
