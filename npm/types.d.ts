@@ -1,0 +1,83 @@
+/** How to repair. The default is safe for every supported toolchain. */
+export interface Options {
+  /** The input's language. Without it, the content decides. */
+  language?: "ir" | "llvm-ir" | "ptx";
+  /** The LLVM release that will compile the output, 14 to 22. */
+  llvm?: number;
+  /** The CUDA toolkit that will assemble it, such as `"12.9"`. */
+  cuda?: string;
+  /** Leave alone whatever the toolchain already accepts. */
+  minimal?: boolean;
+  /** Unresolved externs are expected, as with `ptxas -c`. */
+  relocatable?: boolean;
+  /** When math calls go to libdevice. */
+  libdevice?: "auto" | "always" | "never";
+  /** The ids of rules to switch off. */
+  skip?: string[];
+}
+
+export interface Rename {
+  from: string;
+  to: string;
+  /** `variable`, `function`, `kernel`, `alias`, `register`, `parameter` or `label`. */
+  kind: string;
+  /** Whether the host or the linker looks the symbol up by name. */
+  exported: boolean;
+  line: number;
+  uses: number;
+  reason: string;
+}
+
+export interface Substitution {
+  from: string;
+  to: string;
+  line: number;
+  calls: number;
+  signature: string;
+  /** The added function that adapts the call. */
+  wrapper: string | null;
+  /** How results can differ. */
+  note: string | null;
+}
+
+export interface ExternalCall {
+  name: string;
+  /** `native`, `libdevice`, `cuda-runtime` or `unresolved`. */
+  provider: string;
+  line: number;
+  calls: number;
+}
+
+/** Lines and columns refer to the input and start at 1. Columns count UTF-16 code units. */
+export interface Diagnostic {
+  rule: string;
+  severity: "error" | "warning" | "note";
+  /** Whether the output is free of it. */
+  fixed: boolean;
+  line: number;
+  column: number;
+  end_line: number;
+  end_column: number;
+  message: string;
+  help: string | null;
+}
+
+/** One entry of the command line's JSON report, with the repaired text. */
+export interface Fixed {
+  text: string;
+  language: "llvm-ir" | "ptx";
+  renames: Rename[];
+  substitutions: Substitution[];
+  external_calls: ExternalCall[];
+  diagnostics: Diagnostic[];
+  needs_libdevice: boolean;
+  /** The shell commands that link libdevice. */
+  next_steps: string[];
+}
+
+/**
+ * Repairs one module or fragment. Faults in it are reported in `diagnostics`.
+ *
+ * @throws Error if the options are bad, or the input is not LLVM IR or PTX. The message says what to do.
+ */
+export function fix(text: string | Uint8Array, options?: Options): Fixed;

@@ -1,0 +1,18 @@
+// The modules that wasm-bindgen generates. `cargo xtask dist` points the bundler at them.
+
+declare module "ptxfix-app" {
+  export default function start(options: { module_or_path: URL }): Promise<unknown>;
+}
+
+declare module "ptxfix-engine" {
+  export default function start(options: { module_or_path: URL }): Promise<unknown>;
+  export function fix(input: Uint8Array, options: unknown): unknown;
+  export function initSync(options: { module: WebAssembly.Module }): unknown;
+
+  export class Session {
+    constructor(input: Uint8Array, options: unknown, name?: string);
+    summary(): unknown;
+    answer(request: unknown): unknown;
+    free(): void;
+  }
+}

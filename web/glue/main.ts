@@ -1,0 +1,14 @@
+// Starts the page.
+
+import start from "ptxfix-app";
+import { joinHost } from "./frame.ts";
+import { isEmbedded, keepOffline } from "./site.ts";
+
+if (isEmbedded()) {
+  joinHost();
+} else {
+  keepOffline();
+}
+start({ module_or_path: new URL("app.wasm", import.meta.url) }).catch((error: unknown) => {
+  document.body.textContent = `ptxfix could not start: ${String(error)}. It needs a browser with WebAssembly SIMD.`;
+});

@@ -1,0 +1,43 @@
+// The service worker. It keeps one release for use offline, and prefers the network for the files
+// whose names stay the same, so that a new release shows on the next visit.
+
+declare const self: ServiceWorkerGlobalScope;
+/** `cargo xtask dist` fills these in. */
+declare const RELEASE: string;
+declare const FILES: string[];
+
+const FAMILY = `ptxfix ${self.registration.scope} `;
+
+async function install(): Promise<void> {
+  const cache = await caches.open(FAMILY + RELEASE);
+  await cache.addAll(FILES.map((file) => new Request(file, { cache: "no-cache" })));
+  await self.skipWaiting();
+}
+
+async function activate(): Promise<void> {
+  // The release before this one stays, for the tabs that still run it.
+  const older = (await caches.keys()).filter((name) => name.startsWith(FAMILY) && name !== FAMILY + RELEASE);
+  await Promise.all(older.slice(0, -1).map((name) => caches.delete(name)));
+  await self.clients.claim();
+}
+
+async function answer(request: Request): Promise<Response> {
+  // Assets are in a folder that is named after its contents.
+  if (request.url.startsWith(`${self.registration.scope}assets/`))
+    return (await caches.match(request)) ?? fetch(request);
+  try {
+    return await fetch(request, { cache: "no-cache" });
+  } catch (error) {
+    const kept = await caches.match(request, { cacheName: FAMILY + RELEASE, ignoreSearch: true });
+    if (kept) return kept;
+    throw error;
+  }
+}
+
+self.addEventListener("install", (event) => event.waitUntil(install()));
+self.addEventListener("activate", (event) => event.waitUntil(activate()));
+self.addEventListener("fetch", (event) => {
+  if (event.request.method === "GET") event.respondWith(answer(event.request));
+});
+
+export {};
