@@ -12,6 +12,8 @@ export interface Options {
   relocatable?: boolean;
   /** When math calls go to libdevice. */
   libdevice?: "auto" | "always" | "never";
+  /** Turn a host triple into nvptx64, where the layouts agree. */
+  retarget?: boolean;
   /** The ids of rules to switch off. */
   skip?: string[];
 }

@@ -13,7 +13,23 @@ type Finding = { level: string; line: number; column: number; endLine: number; e
 /** What was loaded, byte for byte. It is the input for as long as the document equals it. */
 type Loaded = { doc: Text; source: Blob | string };
 
+type Snapshot = { doc: Text; loaded: Loaded | undefined; lineEnd: string };
+
 const LONGEST_COLOURED_LINE = 4000;
+
+function utf16(bytes: Uint8Array): string | undefined {
+  return { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()];
+}
+
+/** Whether to ask the core about a file before it goes into the editor. */
+export async function mayBeBinary(file: Blob): Promise<boolean> {
+  const head = new Uint8Array(await file.slice(0, 1024).arrayBuffer());
+  return !utf16(head) && head.some((byte) => byte < 9);
+}
+
+export function editorBox(): Element {
+  return Object.assign(document.createElement("div"), { className: "editor" });
+}
 
 function colours(highlight: Highlighter): Extension {
   return EditorView.decorations.of((view) => {
@@ -74,27 +90,37 @@ export class Editor {
 
   load(text: string, source: Blob | string = text): void {
     this.#adoptLineEnds(text);
-    this.#isLoading = true;
-    this.#view.dispatch({
-      changes: { from: 0, to: this.#view.state.doc.length, insert: text },
-      selection: { anchor: 0 },
-      annotations: isolateHistory.of("full"),
-      scrollIntoView: true,
-    });
-    this.#isLoading = false;
+    this.#replace(text);
     this.#loaded = { doc: this.#view.state.doc, source };
-    this.mark([]);
   }
 
-  /** Loads a file, unless it is not text. */
-  async open(file: Blob): Promise<boolean> {
-    const head = new Uint8Array(await file.slice(0, 1024).arrayBuffer());
-    const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[head.slice(0, 2).join()];
-    if (!encoding && head.filter((byte) => byte < 9).length > 2) return false;
+  async open(file: Blob): Promise<void> {
     const bytes = await file.arrayBuffer();
+    const encoding = utf16(new Uint8Array(bytes));
     // A copy, since the file may change on disk while the page still needs it.
     this.load(new TextDecoder(encoding, { ignoreBOM: !encoding }).decode(bytes), new Blob([bytes]));
-    return true;
+  }
+
+  snapshot(): Snapshot {
+    return { doc: this.#view.state.doc, loaded: this.#loaded, lineEnd: this.#lineEnd };
+  }
+
+  restore({ doc, loaded, lineEnd }: Snapshot): void {
+    this.#replace(doc);
+    this.#loaded = loaded;
+    this.#lineEnd = lineEnd;
+  }
+
+  #replace(insert: string | Text): void {
+    this.#isLoading = true;
+    this.#view.dispatch({
+      changes: { from: 0, to: this.#view.state.doc.length, insert },
+      selection: { anchor: 0 },
+      annotations: isolateHistory.of("full"),
+    });
+    this.#isLoading = false;
+    this.#view.scrollDOM.scrollTo(0, 0);
+    this.mark([]);
   }
 
   get #unedited(): Blob | string | undefined {

@@ -1,5 +1,5 @@
 // What the Yew app imports. `web/src/glue.rs` declares the same names.
 
-export { Editor } from "./editor.ts";
+export { Editor, editorBox, mayBeBinary } from "./editor.ts";
 export { Engine } from "./engine.ts";
 export * from "./site.ts";

@@ -1,5 +1,10 @@
 // The browser's services: storage, the address bar, the clipboard, downloads and the theme.
 
+export function root(): Element {
+  document.body.replaceChildren();
+  return document.body;
+}
+
 export function isEmbedded(): boolean {
   return document.documentElement.classList.contains("embedded");
 }
@@ -13,13 +18,12 @@ export function recall(key: string): string | undefined {
   }
 }
 
-export function keep(key: string, value: string | undefined): boolean {
+export function keep(key: string, value: string | undefined): void {
   try {
     if (value === undefined) localStorage.removeItem(key);
     else localStorage.setItem(key, value);
-    return true;
   } catch {
-    return false;
+    return;
   }
 }
 
@@ -45,8 +49,8 @@ export function after(milliseconds: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
-export async function copy(text: string): Promise<void> {
-  await navigator.clipboard.writeText(text);
+export async function copy(text: string | Uint8Array): Promise<void> {
+  await navigator.clipboard.writeText(typeof text === "string" ? text : new TextDecoder().decode(text));
 }
 
 export function download(name: string, bytes: Uint8Array<ArrayBuffer>): void {

@@ -22,7 +22,7 @@ pub struct Document {
 impl Document {
     /// `name` is the input's file name, if it has one.
     pub fn new(input: Vec<u8>, mut options: Options, name: Option<&str>) -> Result<Self, Error> {
-        options.link.file = name.map(output_name);
+        options.link.file = name.map(fixed_name);
         let outcome = ptxfix::fix(input, &options)?;
         let output = outcome.text();
         let (taken, given) = marks(&outcome).into_iter().map(|mark| (mark.old, mark.new)).unzip();
@@ -128,8 +128,12 @@ pub fn input_name(language: Language) -> &'static str {
     if language == Language::Ptx { "input.ptx" } else { "input.ll" }
 }
 
-/// What the download of a named input's repair is called. The link commands use the same name.
-pub fn output_name(input: &str) -> String {
+/// What the download of the repair is called. The link commands use the same name.
+pub fn output_name(input: Option<&str>, language: Language) -> String {
+    input.map_or_else(|| input_name(language).replace("input", "fixed"), fixed_name)
+}
+
+fn fixed_name(input: &str) -> String {
     input
         .rsplit_once('.')
         .map_or_else(|| format!("{input}.fixed"), |(stem, extension)| format!("{stem}.fixed.{extension}"))

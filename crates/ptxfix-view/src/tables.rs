@@ -53,7 +53,7 @@ fn page<T, Row>(
         .iter()
         .filter(|item| filter.is_empty() || words(item).to_ascii_lowercase().contains(&filter))
         .collect();
-    let first = window.first.min(kept.len().saturating_sub(window.count));
+    let first = window.first.min(kept.len().saturating_sub(1) / window.count.max(1) * window.count);
     Page {
         total: kept.len(),
         first,

@@ -22,6 +22,8 @@ pub struct Options {
     pub relocatable: bool,
     /// When to call libdevice.
     pub libdevice: Libdevice,
+    /// Turn a host triple into nvptx64, where the layouts agree.
+    pub retarget: bool,
     /// The ids of rules to switch off.
     pub skip: Vec<String>,
     /// Keep the prose, fences and `>` marks around the code in the output.

@@ -1,1 +1,43 @@
-fn main() {}
+//! `cargo xtask`: builds, serves, tests and measures ptxfix, and installs what that takes.
+
+mod bench;
+mod dist;
+mod judges;
+mod process;
+mod reference;
+mod serve;
+mod test;
+mod toolchain;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(name = "cargo xtask", about)]
+enum Task {
+    /// Build the page and serve it on loopback
+    Serve {
+        #[arg(long, env = "PORT", default_value_t = 8080)]
+        port: u16,
+    },
+    /// Write the static site to dist/ and the npm package to target/npm/
+    Dist,
+    /// Run the checks, and install their judges first
+    Test {
+        /// Run only these parts
+        parts: Vec<test::Part>,
+    },
+    /// Time ptxfix beside sed, opt and cat, and in Chromium
+    Bench,
+}
+
+fn main() -> Result<()> {
+    let task = Task::parse();
+    std::env::set_current_dir(process::root())?;
+    match task {
+        Task::Serve { port } => dist::build().and_then(|()| serve::serve(port)),
+        Task::Dist => dist::build(),
+        Task::Test { parts } => test::run(&parts),
+        Task::Bench => bench::run(),
+    }
+}

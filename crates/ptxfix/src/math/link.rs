@@ -102,6 +102,7 @@ pub fn command_line(options: &Options, file: &str) -> String {
     let switches = [
         (options.minimal, "--minimal"),
         (options.relocatable, "--relocatable"),
+        (options.retarget, "--retarget"),
         (options.libdevice == Libdevice::Always, "--libdevice always"),
         (options.libdevice == Libdevice::Never, "--libdevice never"),
     ];

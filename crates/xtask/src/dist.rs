@@ -1,0 +1,100 @@
+//! Builds the static site and the npm package.
+//!
+//! This calls wasm-bindgen as a library, and esbuild, where Trunk would be usual. Trunk downloads its
+//! helpers from outside the package registries, and the library always matches `Cargo.lock`.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+
+use anyhow::Result;
+use wasm_bindgen_cli_support::Bindgen;
+
+use crate::process::{Run, command};
+use crate::reference;
+use crate::toolchain::{self, WASM};
+
+const GENERATED: &str = "target/web/generated";
+const NPM: &str = "target/npm";
+const STARTING: &str = r#"<p class="starting">Starting ptxfix… <noscript>It needs JavaScript, since it runs in your browser.</noscript></p>"#;
+
+pub fn build() -> Result<()> {
+    toolchain::node_modules()?;
+    toolchain::wasm_cargo()?
+        .args(["build", "--locked", "--profile=web", "--target", WASM, "--target-dir=target/web", "-p=ptxfix-web", "-p=ptxfix-wasm"])
+        .run()?;
+    for (built, name) in [("ptxfix-web", "app"), ("ptxfix_wasm", "engine")] {
+        Bindgen::new()
+            .input_path(format!("target/web/{WASM}/web/{built}.wasm"))
+            .out_name(name)
+            .web(true)?
+            .omit_default_module_path(true)
+            .remove_name_section(true)
+            .remove_producers_section(true)
+            .generate(GENERATED)?;
+    }
+    site()?;
+    package()
+}
+
+pub fn esbuild(arguments: &str) -> Result<()> {
+    let aliases = format!(
+        "--alias:ptxfix-app=./{GENERATED}/app.js --alias:ptxfix-engine=./{GENERATED}/engine.js --alias:ptxfix-glue=./web/glue/index.ts"
+    );
+    command(&format!("npx esbuild {arguments} --bundle --log-level=warning {aliases}")).run()
+}
+
+fn start_afresh(folder: &str) -> Result<()> {
+    if Path::new(folder).exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    Ok(fs::create_dir_all(folder)?)
+}
+
+fn site() -> Result<()> {
+    const DRAFT: &str = "dist/assets/draft";
+    start_afresh("dist")?;
+    esbuild(&format!("web/glue/main.ts web/glue/worker.ts --minify --format=esm --outdir={DRAFT}"))?;
+    esbuild(&format!("web/glue/theme.ts web/style/style.css --minify --entry-names=[name] --outdir={DRAFT}"))?;
+    esbuild("web/glue/embed.ts --minify --outdir=dist")?;
+    for name in ["app", "engine"] {
+        fs::copy(format!("{GENERATED}/{name}_bg.wasm"), format!("{DRAFT}/{name}.wasm"))?;
+    }
+    fs::copy("web/static/icon.svg", "dist/icon.svg")?;
+
+    // One folder for each release, so that a page never mixes the files of two.
+    let names = ["app.wasm", "engine.wasm", "main.js", "style.css", "theme.js", "worker.js"];
+    let (template, mut hasher) = (fs::read_to_string("web/static/page.html")?, DefaultHasher::new());
+    (&template, reference::html(), fs::read("dist/embed.js")?).hash(&mut hasher);
+    for name in names {
+        fs::read(format!("{DRAFT}/{name}"))?.hash(&mut hasher);
+    }
+    let release = format!("{:016x}", hasher.finish());
+    let assets = format!("assets/{release}");
+    fs::rename(DRAFT, format!("dist/{assets}"))?;
+
+    let app = format!(r#"<script type="module" src="{assets}/main.js"></script>"#);
+    let pages = [
+        ("index.html", "playground", "ptxfix: repair LLVM IR and PTX", &app[..], STARTING),
+        ("embed.html", "embedded", "ptxfix demo", &app, STARTING),
+        ("rules.html", "reference", "ptxfix rules", r#"<script defer src="embed.js"></script>"#, &reference::html()),
+    ];
+    for (file, kind, title, script, body) in pages {
+        let slots = [("{kind}", kind), ("{title}", title), ("{assets}", &assets), ("{script}", script), ("{body}", body)];
+        fs::write(format!("dist/{file}"), slots.iter().fold(template.clone(), |page, (slot, text)| page.replace(slot, text)))?;
+    }
+
+    let fixed = ["./", "index.html", "embed.html", "rules.html", "embed.js", "icon.svg"].map(str::to_owned);
+    let files = serde_json::to_string(&[fixed, names.map(|name| format!("{assets}/{name}"))].concat())?;
+    esbuild(&format!(r#"web/offline/offline.ts --minify --outdir=dist --define:RELEASE="{release}" --define:FILES={files}"#))
+}
+
+fn package() -> Result<()> {
+    start_afresh(NPM)?;
+    esbuild(&format!("npm/node.ts npm/browser.ts --format=esm --external:node:fs --outdir={NPM}"))?;
+    fs::copy(format!("{GENERATED}/engine_bg.wasm"), format!("{NPM}/ptxfix.wasm"))?;
+    for file in ["npm/package.json", "npm/types.d.ts", "npm/README.md", "LICENSE-MIT", "LICENSE-APACHE"] {
+        fs::copy(file, Path::new(NPM).join(file.trim_start_matches("npm/")))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,104 @@
+//! Installs the tools that judge ptxfix's output, and a corpus of real compiler output. Nothing of
+//! them is in the repository.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::process::{Run, command, has, tools};
+use crate::toolchain::conda_forge;
+
+/// Debian's packages, each with a program or a file that shows that it is there.
+const COMPILERS: &[(&str, &str)] = &[
+    ("llvm-14", "llc-14"),
+    ("llvm-16", "llc-16"),
+    ("llvm-19", "llc-19"),
+    ("llvm-22", "llc-22"),
+    ("llvm-22-runtime", "lli-22"),
+    ("clang-16", "clang-16"),
+    ("binutils", "ar"),
+    ("libclc-22", LIBCLC),
+    ("libomp-16-dev", OPENMP),
+    ("gcc-12-offload-nvptx", "x86_64-linux-gnu-accel-nvptx-none-gcc-12"),
+];
+const LIBCLC: &str = "/usr/lib/clc/nvptx64--nvidiacl.bc";
+const OPENMP: &str = "/usr/lib/llvm-16/lib/libomptarget-nvptx-sm_80.bc";
+const GCC_LIBRARIES: &str = "/usr/lib/gcc/x86_64-linux-gnu/12/accel/nvptx-none";
+
+/// NVIDIA's wheels, by the folder that they go to.
+const WHEELS: [(&str, &str); 2] =
+    [("cuda12", "nvidia-cuda-nvcc-cu12==12.9.*"), ("cuda13", "nvidia-cuda-nvcc==13.5.* nvidia-cuda-nvdisasm==13.5.*")];
+/// What the tests call each file, and where its wheel has it.
+const FROM_WHEELS: [(&str, &str); 5] = [
+    ("bin/ptxas-12", "cuda12/nvidia/cuda_nvcc/bin/ptxas"),
+    ("bin/ptxas-13", "cuda13/nvidia/cu13/bin/ptxas"),
+    ("bin/nvlink", "cuda13/nvidia/cu13/bin/nvlink"),
+    ("bin/nvdisasm", "cuda13/nvidia/cu13/bin/nvdisasm"),
+    ("libdevice.bc", "cuda12/nvidia/cuda_nvcc/nvvm/libdevice/libdevice.10.bc"),
+];
+
+fn debian(packages: &[(&str, &str)]) -> Result<()> {
+    let is_there = |sign: &str| if sign.starts_with('/') { Path::new(sign).exists() } else { has(sign) };
+    let missing: Vec<&str> = packages.iter().filter(|(_, sign)| !is_there(sign)).map(|(package, _)| *package).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let missing = missing.join(" ");
+    let advice = || format!("the tests need these Debian 12 packages, or their programs on PATH: run `sudo apt-get install {missing}`");
+    ensure!(has("apt-get"), advice());
+    let sudo = if command("id -u").read().as_deref() == Some("0") { "" } else { "sudo" };
+    command(&format!("{sudo} apt-get update -qq")).run().with_context(advice)?;
+    command(&format!("{sudo} apt-get install -y -qq --no-install-recommends {missing}")).env("DEBIAN_FRONTEND", "noninteractive").run().with_context(advice)
+}
+
+/// The folder that the toolchain tests know as `PTXFIX_JUDGES`.
+pub fn compilers() -> Result<PathBuf> {
+    debian(COMPILERS)?;
+    let home = env::var_os("PTXFIX_JUDGES").map_or_else(|| tools().join("judges"), PathBuf::from);
+    if home.join("complete").exists() {
+        return Ok(home);
+    }
+    fs::create_dir_all(home.join("bin"))?;
+    for (folder, wheels) in WHEELS {
+        command(&format!("python3 -m pip install --quiet --no-deps --upgrade {wheels} --target"))
+            .arg(home.join(folder))
+            .run()
+            .context("ptxas and libdevice come from NVIDIA's wheels, which need Linux and Python's pip (`sudo apt-get install python3-pip`)")?;
+    }
+    for (name, source) in FROM_WHEELS {
+        fs::copy(home.join(source), home.join(name))?;
+    }
+    for library in ["libc", "libm", "libgomp", "libgfortran"] {
+        let folder = home.join("corpus/gcc").join(library);
+        fs::create_dir_all(&folder)?;
+        command(&format!("ar x {GCC_LIBRARIES}/{library}.a")).current_dir(folder).run()?;
+    }
+    command(&format!("llvm-dis-16 {OPENMP} -o corpus/omptarget.ll")).current_dir(&home).run()?;
+    command(&format!("llvm-dis-22 {LIBCLC} -o corpus/libclc.ll")).current_dir(&home).run()?;
+    fs::write(home.join("complete"), "")?;
+    Ok(home)
+}
+
+pub fn chromium() -> Result<PathBuf> {
+    let find = || {
+        let on_path = || ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(|name| which::which(name).ok());
+        env::var_os("CHROMIUM").map(PathBuf::from).or_else(on_path)
+    };
+    if find().is_none() {
+        debian(&[("chromium", "chromium")])?;
+    }
+    find().context("install Chromium, or set CHROMIUM to its path")
+}
+
+pub fn mdbook() -> Result<PathBuf> {
+    if let Ok(found) = which::which("mdbook") {
+        return Ok(found);
+    }
+    if let Some(bin) = conda_forge("mdbook", "mdbook") {
+        return Ok(bin?.join("mdbook"));
+    }
+    let root = tools().join("mdbook-from-source");
+    command("cargo install --locked mdbook --root").arg(&root).run()?;
+    Ok(root.join("bin/mdbook"))
+}

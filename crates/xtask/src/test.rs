@@ -1,0 +1,55 @@
+//! Every check that CI runs.
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::process::{Run, command};
+use crate::{dist, judges, toolchain};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Part {
+    /// rustfmt, clippy, Biome and tsc
+    Lint,
+    /// What plain `cargo test` runs
+    Rust,
+    /// llc, ptxas, nvlink and clang judge the output
+    Toolchain,
+    /// The site in Chromium, and the npm package
+    Browser,
+    /// `cargo install` and `cargo package`
+    Install,
+}
+
+pub fn run(parts: &[Part]) -> Result<()> {
+    for part in if parts.is_empty() { Part::value_variants() } else { parts } {
+        match part {
+            Part::Lint => lint()?,
+            Part::Rust => command("cargo test --locked").run()?,
+            Part::Toolchain => {
+                let judges = judges::compilers()?;
+                command("cargo build --locked").run()?;
+                command("cargo test --locked --features judges --test toolchain").env("PTXFIX_JUDGES", judges).run()?;
+            }
+            Part::Browser => {
+                let (chromium, mdbook) = (judges::chromium()?, judges::mdbook()?);
+                dist::build()?;
+                command("cargo build --locked").run()?;
+                command("npx playwright test --config tests/browser").env("CHROMIUM", chromium).env("MDBOOK", mdbook).run()?;
+            }
+            Part::Install => command("cargo test --locked --features judges --test install").run()?,
+        }
+    }
+    Ok(())
+}
+
+fn lint() -> Result<()> {
+    toolchain::node_modules()?;
+    let lines = [
+        "cargo fmt --all --check",
+        "cargo clippy --locked --workspace --all-targets --all-features -- -D warnings",
+        "npx biome ci --error-on-warnings",
+        "npx tsc",
+        "npx tsc -p web/offline",
+    ];
+    lines.into_iter().try_for_each(|line| command(line).run())
+}

@@ -1,0 +1,61 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { serve } from "./server.ts";
+import { expect, ptxfix, test } from "./support.ts";
+
+let project = "";
+const run = (program, ...words) => execFileSync(program, words, { cwd: project, encoding: "utf8", stdio: "pipe" });
+
+test.beforeAll(() => {
+  project = mkdtempSync(join(tmpdir(), "ptxfix-"));
+  writeFileSync(join(project, "package.json"), '{ "type": "module" }');
+  run("npm", "install", "--offline", "--no-audit", `./${run("npm", "pack", "--silent", resolve("target/npm")).trim()}`);
+});
+
+test.afterAll(() => rmSync(project, { recursive: true }));
+
+test("the packed package runs in Node, with types and clear errors", () => {
+  const program = `import { fix, type Fixed } from "ptxfix";
+    const fixed: Fixed = fix("@hit.count = global i32 0", { llvm: 19 });
+    const refusal = (attempt: () => Fixed) => { try { attempt() } catch (error) { return String(error) } };
+    // @ts-expect-error
+    const misspelled = refusal(() => fix(fixed.text, { minimum: true }));
+    console.log(JSON.stringify([fixed.text, fixed.renames[0].to, refusal(() => fix("")), misspelled]));`;
+  writeFileSync(join(project, "main.ts"), program);
+  run(resolve("node_modules/.bin/tsc"), "main.ts", "--strict", "--module", "nodenext");
+  const expected = ["@hit_$_count = global i32 0", "hit_$_count", /is empty/, /unknown field `minimum`/];
+  for (const [index, value] of JSON.parse(run("node", "main.js")).entries()) expect(value).toMatch(expected[index]);
+});
+
+test("the packed package runs in a browser", async ({ page }) => {
+  writeFileSync(join(project, "index.html"), "<!doctype html>");
+  const site = await serve(project);
+  await page.goto(site.url);
+  const text = await page.evaluate('import("./node_modules/ptxfix/browser.js").then(({ fix }) => fix("@a.b = global i8 0").text)');
+  expect(text).toBe("@a_$_b = global i8 0");
+  site.close();
+});
+
+test("wasm and native agree on every case, whole and spliced", async () => {
+  const { fix } = await import(join(project, "node_modules/ptxfix/node.js"));
+  const names = readdirSync("tests/cases", { recursive: true }).filter((name) => /\.(ll|ptx)$/.test(name));
+  const whole = names.sort().map((name) => readFileSync(join("tests/cases", name)));
+  let seed = 1;
+  const below = (limit) => {
+    seed = (seed * 48271) % 0x7fffffff;
+    return seed % limit;
+  };
+  const spliced = whole.map((one) => Buffer.concat([one.subarray(0, below(one.length)), one.subarray(below(one.length))]));
+  for (const input of [...whole, ...spliced]) {
+    const [entry] = JSON.parse(ptxfix(input, "--report", "-", "-o", "/dev/null")).files;
+    if (!entry) {
+      expect(() => fix(input)).toThrow();
+      continue;
+    }
+    // The link commands name the files and tools that the command line finds.
+    const particular = { path: "", next_steps: [] };
+    expect({ ...fix(input), ...particular }).toEqual({ ...entry, ...particular, text: String(ptxfix(input)) });
+  }
+});

@@ -1,0 +1,96 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { test as base, expect } from "@playwright/test";
+import { serve } from "./server.ts";
+
+export const launchOptions = { executablePath: process.env.CHROMIUM, args: ["--disable-quic"] };
+export const HEADER = ".version 7.8\n.target sm_75\n.address_size 64\n";
+export const TRIPLE = 'target triple = "nvptx64-nvidia-cuda"\n';
+
+/** The command line, which the page must agree with. */
+export function ptxfix(input, ...flags) {
+  return spawnSync("target/debug/ptxfix", flags, { input, maxBuffer: 1 << 30 }).stdout;
+}
+
+export function readCase(name) {
+  return readFileSync(`tests/cases/${name}`, "utf8");
+}
+
+export class Playground {
+  constructor(page) {
+    this.page = page;
+    this.input = page.getByRole("textbox", { name: "Input", exact: true });
+    const region = (name) => page.getByRole("region", { name, exact: true });
+    this.diff = region("Diff");
+    this.renames = region("Renamed symbols");
+    this.substitutions = region("libdevice substitutions");
+    this.diagnostics = region("Diagnostics");
+    this.toast = page.locator(".toast");
+  }
+
+  button(name) {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  async settled() {
+    await expect(this.diff).toHaveAttribute("aria-busy", "false");
+  }
+
+  async visit(url) {
+    await this.page.goto(url);
+    await this.settled();
+  }
+
+  async paste(text) {
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+    await this.input.focus();
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.page.keyboard.press(text ? "ControlOrMeta+v" : "Delete");
+    await this.settled();
+  }
+
+  pick(name, contents) {
+    return this.page.locator("input[type=file]").setInputFiles({ name, mimeType: "", buffer: Buffer.from(contents) });
+  }
+
+  async open(name, contents) {
+    await this.pick(name, contents);
+    await expect(this.toast).toContainText(`Opened ${name}`);
+    await this.settled();
+  }
+
+  async download(button = "Download") {
+    const [file] = await Promise.all([this.page.waitForEvent("download"), this.button(button).click()]);
+    return readFileSync(await file.path());
+  }
+
+  async share() {
+    await this.button("Share").click();
+    return this.page.getByLabel("Share link").inputValue();
+  }
+
+  clipboard() {
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+}
+
+export const test = base.extend({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+  site: async ({}, use) => {
+    const site = await serve("dist");
+    await use(site);
+    site.close();
+  },
+  /** The playground, open. The test fails if the page throws, or asks another origin for anything. */
+  app: async ({ page, context, site }, use) => {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error));
+    context.on("request", (request) => request.url().includes(new URL(site.url).host) || faults.push(request.url()));
+    const app = new Playground(page);
+    await app.visit(site.url);
+    await use(app);
+    expect(faults).toEqual([]);
+  },
+});
+
+export { expect };

@@ -1,0 +1,46 @@
+//! The one message that floats over the page.
+
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use crate::text::prose;
+
+#[derive(Clone, PartialEq)]
+pub enum Notice {
+    /// It goes away by itself.
+    Done(String),
+    Problem(String),
+    /// Something replaced the input.
+    Undoable(String),
+    Link { message: String, address: String },
+}
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub notice: Option<Notice>,
+    pub on_undo: Callback<()>,
+    pub on_dismiss: Callback<()>,
+}
+
+#[component]
+pub fn Toast(Props { notice, on_undo, on_dismiss }: &Props) -> Html {
+    let select = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
+    let body = notice.as_ref().map(|notice| match notice {
+        Notice::Done(message) => html!(<p>{message}</p>),
+        Notice::Problem(message) => html!(<p role="alert">{prose(message)}</p>),
+        Notice::Undoable(message) => html!(<><p>{message}</p><button onclick={on_undo.reform(drop)}>{"Undo"}</button></>),
+        Notice::Link { message, address } => html! {
+            <p>{message}<input readonly=true aria-label="Share link" value={address.clone()} onfocus={select} /></p>
+        },
+    });
+    html! {
+        <div aria-live="polite">
+            if let Some(body) = body {
+                <div class={classes!("toast", matches!(notice, Some(Notice::Problem(_))).then_some("problem"))}>
+                    {body}
+                    <button class="quiet" aria-label="Dismiss" onclick={on_dismiss.reform(drop)}>{"×"}</button>
+                </div>
+            }
+        </div>
+    }
+}

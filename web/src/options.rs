@@ -1,0 +1,116 @@
+//! The bar with the options, the rules' switches and the matching command line.
+
+use ptxfix::internal::{RULES, Rule, command_line};
+use ptxfix::{Language, Libdevice, Options};
+use web_sys::HtmlSelectElement;
+use yew::prelude::*;
+
+use crate::text::prose;
+
+const CUDA_RELEASES: &str = "13.5 13.4 13.3 13.2 13.1 13.0 12.9 12.8 12.6 12.5 12.4 12.3 12.2 12.1 12.0 11.8 11.7 11.4 11.2 11.0 10.2";
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub options: Options,
+    /// What the command line calls the input.
+    pub file: String,
+    pub on_change: Callback<Options>,
+    pub on_copy: Callback<String>,
+}
+
+impl Props {
+    fn setter<T: 'static>(&self, set: impl Fn(&mut Options, T) + 'static) -> Callback<T> {
+        let options = self.options.clone();
+        self.on_change.reform(move |value| {
+            let mut options = options.clone();
+            set(&mut options, value);
+            options
+        })
+    }
+
+    fn flag(&self, label: &str, title: &'static str, field: fn(&mut Options) -> &mut bool) -> Html {
+        let checked = *field(&mut self.options.clone());
+        let onchange = self.setter(move |options, _: Event| *field(options) = !checked);
+        html!(<label {title}><input type="checkbox" {checked} {onchange} />{label}</label>)
+    }
+
+    fn switch(&self, rule: &'static Rule) -> Html {
+        let checked = !self.options.skip.iter().any(|id| id == rule.id);
+        let onchange = self.setter(move |options, _: Event| {
+            options.skip.retain(|id| id != rule.id);
+            options.skip.extend(checked.then(|| rule.id.to_owned()));
+        });
+        html! {
+            <li><label><input type="checkbox" {checked} {onchange} /><span><b>{rule.id}</b>{" "}<small>{prose(rule.title)}</small></span></label></li>
+        }
+    }
+}
+
+#[component]
+pub fn OptionsBar(props: &Props) -> Html {
+    const LANGUAGES: [(&str, Option<Language>); 3] = [("detect", None), ("IR", Some(Language::LlvmIr)), ("PTX", Some(Language::Ptx))];
+    const LIBDEVICE: [(&str, Libdevice); 3] = [("auto", Libdevice::Auto), ("always", Libdevice::Always), ("never", Libdevice::Never)];
+    fn choose<T: Copy + PartialEq + 'static>(props: &Props, label: &'static str, all: [(&'static str, T); 3], field: fn(&mut Options) -> &mut T) -> Html {
+        let current = *field(&mut props.options.clone());
+        let chosen = all.iter().find(|(_, value)| *value == current).map_or("", |(name, _)| name);
+        let on_change = props.setter(move |options, name: String| {
+            *field(options) = all.iter().find(|choice| choice.0 == name).map_or(current, |choice| choice.1);
+        });
+        html!(<Choice {label} choices={Vec::from(all.map(|(name, _)| name.to_owned()))} {chosen} {on_change} />)
+    }
+    let options = &props.options;
+    let or_any = |release: Option<String>| release.unwrap_or_else(|| "any".to_owned());
+    let llvm = ["any".to_owned()].into_iter().chain((14..=22).rev().map(|release| release.to_string()));
+    let cuda = ["any"].into_iter().chain(CUDA_RELEASES.split(' ')).map(str::to_owned);
+    let command = command_line(options, &props.file);
+    let off = if options.skip.is_empty() { String::new() } else { format!(" ({} off)", options.skip.len()) };
+    html! {
+        <section class="options full" aria-label="Options">
+            {choose(props, "Language", LANGUAGES, |options| &mut options.language)}
+            <Choice label="LLVM" choices={Vec::from_iter(llvm)} chosen={or_any(options.llvm.map(|release| release.to_string()))}
+                on_change={props.setter(|options, release: String| options.llvm = release.parse().ok())} />
+            <Choice label="CUDA" choices={Vec::from_iter(cuda)} chosen={or_any(options.cuda.map(|release| release.to_string()))}
+                on_change={props.setter(|options, release: String| options.cuda = release.parse().ok())} />
+            {choose(props, "libdevice", LIBDEVICE, |options| &mut options.libdevice)}
+            {props.flag("Minimal", "Leave alone whatever the toolchain already accepts", |options| &mut options.minimal)}
+            {props.flag("Relocatable", "Expect unresolved externs, as ptxas -c does", |options| &mut options.relocatable)}
+            {props.flag("Retarget", "Turn a host triple into nvptx64", |options| &mut options.retarget)}
+            <button popovertarget="rules">{format!("Rules{off}")}</button>
+            <div id="rules" popover="auto" role="dialog" aria-label="Rules">
+                <h3>{"Rules"}</h3>
+                <ul class="switches">{for RULES.iter().map(|rule| props.switch(rule))}</ul>
+            </div>
+            <div class="command">
+                <code tabindex="0">{&command}</code>
+                <button class="link" aria-label="Copy command line" onclick={props.on_copy.reform(move |_| command.clone())}>{"Copy"}</button>
+            </div>
+        </section>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct ChoiceProps {
+    label: &'static str,
+    choices: Vec<String>,
+    chosen: AttrValue,
+    on_change: Callback<String>,
+}
+
+#[component]
+fn Choice(ChoiceProps { label, choices, chosen, on_change }: &ChoiceProps) -> Html {
+    let select = use_node_ref();
+    // Once the user has picked an option, a `select` ignores the `selected` attribute.
+    use_effect_with((select.clone(), chosen.clone()), |(select, chosen)| {
+        select.cast::<HtmlSelectElement>().inspect(|select| select.set_value(chosen));
+    });
+    let from_a_link = Some(chosen.to_string()).filter(|chosen| !choices.contains(chosen));
+    let onchange = on_change.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
+    html! {
+        <label>
+            {*label}
+            <select ref={select} aria-label={*label} {onchange}>
+                {for choices.iter().chain(&from_a_link).map(|choice| html!(<option>{choice}</option>))}
+            </select>
+        </label>
+    }
+}
