@@ -108,7 +108,7 @@ test("it picks up a new release, and works offline", async ({ app, page, site })
   await page.evaluate(() => navigator.serviceWorker.ready);
   const [, release] = String(site.served.get("index.html")).match(/assets\/(\w+)/);
   site.rewrite = (name, bytes) => {
-    if (name === "offline.js") return String(bytes).replace(`"${release}"`, '"next"');
+    if (name === "offline.js") return String(bytes).replaceAll(new RegExp(`(?<!assets/)${release}`, "g"), "next");
     return name === "index.html" ? String(bytes).replace("<title>", "<title>Next ") : bytes;
   };
   await page.reload();

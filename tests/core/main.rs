@@ -9,5 +9,6 @@ mod math;
 mod properties;
 mod ptx_names;
 mod registers;
+mod rejections;
 #[path = "../support/mod.rs"]
 mod support;

@@ -15,7 +15,7 @@ fn check<S: Strategy>(cases: u32, strategy: S, property: impl Fn(S::Value)) {
         property(value);
         Ok(())
     });
-    holds.unwrap_or_else(|failure| panic!("{failure}"));
+    holds.unwrap_or_else(|failure| panic!("{:.5000}", failure.to_string()));
 }
 
 fn flags() -> impl Strategy<Value = &'static str> {

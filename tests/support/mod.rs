@@ -1,6 +1,8 @@
 //! What the core tests and the toolchain tests share.
 #![allow(dead_code)] // Each test binary uses its own part.
 
+pub mod rejections;
+
 use std::path::{Path, PathBuf};
 
 use ptxfix::internal::marks;
@@ -18,6 +20,7 @@ pub fn options(flags: &str) -> Options {
         match flag {
             "--minimal" => options.minimal = true,
             "--relocatable" => options.relocatable = true,
+            "--retarget" => options.retarget = true,
             "--in-place" => options.keep_wrapping = true,
             "--llvm" => options.llvm = Some(value().parse().unwrap()),
             "--cuda" => options.cuda = Some(value().parse().unwrap()),

@@ -33,7 +33,13 @@ fn the_openmp_runtime_comes_back_byte_for_byte() {
     let module = fs::read(home().join("corpus/omptarget.ll")).unwrap();
     let fixed = fix(&module, "--minimal --relocatable --llvm 16");
     assert!(fixed.bytes == module);
-    assert_eq!(fixed.problem_rules(), [""; 0]);
+    // It is meant to be linked and optimized. Alone, it does not build, for these two reasons.
+    let mut rules = fixed.problem_rules();
+    rules.dedup();
+    assert_eq!(rules, ["shared-initializer", "atomic-ordering"]);
+    for (llvm, complaint) in [(16, "Atomic"), (22, "Module-scoped variables in .local")] {
+        assert!(Toolchain::ir(llvm).relocatable().assemble(&module).err().unwrap().contains(complaint));
+    }
 }
 
 #[test]

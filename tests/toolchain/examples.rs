@@ -10,8 +10,12 @@ fn each_example_fails_as_its_entry_says_and_builds_once_repaired() {
         about(rule.id, || {
             let fixed = fix(rule.example, rule.options);
             let llvm = options(rule.options).llvm.map_or(22, |release| release.to_string().parse().unwrap());
-            let tools =
-                if fixed.report.language == Language::Ptx { Toolchain::ptx() } else { Toolchain::ir(llvm) };
+            let ptxas = if rule.options.contains("--cuda 13") { 13 } else { 12 };
+            let tools = if fixed.report.language == Language::Ptx {
+                Toolchain { ptxas, ..Toolchain::ptx() }
+            } else {
+                Toolchain::ir(llvm)
+            };
             // The judge links libdevice wherever it sees a declaration, which would hide this rule's fault.
             let example = rule.example.replace("\ndeclare float @__nv_", "\ndeclare\nfloat @__nv_");
             match tools.assemble(example.as_bytes()) {

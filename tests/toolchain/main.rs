@@ -8,6 +8,7 @@ mod linking;
 mod math_matrix;
 mod math_values;
 mod program;
+mod rejections;
 mod renaming;
 #[path = "../support/mod.rs"]
 mod support;

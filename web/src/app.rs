@@ -29,7 +29,9 @@ pub struct Jump {
 }
 
 pub enum Msg {
-    Edited { is_new_text: bool },
+    Edited {
+        is_new_text: bool,
+    },
     /// No edit has come since the one with this number.
     Settled(usize),
     Finished(usize, Result<Option<Run>, String>),
@@ -46,7 +48,11 @@ pub enum Msg {
     Export(Export),
     Copy(String, &'static str),
     Share,
-    Jump { line: usize, column: usize, takes_focus: bool },
+    Jump {
+        line: usize,
+        column: usize,
+        takes_focus: bool,
+    },
     Notify(Notice),
     Expire(Notice),
     Dismiss,
@@ -147,11 +153,13 @@ impl App {
         if self.editor.size() > MAX_PAGE_INPUT {
             return ctx.link().send_message(Msg::Finished(revision, Err(TOO_LARGE.to_owned())));
         }
-        let run = Run::start(self.engine.clone(), self.editor.source(), self.options.clone(), self.name.clone());
+        let run =
+            Run::start(self.engine.clone(), self.editor.source(), self.options.clone(), self.name.clone());
         ctx.link().send_future(async move { Msg::Finished(revision, run.await) });
         self.save();
         if glue::is_embedded() {
-            self.playground = self.work().to_fragment().ok().map(|fragment| glue::address(&format!("./#{fragment}")));
+            self.playground =
+                self.work().to_fragment().ok().map(|fragment| glue::address(&format!("./#{fragment}")));
         }
     }
 
@@ -163,9 +171,14 @@ impl App {
         let Ok(run) = self.run.clone() else { return self.editor.mark(&js_sys::Array::new()) };
         let (language, revision) = (run.summary.language, self.revision);
         if self.coloured_as.replace(language) != Some(language) {
-            self.editor.colour(&Closure::<dyn Fn(String) -> JsValue>::new(move |line: String| colours(&line, language)).into_js_value());
+            self.editor.colour(
+                &Closure::<dyn Fn(String) -> JsValue>::new(move |line: String| colours(&line, language))
+                    .into_js_value(),
+            );
         }
-        ctx.link().send_future(async move { Msg::Marks(revision, run.ask_raw(&Request::Findings { count: MOST_MARKS }).await) });
+        ctx.link().send_future(async move {
+            Msg::Marks(revision, run.ask_raw(&Request::Findings { count: MOST_MARKS }).await)
+        });
         ctx.link().send_message_batch(waiting.map(Msg::Export).into_iter().collect());
     }
 
@@ -184,7 +197,9 @@ impl App {
             editor.open(&file).await.map_err(unreadable)?;
             Ok(Msg::Opened(file.name(), replaced))
         };
-        ctx.link().send_future(async { opened.await.unwrap_or_else(|reason| Msg::Refused(format!("The file was not opened. {reason}"))) });
+        ctx.link().send_future(async {
+            opened.await.unwrap_or_else(|reason| Msg::Refused(format!("The file was not opened. {reason}")))
+        });
     }
 
     /// Loads the link in the address bar, and tells whether it held any work.
@@ -203,8 +218,12 @@ impl App {
 
 /// The coloured stretches of a line, as the editor counts them: in UTF-16 units.
 fn colours(line: &str, language: Language) -> JsValue {
-    let units = |offset: usize| if line.is_ascii() { offset } else { line[..line.ceil_char_boundary(offset)].encode_utf16().count() };
-    let stretches = highlight(line.as_bytes(), language).into_iter().map(|(range, class)| (units(range.start), units(range.end), css_class(class)));
+    let units = |offset: usize| {
+        if line.is_ascii() { offset } else { line[..line.ceil_char_boundary(offset)].encode_utf16().count() }
+    };
+    let stretches = highlight(line.as_bytes(), language)
+        .into_iter()
+        .map(|(range, class)| (units(range.start), units(range.end), css_class(class)));
     to_js(&stretches.filter(|(start, end, _)| start < end).collect::<Vec<_>>())
 }
 
@@ -215,8 +234,12 @@ impl Component for App {
     fn create(ctx: &Context<Self>) -> Self {
         let on_edit = ctx.link().callback(|is_new_text| Msg::Edited { is_new_text });
         let editor_box = glue::editor_box();
-        let editor = Editor::new(&editor_box, &Closure::<dyn Fn(bool)>::new(move |is_new_text| on_edit.emit(is_new_text)).into_js_value());
-        let (on_link, on_leave) = (ctx.link().callback(|()| Msg::FollowLink), ctx.link().callback(|()| Msg::Leave));
+        let editor = Editor::new(
+            &editor_box,
+            &Closure::<dyn Fn(bool)>::new(move |is_new_text| on_edit.emit(is_new_text)).into_js_value(),
+        );
+        let (on_link, on_leave) =
+            (ctx.link().callback(|()| Msg::FollowLink), ctx.link().callback(|()| Msg::Leave));
         listen("hashchange", move || on_link.emit(()));
         listen("pagehide", move || on_leave.emit(()));
 
@@ -239,7 +262,9 @@ impl Component for App {
             coloured_as: None,
         };
         let was_clean = storage::begin_start();
-        let draft = storage::draft().and_then(|draft| draft.inspect_err(|reason| app.notice = Some(Notice::Problem((*reason).to_owned()))).ok());
+        let draft = storage::draft().and_then(|draft| {
+            draft.inspect_err(|reason| app.notice = Some(Notice::Problem((*reason).to_owned()))).ok()
+        });
         let has_draft = draft.is_some();
         app.put(draft.unwrap_or_else(examples::tour));
         if app.follow_link(ctx) {
@@ -273,7 +298,9 @@ impl Component for App {
                 let Some(run) = run.transpose() else { return false };
                 self.finish(ctx, run);
             }
-            Msg::Marks(revision, findings) if revision == self.revision && findings.is_array() => self.editor.mark(&findings),
+            Msg::Marks(revision, findings) if revision == self.revision && findings.is_array() => {
+                self.editor.mark(&findings)
+            }
             Msg::Settled(_) | Msg::Finished(..) | Msg::Marks(..) => return false,
             Msg::Retry => self.start(ctx),
             Msg::Options(options) => {
@@ -317,7 +344,9 @@ impl Component for App {
                 }
                 _ => self.waiting_export = Some(export),
             },
-            Msg::Copy(text, what) => ctx.link().send_future(async move { Msg::Notify(export::copy(text.into(), what).await) }),
+            Msg::Copy(text, what) => {
+                ctx.link().send_future(async move { Msg::Notify(export::copy(text.into(), what).await) })
+            }
             Msg::Share => {
                 let work = self.work();
                 ctx.link().send_future(async { Msg::Notify(export::share(work).await) });

@@ -26,7 +26,8 @@ pub struct Props {
 pub fn Diagnostics(Props { run, on_jump, on_reveal }: &Props) -> Html {
     let (count, log) = (use_state(|| BATCH), use_state(String::new));
     let findings: Option<Rc<Vec<Finding>>> = use_answer(run, Request::Findings { count: *count });
-    let explanations: Option<Rc<Vec<Explanation>>> = use_answer(run, Request::Explain { log: (*log).clone() });
+    let explanations: Option<Rc<Vec<Explanation>>> =
+        use_answer(run, Request::Explain { log: (*log).clone() });
     let explanations = explanations.unwrap_or_default();
 
     // Only a new message moves the editor: typing there shifts the line, and must not.

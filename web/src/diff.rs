@@ -49,7 +49,8 @@ pub struct Diff {
 impl Diff {
     fn fetch(&self, ctx: &Context<Self>) {
         let Ok(run) = ctx.props().run.clone() else { return };
-        let (mode, request) = (self.view.mode, Request::Rows { view: self.view.clone(), window: self.scroll.window() });
+        let (mode, request) =
+            (self.view.mode, Request::Rows { view: self.view.clone(), window: self.scroll.window() });
         ctx.link().send_future(async move { Msg::Rows(mode, run.ask(&request).await) });
     }
 
@@ -64,7 +65,9 @@ impl Diff {
 
     fn rows(&self, ctx: &Context<Self>, mode: Mode, page: &Page<Row>) -> Html {
         let on_unfold = ctx.link().callback(Msg::Unfold);
-        let row = |(index, row): (usize, &Row)| diff_row::view(row, mode, self.current_row == Some(page.first + index), &on_unfold);
+        let row = |(index, row): (usize, &Row)| {
+            diff_row::view(row, mode, self.current_row == Some(page.first + index), &on_unfold)
+        };
         let last_number = page.rows.iter().rev().find_map(|row| match row {
             Row::Lines { old, new, .. } => [old, new].into_iter().flatten().map(|line| line.number).max(),
             Row::Fold { .. } => None,
@@ -188,7 +191,9 @@ impl Component for Diff {
             let onclick = ctx.link().callback(move |_| Msg::Step { is_forward });
             html!(<button class="quiet" aria-label={label} title={label} disabled={changes == 0} {onclick}>{arrow}</button>)
         };
-        let position = self.change.map_or_else(|| counted(changes, "change"), |index| format!("{} of {changes}", index + 1));
+        let position = self
+            .change
+            .map_or_else(|| counted(changes, "change"), |index| format!("{} of {changes}", index + 1));
         html! {
             <section class="panel diff" aria-label="Diff" aria-busy={props.is_busy.to_string()}>
                 <header>

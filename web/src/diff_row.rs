@@ -26,7 +26,21 @@ pub fn view(row: &Row, mode: Mode, is_current: bool, on_unfold: &Callback<usize>
 
 /// How many columns the longest line takes.
 pub fn width(rows: &[Row]) -> usize {
-    let columns = |piece: &Piece| piece.text.chars().map(|letter| if letter == '\t' { 4 } else if letter.is_ascii() { 1 } else { 2 }).sum::<usize>();
+    let columns = |piece: &Piece| {
+        piece
+            .text
+            .chars()
+            .map(|letter| {
+                if letter == '\t' {
+                    4
+                } else if letter.is_ascii() {
+                    1
+                } else {
+                    2
+                }
+            })
+            .sum::<usize>()
+    };
     let lines = rows.iter().flat_map(|row| match row {
         Row::Lines { old, new, .. } => [old.as_ref(), new.as_ref()],
         Row::Fold { .. } => [None, None],

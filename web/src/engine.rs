@@ -31,9 +31,19 @@ impl PartialEq for Run {
 
 impl Run {
     /// Gives nothing if a newer run superseded this one.
-    pub async fn start(engine: Engine, source: JsValue, options: Options, name: Option<String>) -> Result<Option<Self>, String> {
-        let summary = engine.run(source, to_js(&options), name).await.map_err(|reason| reason.as_string().unwrap_or_default())?;
-        Ok(serde_wasm_bindgen::from_value(summary).ok().map(|summary| Self { engine, summary: Rc::new(summary) }))
+    pub async fn start(
+        engine: Engine,
+        source: JsValue,
+        options: Options,
+        name: Option<String>,
+    ) -> Result<Option<Self>, String> {
+        let summary = engine
+            .run(source, to_js(&options), name)
+            .await
+            .map_err(|reason| reason.as_string().unwrap_or_default())?;
+        Ok(serde_wasm_bindgen::from_value(summary)
+            .ok()
+            .map(|summary| Self { engine, summary: Rc::new(summary) }))
     }
 
     /// Gives `undefined` if the worker no longer holds an outcome.

@@ -37,7 +37,7 @@ impl Export {
     pub async fn perform(self, run: Run, name: Option<String>) -> Notice {
         let (Self::Copy(format) | Self::Download(format)) = self;
         let output = output_name(name.as_deref(), run.summary.language);
-let name = name.unwrap_or_else(|| input_name(run.summary.language).to_owned());
+        let name = name.unwrap_or_else(|| input_name(run.summary.language).to_owned());
         let bytes = run.ask_raw(&Request::Export { format, name: name.clone() }).await;
         let Some(array) = bytes.dyn_ref::<Uint8Array>() else {
             return Notice::Problem("The input changed meanwhile. Try again.".to_owned());
@@ -64,7 +64,10 @@ pub async fn share(work: Work) -> Notice {
     let is_copied = glue::copy(JsValue::from_str(&address)).await.is_ok();
     let mut message = String::from(if is_copied { "Link copied." } else { "Copy this link." });
     message += &if address.len() > LONG_LINK {
-        format!(" At {} characters it may be too long to post: chats and trackers cut long links.", address.len())
+        format!(
+            " At {} characters it may be too long to post: chats and trackers cut long links.",
+            address.len()
+        )
     } else {
         " It holds the text and the options. Nothing was uploaded.".to_owned()
     };

@@ -36,13 +36,18 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     pub fn new() -> Engine;
     #[wasm_bindgen(method, catch)]
-    pub async fn run(this: &Engine, source: JsValue, options: JsValue, name: Option<String>) -> Result<JsValue, JsValue>;
+    pub async fn run(
+        this: &Engine,
+        source: JsValue,
+        options: JsValue,
+        name: Option<String>,
+    ) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch)]
     pub async fn ask(this: &Engine, request: JsValue) -> Result<JsValue, JsValue>;
 
     pub fn root() -> Element;
-#[wasm_bindgen(js_name = editorBox)]
-pub fn editor_box() -> Element;
+    #[wasm_bindgen(js_name = editorBox)]
+    pub fn editor_box() -> Element;
     #[wasm_bindgen(js_name = isEmbedded)]
     pub fn is_embedded() -> bool;
     #[wasm_bindgen(js_name = mayBeBinary, catch)]

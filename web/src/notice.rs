@@ -12,7 +12,10 @@ pub enum Notice {
     Problem(String),
     /// Something replaced the input.
     Undoable(String),
-    Link { message: String, address: String },
+    Link {
+        message: String,
+        address: String,
+    },
 }
 
 #[derive(Properties, PartialEq)]

@@ -48,9 +48,16 @@ impl Props {
 
 #[component]
 pub fn OptionsBar(props: &Props) -> Html {
-    const LANGUAGES: [(&str, Option<Language>); 3] = [("detect", None), ("IR", Some(Language::LlvmIr)), ("PTX", Some(Language::Ptx))];
-    const LIBDEVICE: [(&str, Libdevice); 3] = [("auto", Libdevice::Auto), ("always", Libdevice::Always), ("never", Libdevice::Never)];
-    fn choose<T: Copy + PartialEq + 'static>(props: &Props, label: &'static str, all: [(&'static str, T); 3], field: fn(&mut Options) -> &mut T) -> Html {
+    const LANGUAGES: [(&str, Option<Language>); 3] =
+        [("detect", None), ("IR", Some(Language::LlvmIr)), ("PTX", Some(Language::Ptx))];
+    const LIBDEVICE: [(&str, Libdevice); 3] =
+        [("auto", Libdevice::Auto), ("always", Libdevice::Always), ("never", Libdevice::Never)];
+    fn choose<T: Copy + PartialEq + 'static>(
+        props: &Props,
+        label: &'static str,
+        all: [(&'static str, T); 3],
+        field: fn(&mut Options) -> &mut T,
+    ) -> Html {
         let current = *field(&mut props.options.clone());
         let chosen = all.iter().find(|(_, value)| *value == current).map_or("", |(name, _)| name);
         let on_change = props.setter(move |options, name: String| {
@@ -104,7 +111,8 @@ fn Choice(ChoiceProps { label, choices, chosen, on_change }: &ChoiceProps) -> Ht
         select.cast::<HtmlSelectElement>().inspect(|select| select.set_value(chosen));
     });
     let from_a_link = Some(chosen.to_string()).filter(|chosen| !choices.contains(chosen));
-    let onchange = on_change.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
+    let onchange =
+        on_change.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
     html! {
         <label>
             {*label}

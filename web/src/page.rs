@@ -19,8 +19,10 @@ use crate::{examples, glue};
 pub fn view(app: &App, link: &Scope<App>) -> Html {
     let run = app.run.clone().ok();
     let language = run.as_ref().map(|run| run.summary.language);
-    let file = app.name.clone().unwrap_or_else(|| input_name(language.unwrap_or(Language::LlvmIr)).to_owned());
-    let jump = |takes_focus: bool| link.callback(move |(line, column)| Msg::Jump { line, column, takes_focus });
+    let file =
+        app.name.clone().unwrap_or_else(|| input_name(language.unwrap_or(Language::LlvmIr)).to_owned());
+    let jump =
+        |takes_focus: bool| link.callback(move |(line, column)| Msg::Jump { line, column, takes_focus });
     let on_copy = link.callback(|commands| Msg::Copy(commands, "link commands"));
     let ondrop = link.batch_callback(|event: DragEvent| {
         let file = event.data_transfer()?.files()?.get(0)?;
@@ -97,7 +99,8 @@ fn masthead(link: &Scope<App>) -> Html {
 }
 
 fn verdict(summary: &Summary) -> Html {
-    let badge = |class: &'static str, text: String| html!(<span class={classes!("badge", class)}>{text}</span>);
+    let badge =
+        |class: &'static str, text: String| html!(<span class={classes!("badge", class)}>{text}</span>);
     html! {
         <>
             if summary.repairs > 0 { {badge("fixed", counted(summary.repairs, "repair"))} }

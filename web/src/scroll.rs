@@ -27,12 +27,19 @@ impl Scroll {
     }
 
     fn scale(self) -> f64 {
-        if self.is_scaled() { (self.rows as f64 * ROW_HEIGHT - self.viewport) / (TALLEST - self.viewport) } else { 1.0 }
+        if self.is_scaled() {
+            (self.rows as f64 * ROW_HEIGHT - self.viewport) / (TALLEST - self.viewport)
+        } else {
+            1.0
+        }
     }
 
     pub fn window(self) -> Window {
         let visible = (self.top * self.scale() / ROW_HEIGHT) as usize;
-        Window { first: (visible / SPARE * SPARE).saturating_sub(SPARE), count: (self.viewport / ROW_HEIGHT) as usize + 3 * SPARE }
+        Window {
+            first: (visible / SPARE * SPARE).saturating_sub(SPARE),
+            count: (self.viewport / ROW_HEIGHT) as usize + 3 * SPARE,
+        }
     }
 
     /// How far down the box this row is drawn.
@@ -42,6 +49,9 @@ impl Scroll {
 
     /// Scrolled so that the row is a third of the way down.
     pub fn showing(self, row: usize) -> Self {
-        Self { top: ((row as f64 * ROW_HEIGHT - self.viewport / 3.0) / self.scale()).max(0.0).round(), ..self }
+        Self {
+            top: ((row as f64 * ROW_HEIGHT - self.viewport / 3.0) / self.scale()).max(0.0).round(),
+            ..self
+        }
     }
 }

@@ -35,7 +35,14 @@ pub trait Entry: DeserializeOwned + 'static {
 }
 
 /// A click on the button reaches the row, so the keyboard can do what the mouse does.
-fn row(class: Option<&'static str>, name: &str, below: Option<&String>, line: usize, on_jump: &Callback<(usize, usize)>, rest: Html) -> Html {
+fn row(
+    class: Option<&'static str>,
+    name: &str,
+    below: Option<&String>,
+    line: usize,
+    on_jump: &Callback<(usize, usize)>,
+    rest: Html,
+) -> Html {
     html! {
         <tr {class} onclick={on_jump.reform(move |_| (line, 1))}>
             <td>
@@ -75,7 +82,14 @@ impl Entry for RenameRow {
                 <td>{prose(&self.reason)}</td>
             </>
         };
-        row(self.is_exported.then_some("exported"), &self.from, self.demangled.as_ref(), self.line, on_jump, rest)
+        row(
+            self.is_exported.then_some("exported"),
+            &self.from,
+            self.demangled.as_ref(),
+            self.line,
+            on_jump,
+            rest,
+        )
     }
 }
 
@@ -108,7 +122,11 @@ impl Entry for SubstitutionRow {
     fn footer(summary: &Summary, on_copy: &Callback<String>) -> Option<Html> {
         let commands = summary.next_steps.join("\n");
         let provider = |(label, count, names): &(String, usize, Vec<String>)| {
-            let more = if *count > names.len() { format!(" and {} more", count - names.len()) } else { String::new() };
+            let more = if *count > names.len() {
+                format!(" and {} more", count - names.len())
+            } else {
+                String::new()
+            };
             html!(<li><b>{label}{": "}</b><code>{names.join(", ")}</code>{more}</li>)
         };
         (!summary.providers.is_empty()).then(|| html! {
@@ -132,7 +150,8 @@ impl Entry for SubstitutionRow {
 #[component]
 pub fn Table<T: Entry>(Props { run, on_jump, on_copy }: &Props) -> Html {
     let (filter, first) = (use_state(String::new), use_state(|| 0));
-    let page: Option<Rc<Page<T>>> = use_answer(run, T::request((*filter).clone(), Window { first: *first, count: PAGE }));
+    let page: Option<Rc<Page<T>>> =
+        use_answer(run, T::request((*filter).clone(), Window { first: *first, count: PAGE }));
     let count = run.as_ref().map_or(0, |run| T::count(&run.summary));
     let footer = run.as_ref().and_then(|run| T::footer(&run.summary, on_copy));
     let oninput = {

@@ -5,7 +5,9 @@ use yew::prelude::*;
 
 /// A message from the core, with what stands between backticks as code.
 pub fn prose(text: &str) -> Html {
-    let part = |(index, part): (usize, &str)| if index % 2 == 1 { html!(<code>{part}</code>) } else { html!({ part }) };
+    let part = |(index, part): (usize, &str)| {
+        if index % 2 == 1 { html!(<code>{part}</code>) } else { html!({ part }) }
+    };
     text.split('`').enumerate().map(part).collect()
 }
 

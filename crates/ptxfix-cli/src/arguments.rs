@@ -1,9 +1,10 @@
 //! The command line's flags.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser};
+use clap::{Args, Parser, Subcommand};
 use ptxfix::internal::RULES;
 use ptxfix::{CudaVersion, Language, Libdevice, LlvmVersion, Options};
 
@@ -14,11 +15,15 @@ const EXIT_STATUS: &str = "Exit status:
 
 /// Repairs LLVM IR and PTX that llc or ptxas reject.
 ///
-/// The repaired text goes to standard output, and diagnostics to standard error.
+/// The repaired text goes to standard output, and diagnostics to standard error. ptxfix knows the
+/// rules that `ptxfix explain` lists. It is not a full verifier: `ptxfix verify` asks the real tools.
 #[derive(Parser)]
-#[command(name = "ptxfix", version, after_help = EXIT_STATUS)]
+#[command(name = "ptxfix", version, after_help = EXIT_STATUS, args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
 pub struct Arguments {
-    /// LLVM IR or PTX. `-`, or no file, is standard input
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
+    /// LLVM IR or PTX. `-`, or no file, is standard input. Several files share one set of renames
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
 
@@ -42,8 +47,66 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub report: Option<PathBuf>,
 
+    /// Write the diagnostics to FILE as SARIF 2.1.0
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub sarif: Option<PathBuf>,
+
+    /// Give exported symbols the names that FILE records, and add the new ones to it
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub rename_map: Option<PathBuf>,
+
     #[command(flatten, next_help_heading = "Repair")]
     pub repair: Repair,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show what your llc and ptxas say before and after the repair
+    Verify(Verify),
+    /// Describe a rule, or list them all
+    Explain {
+        #[arg(value_name = "RULE", hide_possible_values = true, value_parser = rule_ids())]
+        rule: Option<String>,
+    },
+    /// Stand in for ptxas: repair a copy of the PTX, and run the real one (also `ptxfix-ptxas`)
+    #[command(disable_help_flag = true)]
+    Ptxas {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Verify {
+    /// LLVM IR or PTX. `-` is standard input
+    pub file: PathBuf,
+
+    /// The llc to ask; llvm-link and opt are looked for beside it [default: from PATH]
+    #[arg(long, value_name = "FILE")]
+    pub llc: Option<PathBuf>,
+
+    /// The ptxas to ask; nvlink is looked for beside it [default: from PATH or CUDA_HOME]
+    #[arg(long, value_name = "FILE")]
+    pub ptxas: Option<PathBuf>,
+
+    /// libdevice's bitcode [default: from CUDA_HOME, or the toolkit around ptxas]
+    #[arg(long, value_name = "FILE")]
+    pub libdevice_path: Option<PathBuf>,
+
+    /// The GPU to build for [default: the module's own, or sm_80]
+    #[arg(long, value_name = "sm_NN", value_parser = architecture)]
+    pub arch: Option<String>,
+
+    #[command(flatten, next_help_heading = "Repair")]
+    pub repair: Repair,
+}
+
+fn architecture(name: &str) -> Result<String, &'static str> {
+    let is_valid =
+        name.strip_prefix("sm_").is_some_and(|rest| rest.trim_end_matches(['a', 'f']).parse::<u8>().is_ok());
+    is_valid.then(|| name.to_owned()).ok_or("expected a GPU such as sm_80 or sm_90a")
 }
 
 /// The flags that become the core's [`Options`].
@@ -73,6 +136,10 @@ pub struct Repair {
     #[arg(long, value_name = "WHEN", default_value = "auto", value_parser = PossibleValuesParser::new(["auto", "always", "never"]).map(libdevice))]
     libdevice: Libdevice,
 
+    /// Turn a host triple into nvptx64, where the layouts agree
+    #[arg(long)]
+    retarget: bool,
+
     /// Switch a rule off; may be repeated
     #[arg(long, value_name = "RULE", value_delimiter = ',', hide_possible_values = true, value_parser = rule_ids())]
     skip: Vec<String>,
@@ -99,6 +166,7 @@ impl Repair {
         options.minimal = self.minimal;
         options.relocatable = self.relocatable;
         options.libdevice = self.libdevice;
+        options.retarget = self.retarget;
         options.skip.clone_from(&self.skip);
         options
     }

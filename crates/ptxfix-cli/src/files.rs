@@ -63,6 +63,10 @@ pub fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 
+pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    write(Path::new(STANDARD), |to| to.write_all(text.as_ref()))
+}
+
 pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
     write(path, |to| {
         serde_json::to_writer_pretty(&mut *to, value)?;

@@ -13,7 +13,8 @@ pub fn paths(arguments: &Arguments, input: &Path) -> LinkPaths {
     LinkPaths {
         unsaved_input: shown(input).filter(|_| saved.is_none()),
         file: saved,
-        libdevice: tools::libdevice().map(|path| path.display().to_string()),
+        libdevice: tools::libdevice(None).map(|path| path.display().to_string()),
         llvm_suffix: tools::llvm_suffix(arguments.repair.llvm),
+        ..LinkPaths::default()
     }
 }

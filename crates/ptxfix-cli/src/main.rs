@@ -1,16 +1,25 @@
 //! The `ptxfix` command.
 
 mod arguments;
+mod explain;
 mod files;
-
 mod link;
+mod rename_map;
 mod render;
 mod repair;
+mod sarif;
+mod stand_in;
+mod status;
+mod together;
 mod tools;
+mod verify;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use crate::arguments::{Arguments, Command};
 
 /// The exit status. The worst of a call's files counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,7 +29,28 @@ enum Status {
     Failure = 2,
 }
 
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
+}
+
+fn run(arguments: &Arguments) -> Result<ExitCode> {
+    match &arguments.command {
+        None => repair::run(arguments).map(ExitCode::from),
+        Some(Command::Verify(verify)) => verify::run(verify).map(ExitCode::from),
+        Some(Command::Ptxas { arguments }) => stand_in::run(arguments),
+        Some(Command::Explain { rule }) => {
+            files::print(explain::text(rule.as_deref())).map(|()| ExitCode::SUCCESS)
+        }
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Arguments::command(), "ptxfix", &mut script);
+            files::print(script).map(|()| ExitCode::SUCCESS)
+        }
+    }
+}
+
 fn main() -> ExitCode {
-    let status = repair::run(&arguments::Arguments::parse()).unwrap_or_else(|error| render::failure(&error));
-    ExitCode::from(status as u8)
+    run(&Arguments::parse()).unwrap_or_else(|error| render::failure(&error).into())
 }

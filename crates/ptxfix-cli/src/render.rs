@@ -1,11 +1,12 @@
 //! Diagnostics on standard error, in rustc's style.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use ptxfix::internal::{diagnostic_span, source};
-use ptxfix::{Diagnostic, Outcome, Severity};
+use ptxfix::{Diagnostic, Outcome, Report, Severity};
 
 use crate::Status;
 
@@ -34,10 +35,30 @@ pub fn failure(error: &anyhow::Error) -> Status {
     Status::Failure
 }
 
-pub fn outcome(path: &str, outcome: &Outcome<'_>) {
-    let (path, report) = (printable(path), outcome.report());
-    let is_terminal = io::stderr().is_terminal();
-    let mut shown: Vec<&Diagnostic> = report.diagnostics.iter().collect();
+/// One line for a build's log, and one for each name that the host has to learn.
+pub fn summary_of_repairs(path: &str, report: &Report) {
+    let repaired = report.diagnostics.iter().filter(|found| found.fixed).map(|found| found.rule);
+    let rules: Vec<&str> = BTreeSet::from_iter(repaired).into_iter().collect();
+    let mut lines = vec![format!("repaired a copy of {path}: {}", rules.join(", "))];
+    lines.extend(
+        report
+            .renames
+            .iter()
+            .filter(|row| row.exported)
+            .map(|row| format!("exported {} `{}` is now `{}`", row.kind, row.from, row.to)),
+    );
+    print(&lines.iter().map(|line| format!("ptxfix: {}\n", printable(line))).collect::<String>());
+}
+
+/// The errors and warnings that remain.
+pub fn problems(path: &str, outcome: &Outcome<'_>) {
+    let remaining =
+        outcome.report().diagnostics.iter().filter(|found| !found.fixed && found.severity != Severity::Note);
+    diagnostics(&printable(path), source(outcome), remaining.collect());
+}
+
+fn diagnostics(path: &str, text: &[u8], mut shown: Vec<&Diagnostic>) {
+    let (is_terminal, count) = (io::stderr().is_terminal(), shown.len());
     if is_terminal {
         shown.sort_by_key(|found| (found.fixed, found.severity));
         shown.truncate(MOST_ON_A_TERMINAL);
@@ -46,26 +67,28 @@ pub fn outcome(path: &str, outcome: &Outcome<'_>) {
     let renderer = if is_terminal { Renderer::styled() } else { Renderer::plain() };
     for batch in shown.chunks(256) {
         print(
-            &batch
-                .iter()
-                .map(|found| diagnostic(&renderer, &path, source(outcome), found) + "\n\n")
-                .collect::<String>(),
+            &batch.iter().map(|found| diagnostic(&renderer, path, text, found) + "\n\n").collect::<String>(),
         );
     }
+    if let hidden @ 1.. = count - shown.len() {
+        print(&format!("{hidden} more not shown; --report FILE has them all\n"));
+    }
+}
+
+/// Every diagnostic, a count, and the link commands.
+pub fn outcome(path: &str, outcome: &Outcome<'_>) {
+    let (path, report) = (printable(path), outcome.report());
     if report.diagnostics.is_empty() {
         return;
     }
+    diagnostics(&path, source(outcome), report.diagnostics.iter().collect());
 
-    let mut closing = String::new();
-    if let hidden @ 1.. = report.diagnostics.len() - shown.len() {
-        closing += &format!("{hidden} more not shown; --report FILE has them all\n");
-    }
     let remaining = |severity| {
         report.diagnostics.iter().filter(|found| !found.fixed && found.severity == severity).count()
     };
     let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let repairs = counted(report.diagnostics.iter().filter(|found| found.fixed).count(), "repair");
-    closing += &format!(
+    let mut closing = format!(
         "{path}: {repairs}; {} and {} remain\n",
         counted(remaining(Severity::Error), "error"),
         counted(remaining(Severity::Warning), "warning")

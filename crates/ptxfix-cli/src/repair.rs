@@ -4,39 +4,43 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use ptxfix::Outcome;
 use ptxfix::internal::report_json;
+use ptxfix::{Options, Outcome};
 
 use crate::arguments::Arguments;
-use crate::{Status, files, link, render};
+use crate::rename_map::RenameMap;
+use crate::together::{self, Job};
+use crate::{Status, files, link, render, sarif};
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let standard_input = [PathBuf::from(files::STANDARD)];
-    ensure!(
-        !arguments.files.is_empty() || !io::stdin().is_terminal(),
-        "give a file of LLVM IR or PTX, or pipe one in; see `ptxfix --help`"
-    );
     let paths = if arguments.files.is_empty() { &standard_input[..] } else { &arguments.files };
-    ensure!(
-        arguments.output.is_none() || paths.len() == 1,
-        "-o takes one input; for several, use --in-place"
-    );
-    ensure!(
-        !arguments.in_place || !paths.iter().any(|path| files::is_standard(path)),
-        "--in-place needs a file, not standard input"
-    );
-    if let Some(report) = &arguments.report {
-        let overwritten = paths.iter().chain(&arguments.output).find(|path| files::is_same(path, report));
-        ensure!(overwritten.is_none(), "--report would overwrite {}", report.display());
-    }
+    check_usage(arguments, paths)?;
 
     let mut status = Status::Clean;
-    let mut entries = Vec::new();
-    for path in paths {
-        let repaired = read(arguments, path).and_then(|outcome| {
+    let inputs = paths.iter().map(|path| files::read(path).map(|input| (path.as_path(), input)));
+    let inputs: Vec<(&Path, Vec<u8>)> =
+        inputs.filter_map(|input| input.map_err(|error| status = render::failure(&error)).ok()).collect();
+    let mut jobs: Vec<Job<'_>> =
+        inputs.iter().map(|(path, input)| Job { input, options: options(arguments, path) }).collect();
+    let outcomes = if let ([only], None) = (&jobs[..], &arguments.rename_map) {
+        vec![ptxfix::fix(only.input, &only.options)]
+    } else {
+        let open = if arguments.check { RenameMap::read } else { RenameMap::open };
+        let mut map = arguments.rename_map.as_deref().map(open).transpose()?.unwrap_or_default();
+        let outcomes = together::fix(&mut jobs, &mut map);
+        // Saved first, so that no file has a name that the map lacks.
+        map.save()?;
+        outcomes
+    };
+
+    let mut reports = Vec::new();
+    for (&(path, _), outcome) in inputs.iter().zip(outcomes) {
+        let repaired = outcome.with_context(|| files::name(path)).and_then(|outcome| {
             render::outcome(&files::name(path), &outcome);
-            entries.extend(
-                arguments.report.is_some().then(|| (path.display().to_string(), outcome.report().clone())),
+            reports.extend(
+                (arguments.report.is_some() || arguments.sarif.is_some())
+                    .then(|| (path, outcome.report().clone())),
             );
             write(arguments, path, &outcome)?;
             Ok(outcome.report().has_errors() || arguments.check && outcome.is_changed())
@@ -47,21 +51,54 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
             Err(error) => render::failure(&error),
         });
     }
-    if let Some(report) = &arguments.report {
-        files::write_json(report, &report_json(entries.iter().map(|(path, report)| (&path[..], report))))?;
+    if let Some(to) = &arguments.report {
+        let names: Vec<_> = reports.iter().map(|(path, report)| (path.to_string_lossy(), report)).collect();
+        files::write_json(to, &report_json(names.iter().map(|(name, report)| (&name[..], *report))))?;
+    }
+    if let Some(to) = &arguments.sarif {
+        files::write_json(to, &sarif::log(&reports, status != Status::Failure))?;
     }
     Ok(status)
 }
 
-fn read(arguments: &Arguments, path: &Path) -> Result<Outcome<'static>> {
-    let input = files::read(path)?;
+fn check_usage(arguments: &Arguments, paths: &[PathBuf]) -> Result<()> {
+    ensure!(
+        !arguments.files.is_empty() || !io::stdin().is_terminal(),
+        "give a file of LLVM IR or PTX, or pipe one in; see `ptxfix --help`"
+    );
+    ensure!(
+        arguments.output.is_none() || paths.len() == 1,
+        "-o takes one input; for several, use --in-place"
+    );
+    ensure!(
+        !arguments.in_place || !paths.iter().any(|path| files::is_standard(path)),
+        "--in-place needs a file, not standard input"
+    );
+    let mut in_use: Vec<&PathBuf> = paths.iter().chain(&arguments.output).collect();
+    for (flag, written) in [
+        ("--rename-map", &arguments.rename_map),
+        ("--report", &arguments.report),
+        ("--sarif", &arguments.sarif),
+    ] {
+        let Some(written) = written else { continue };
+        ensure!(
+            !in_use.iter().any(|path| files::is_same(path, written)),
+            "{flag} would overwrite {}",
+            written.display()
+        );
+        in_use.push(written);
+    }
+    Ok(())
+}
+
+fn options(arguments: &Arguments, path: &Path) -> Options {
     let mut options = arguments.repair.options();
     options.keep_wrapping = arguments.in_place
         || arguments.diff
         || arguments.check
         || arguments.output.as_ref().is_some_and(|output| files::is_same(output, path));
     options.link = link::paths(arguments, path);
-    ptxfix::fix(input, &options).with_context(|| files::name(path))
+    options
 }
 
 fn write(arguments: &Arguments, path: &Path, outcome: &Outcome<'_>) -> Result<()> {

@@ -2,7 +2,9 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
+use anyhow::{Context, Result};
 use ptxfix::LlvmVersion;
 
 /// What follows `llc` in the name of the one to use. Debian and Ubuntu install `llc-19`, and often no plain `llc`.
@@ -13,19 +15,52 @@ pub fn llvm_suffix(release: Option<LlvmVersion>) -> String {
     suffixes.find(|suffix| which::which(format!("llc{suffix}")).is_ok()).unwrap_or_default()
 }
 
-/// The folders that may hold a CUDA toolkit, the likeliest first.
-fn toolkits() -> impl Iterator<Item = PathBuf> {
-    let named = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(env::var_os).map(PathBuf::from);
-    let around_ptxas = which::which("ptxas")
-        .ok()
-        .and_then(|ptxas| Some(ptxas.canonicalize().ok()?.parent()?.parent()?.to_owned()));
-    named.chain(around_ptxas).chain(["/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"].map(PathBuf::from))
+/// The folders that may hold a CUDA toolkit, the likeliest first. `ptxas` is one that was chosen.
+fn toolkits(ptxas: Option<&Path>) -> impl Iterator<Item = PathBuf> {
+    let around = |ptxas: &Path| Some(ptxas.canonicalize().ok()?.parent()?.parent()?.to_owned());
+    let named = ["CUDA_HOME", "CUDA_PATH"]
+        .into_iter()
+        .filter_map(env::var_os)
+        .filter(|home| !home.is_empty())
+        .map(PathBuf::from);
+    let on_path = which::which("ptxas").ok().and_then(|ptxas| around(&ptxas));
+    ptxas
+        .and_then(around)
+        .into_iter()
+        .chain(named)
+        .chain(on_path)
+        .chain(["/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"].map(PathBuf::from))
 }
 
-pub fn libdevice() -> Option<PathBuf> {
+pub fn libdevice(ptxas: Option<&Path>) -> Option<PathBuf> {
     const NAME: &str = "libdevice.10.bc";
-    let in_toolkits = toolkits().map(|toolkit| toolkit.join("nvvm/libdevice").join(NAME));
+    let in_toolkits = toolkits(ptxas).map(|toolkit| toolkit.join("nvvm/libdevice").join(NAME));
     in_toolkits
         .chain([Path::new("/usr/lib/nvidia-cuda-toolkit/libdevice").join(NAME), PathBuf::from(NAME)])
         .find(|path| path.is_file())
+}
+
+/// Each copy of one of CUDA's programs: on PATH, and then in the toolkits.
+pub fn in_cuda(program: &str) -> impl Iterator<Item = PathBuf> {
+    let in_toolkits =
+        toolkits(None).filter_map(move |toolkit| which::which(toolkit.join("bin").join(program)).ok());
+    which::which_all(program).into_iter().flatten().chain(in_toolkits)
+}
+
+pub const LLVM_MARKER: &str = "LLVM version ";
+pub const CUDA_MARKER: &str = "release ";
+
+/// The number that follows `marker` in what a program prints for `--version`.
+pub fn version(command: &mut Command, marker: &str) -> Result<String> {
+    let program = PathBuf::from(command.get_program());
+    let printed = command
+        .arg("--version")
+        .stdin(Stdio::null())
+        .output()
+        .with_context(|| format!("cannot run {}", program.display()))?;
+    let printed = String::from_utf8_lossy(&printed.stdout);
+    let number = printed
+        .split_once(marker)
+        .and_then(|(_, rest)| rest.split(|letter: char| !letter.is_ascii_digit() && letter != '.').next());
+    Ok(number.with_context(|| format!("`{} --version` prints no version", program.display()))?.to_owned())
 }

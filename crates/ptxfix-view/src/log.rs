@@ -12,19 +12,40 @@ const MOST_MESSAGES: usize = 20;
 const CAUSES: &[(&[&str], &[&str])] = &[
     (
         &["Parsing error", "unsupported characters", "non-ASCII character"],
-        &["illegal-name", "stale-name", "unknown-intrinsic", "libdevice-math", "pasted-text"],
+        &[
+            "illegal-name",
+            "stale-name",
+            "unknown-intrinsic",
+            "libdevice-math",
+            "pasted-text",
+            "stray-bytes",
+            "stray-semicolon",
+            "double-percent",
+            "parenthesized-name",
+            "file-directive",
+            "repeated-header",
+            "unsupported-construct",
+        ],
     ),
     (
         &["no libcall", "Undefined external symbol", "Cannot select"],
-        &["libdevice-math", "unsupported-math", "inexact-frem", "unknown-intrinsic"],
+        &["libdevice-math", "unsupported-math", "inexact-frem", "unknown-intrinsic", "unsynced-warp"],
     ),
     (
         &["Unresolved extern", "Undefined reference", "Prototype doesn't match"],
-        &["libdevice-math", "unsupported-math", "unresolved-extern", "link-libdevice"],
+        &[
+            "libdevice-math",
+            "unsupported-math",
+            "unresolved-extern",
+            "link-libdevice",
+            "printf-call",
+            "memory-call",
+            "prototype-conflict",
+        ],
     ),
     (
         &["Duplicate definition", "Inconsistent redefinition"],
-        &["duplicate-name", "ambiguous-name", "generated-name", "silent-capture"],
+        &["duplicate-name", "ambiguous-name", "generated-name", "silent-capture", "prototype-conflict"],
     ),
     (
         &[
@@ -37,8 +58,41 @@ const CAUSES: &[(&[&str], &[&str])] = &[
             "Illegal branch target",
             "video selector",
         ],
-        &["hidden-symbol", "generated-name", "duplicate-name"],
+        &["hidden-symbol", "generated-name", "duplicate-name", "undeclared-name", "late-declaration"],
     ),
+    (
+        &["Unknown symbol", "requires call prototype", "Invalid initial value symbol"],
+        &["undeclared-name", "late-declaration", "cyclic-initializer"],
+    ),
+    (&["Inconsistent prototypes"], &["prototype-conflict"]),
+];
+
+/// What a tool says that only one rule explains, whatever name or line it gives.
+const SURE_CAUSES: &[(&[&str], &str)] = &[
+    (&["without '.sync'"], "unsynced-warp"),
+    (&["dynamic_stackalloc", "dynamic alloca"], "dynamic-alloca"),
+    (
+        &["requires PTX ISA", "does not support .target", "Unsupported .version", "Missing .target"],
+        "ptx-version",
+    ),
+    (&["Debug information not found"], "debug-target"),
+    (&["Unexpected EOF"], "joined-modules"),
+    (&["Unexpected EOF", "non-ASCII character"], "stray-bytes"),
+    (&["Missing .version"], "pasted-text"),
+    (&["Bad $ operand"], "lone-dollar"),
+    (&["aliases", "aliasee"], "alias"),
+    (&["stackguard", "__stack_chk"], "stack-protector"),
+    (&["not a recognized processor"], "host-triple"),
+    (&["GlobalTLSAddress"], "thread-local"),
+    (&["global ctor", "global dtor"], "global-constructor"),
+    (&["Circular dependency"], "cyclic-initializer"),
+    (&["initial value", "Module-scoped variables"], "shared-initializer"),
+    (
+        &["ti3\"", "tf3\"", "tf2\"", "__float", "__fix", "symbol \"\"", "unsupported library call"],
+        "wide-arithmetic",
+    ),
+    (&["AtomicFence", "AtomicLoad", "AtomicStore"], "atomic-ordering"),
+    (&["Illegal call target"], "kernel-misuse"),
 ];
 
 struct Message<'a> {
@@ -126,6 +180,12 @@ impl<'a> Message<'a> {
             self.line.is_none() && (self.subject.is_none() || self.text.contains("instruction"));
         match () {
             () if found.severity != Severity::Error && found.rule != "link-libdevice" => 0,
+            () if SURE_CAUSES.iter().any(|&(phrases, rule)| {
+                rule == found.rule && phrases.iter().any(|phrase| self.text.contains(phrase))
+            }) =>
+            {
+                5 + u32::from(is_on_line) + u32::from(is_subject)
+            }
             () if is_cause => {
                 4 * u32::from(is_subject)
                     + 3 * u32::from(is_on_line)

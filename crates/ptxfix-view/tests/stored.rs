@@ -2,7 +2,11 @@ use ptxfix::{Language, Libdevice};
 use ptxfix_view::stored::Work;
 
 fn sample() -> Work {
-    let mut work = Work { text: "; café\r\n@stored.sample = global i32 0\r\n".to_owned(), name: Some("k.ll".to_owned()), ..Work::default() };
+    let mut work = Work {
+        text: "; café\r\n@stored.sample = global i32 0\r\n".to_owned(),
+        name: Some("k.ll".to_owned()),
+        ..Work::default()
+    };
     let options = &mut work.options;
     (options.language, options.libdevice) = (Some(Language::LlvmIr), Libdevice::Never);
     (options.llvm, options.cuda) = ("16".parse().ok(), "12.9".parse().ok());

@@ -1,8 +1,8 @@
 //! The edit list, from which the text and the diff both derive.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
+use crate::sort;
 use crate::span::Span;
 
 /// Replacement text. All uses of one renamed symbol share it.
@@ -22,7 +22,10 @@ pub(crate) struct Edit {
 /// change is gone. Insertions at one offset keep their order.
 pub(crate) fn settle(edits: &mut Vec<Edit>, source: &[u8]) {
     edits.retain(|edit| edit.span.of(source) != &*edit.text);
-    edits.sort_by_key(|edit| (edit.span.start(), !edit.span.is_empty(), Reverse(edit.span.end())));
+    // At one start, insertions come first, and then the longest edit.
+    sort::by_wide(edits, |edit| {
+        (edit.span.start() as u64) << 32 | u64::from((edit.span.len() as u32).wrapping_neg())
+    });
     let mut reached = 0;
     edits.retain(|edit| {
         let free = edit.span.start() >= reached;

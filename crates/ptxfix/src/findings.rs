@@ -6,6 +6,7 @@ use crate::edit::{self, Edit, Text};
 use crate::options::Options;
 use crate::report::{Diagnostic, ExternalCall, Provider, Rename, Severity, Substitution};
 use crate::rules::Rule;
+use crate::siblings::Exports;
 use crate::span::Span;
 use crate::toolchain::Llc;
 
@@ -13,6 +14,8 @@ use crate::toolchain::Llc;
 pub(crate) struct Context<'a> {
     pub options: &'a Options,
     pub llc: Llc,
+    /// The input, with what the scanners see as blanks.
+    pub given: &'a [u8],
     /// What ends a line of added text.
     pub newline: &'a str,
     /// Where the code ends, and added functions go.
@@ -24,6 +27,16 @@ pub(crate) struct Context<'a> {
 impl Context<'_> {
     pub fn runs(&self, rule: &Rule) -> bool {
         !self.options.skip.iter().any(|id| id == rule.id)
+    }
+
+    /// Whether PTX is a whole module, so that what it lacks is missing.
+    pub fn is_whole(&self, module: &crate::ptx::Module<'_>) -> bool {
+        !self.excerpt && !module.is_fragment()
+    }
+
+    /// Whether the toolkit may be older than a release.
+    pub fn cuda_may_predate(&self, major: u32, minor: u32) -> bool {
+        self.options.cuda.is_none_or(|cuda| (cuda.major, cuda.minor) < (major, minor))
     }
 
     /// Whether to make an edit, given whether the toolchain fails without it.
@@ -40,6 +53,7 @@ pub(crate) struct Findings {
     pub external_calls: Vec<ExternalCall>,
     pub diagnostics: Vec<Diagnostic>,
     pub next_steps: Vec<String>,
+    pub exports: Exports,
     /// Each name's index in `external_calls`.
     external_names: FxHashMap<String, usize>,
 }
@@ -59,6 +73,14 @@ impl Findings {
 
     pub fn delete(&mut self, span: Span) {
         self.replace(span, "");
+    }
+
+    /// Repairs one slip that may occur many times, and reports the first.
+    pub fn replace_all(&mut self, rule: &Rule, edits: &[(Span, &str)], message: &str, how: &str) {
+        edits.iter().for_each(|&(span, text)| self.replace(span, text));
+        if let Some(&(first, _)) = edits.first() {
+            self.error(rule, first, format!("{message}{}", in_all(edits.len()))).repaired(how);
+        }
     }
 
     /// Counts calls of a function that the output does not define.
@@ -150,4 +172,9 @@ pub(crate) fn quoted(name: impl AsRef<[u8]>) -> String {
         }
     }
     shown + if name.len() > LONGEST { "…`" } else { "`" }
+}
+
+/// Ends a message that stands for several places.
+pub(crate) fn in_all(count: usize) -> String {
+    if count > 1 { format!(" ({count} places in all)") } else { String::new() }
 }

@@ -19,6 +19,7 @@ mod diff;
 mod edit;
 mod error;
 mod findings;
+mod graph;
 mod highlight;
 mod input;
 mod ir;
@@ -32,6 +33,8 @@ mod ptx;
 mod renaming;
 mod report;
 mod rules;
+mod siblings;
+mod sort;
 mod span;
 mod toolchain;
 
@@ -49,9 +52,11 @@ pub mod internal {
     pub use crate::diff::{Change, Mark, changes, marks};
     pub use crate::highlight::{Class, highlight};
     pub use crate::math::link::{LinkPaths, command_line};
-    pub use crate::outcome::{code_span, diagnostic_span, source};
+    pub use crate::naming::is_legal;
+    pub use crate::outcome::{code_span, diagnostic_span, exports, source};
     pub use crate::report::report_json;
     pub use crate::rules::{RULES, Rule};
+    pub use crate::siblings::{Exports, Siblings};
 }
 
 /// The largest input that [`fix`] takes, in bytes.

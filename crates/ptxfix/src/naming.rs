@@ -12,6 +12,10 @@ pub(crate) const fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
 }
 
+pub(crate) fn has_filler(name: &[u8]) -> bool {
+    name.contains(&b'$') && name.windows(FILLER.len()).any(|part| part == FILLER.as_bytes())
+}
+
 /// Where a name is declared. ptxas reserves fewer words inside a function.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Place {
@@ -62,6 +66,11 @@ pub(crate) fn fault(name: &[u8], place: Place) -> Option<Fault> {
         }
         _ => None,
     }
+}
+
+/// Whether both llc and ptxas take this as a symbol's name.
+pub fn is_legal(name: &str) -> bool {
+    fault_in_ir(name.as_bytes()).is_none()
 }
 
 /// The fault of an IR symbol's name. llc aborts on `%` even in front.
@@ -149,7 +158,7 @@ pub(crate) struct Namer {
 impl Namer {
     /// Keeps a name of the input from being handed out. Only one with the filler ever could be.
     pub fn reserve(&mut self, name: &[u8], range: Option<u32>) {
-        if name.contains(&b'$') && name.windows(FILLER.len()).any(|part| part == FILLER.as_bytes()) {
+        if has_filler(name) {
             self.taken.insert(name, range);
         }
     }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::math::link::LinkPaths;
+use crate::siblings::Siblings;
 use crate::toolchain::{CudaVersion, LlvmVersion};
 
 /// How to repair. The default is safe for every supported toolchain.
@@ -32,6 +33,13 @@ pub struct Options {
     #[doc(hidden)]
     #[serde(skip)]
     pub link: LinkPaths,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub siblings: Option<Siblings>,
+    /// In PTX, report the kernels and exported variables that need a new name, and leave them.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub keep_host_names: bool,
 }
 
 /// The two languages that ptxfix reads.

@@ -8,6 +8,8 @@ use crate::edit::{self, Edit};
 use crate::findings::Findings;
 use crate::input::Source;
 use crate::report::{Diagnostic, Provider, Report};
+use crate::siblings::Exports;
+use crate::sort;
 use crate::span::Span;
 use crate::{diff, position};
 
@@ -19,6 +21,7 @@ pub struct Outcome<'a> {
     converted: bool,
     code: Span,
     report: Report,
+    exports: Exports,
 }
 
 impl<'a> Outcome<'a> {
@@ -30,13 +33,14 @@ impl<'a> Outcome<'a> {
             mut external_calls,
             mut diagnostics,
             next_steps,
+            exports,
             ..
         } = findings;
         edit::settle(&mut edits, &source.given);
-        renames.sort_by_key(|row| row.span.start());
-        substitutions.sort_by_key(|row| row.span.start());
-        external_calls.sort_by_key(|row| row.span.start());
-        diagnostics.sort_by_key(|row| row.span.start());
+        sort::by(&mut renames, |row| row.span.start());
+        sort::by(&mut substitutions, |row| row.span.start());
+        sort::by(&mut external_calls, |row| row.span.start());
+        sort::by(&mut diagnostics, |row| row.span.start());
 
         let mut wanted = Vec::new();
         wanted.extend(renames.iter_mut().map(|row| (row.span.start(), &mut row.line, None)));
@@ -57,7 +61,14 @@ impl<'a> Outcome<'a> {
             diagnostics,
             next_steps,
         };
-        Self { source: source.given, edits, converted: source.converted, code: source.wrapping.code, report }
+        Self {
+            source: source.given,
+            edits,
+            converted: source.converted,
+            code: source.wrapping.code,
+            report,
+            exports,
+        }
     }
 
     /// The tables and diagnostics.
@@ -104,4 +115,9 @@ pub fn diagnostic_span(diagnostic: &Diagnostic) -> Range<usize> {
 /// The bytes of [`source`] that are code. The rest is prose or a log that was pasted with it.
 pub fn code_span(outcome: &Outcome<'_>) -> Range<usize> {
     outcome.code.range()
+}
+
+/// What the module's siblings have to know. It is filled in only under [`Options::siblings`](crate::Options::siblings).
+pub fn exports<'a>(outcome: &'a Outcome<'_>) -> &'a Exports {
+    &outcome.exports
 }

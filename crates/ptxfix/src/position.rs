@@ -2,7 +2,7 @@
 
 /// Resolves the offsets in one pass over the text, however long its lines are.
 pub(crate) fn locate(text: &[u8], mut wanted: Vec<(usize, &mut usize, Option<&mut usize>)>) {
-    wanted.sort_unstable_by_key(|(offset, ..)| *offset);
+    crate::sort::by(&mut wanted, |(offset, ..)| *offset);
     let (mut reached, mut line, mut column) = (0, 1, 1);
     for (offset, line_slot, column_slot) in wanted {
         let mut passed = &text[reached..offset];

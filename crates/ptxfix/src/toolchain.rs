@@ -60,6 +60,11 @@ impl Llc {
         Self { oldest, newest }
     }
 
+    /// Leaves out the releases before one, unless that leaves none.
+    pub fn from(self, release: u32) -> Self {
+        Self { oldest: release.clamp(self.oldest, self.newest), ..self }
+    }
+
     pub fn may_predate(self, release: u32) -> bool {
         self.oldest < release
     }

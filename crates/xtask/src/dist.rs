@@ -21,7 +21,16 @@ const STARTING: &str = r#"<p class="starting">Starting ptxfix… <noscript>It ne
 pub fn build() -> Result<()> {
     toolchain::node_modules()?;
     toolchain::wasm_cargo()?
-        .args(["build", "--locked", "--profile=web", "--target", WASM, "--target-dir=target/web", "-p=ptxfix-web", "-p=ptxfix-wasm"])
+        .args([
+            "build",
+            "--locked",
+            "--profile=web",
+            "--target",
+            WASM,
+            "--target-dir=target/web",
+            "-p=ptxfix-web",
+            "-p=ptxfix-wasm",
+        ])
         .run()?;
     for (built, name) in [("ptxfix-web", "app"), ("ptxfix_wasm", "engine")] {
         Bindgen::new()
@@ -55,7 +64,9 @@ fn site() -> Result<()> {
     const DRAFT: &str = "dist/assets/draft";
     start_afresh("dist")?;
     esbuild(&format!("web/glue/main.ts web/glue/worker.ts --minify --format=esm --outdir={DRAFT}"))?;
-    esbuild(&format!("web/glue/theme.ts web/style/style.css --minify --entry-names=[name] --outdir={DRAFT}"))?;
+    esbuild(&format!(
+        "web/glue/theme.ts web/style/style.css --minify --entry-names=[name] --outdir={DRAFT}"
+    ))?;
     esbuild("web/glue/embed.ts --minify --outdir=dist")?;
     for name in ["app", "engine"] {
         fs::copy(format!("{GENERATED}/{name}_bg.wasm"), format!("{DRAFT}/{name}.wasm"))?;
@@ -77,16 +88,33 @@ fn site() -> Result<()> {
     let pages = [
         ("index.html", "playground", "ptxfix: repair LLVM IR and PTX", &app[..], STARTING),
         ("embed.html", "embedded", "ptxfix demo", &app, STARTING),
-        ("rules.html", "reference", "ptxfix rules", r#"<script defer src="embed.js"></script>"#, &reference::html()),
+        (
+            "rules.html",
+            "reference",
+            "ptxfix rules",
+            r#"<script defer src="embed.js"></script>"#,
+            &reference::html(),
+        ),
     ];
     for (file, kind, title, script, body) in pages {
-        let slots = [("{kind}", kind), ("{title}", title), ("{assets}", &assets), ("{script}", script), ("{body}", body)];
-        fs::write(format!("dist/{file}"), slots.iter().fold(template.clone(), |page, (slot, text)| page.replace(slot, text)))?;
+        let slots = [
+            ("{kind}", kind),
+            ("{title}", title),
+            ("{assets}", &assets),
+            ("{script}", script),
+            ("{body}", body),
+        ];
+        fs::write(
+            format!("dist/{file}"),
+            slots.iter().fold(template.clone(), |page, (slot, text)| page.replace(slot, text)),
+        )?;
     }
 
     let fixed = ["./", "index.html", "embed.html", "rules.html", "embed.js", "icon.svg"].map(str::to_owned);
     let files = serde_json::to_string(&[fixed, names.map(|name| format!("{assets}/{name}"))].concat())?;
-    esbuild(&format!(r#"web/offline/offline.ts --minify --outdir=dist --define:RELEASE="{release}" --define:FILES={files}"#))
+    esbuild(&format!(
+        r#"web/offline/offline.ts --minify --outdir=dist --define:RELEASE="{release}" --define:FILES={files}"#
+    ))
 }
 
 fn package() -> Result<()> {

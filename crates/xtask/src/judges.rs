@@ -27,8 +27,10 @@ const OPENMP: &str = "/usr/lib/llvm-16/lib/libomptarget-nvptx-sm_80.bc";
 const GCC_LIBRARIES: &str = "/usr/lib/gcc/x86_64-linux-gnu/12/accel/nvptx-none";
 
 /// NVIDIA's wheels, by the folder that they go to.
-const WHEELS: [(&str, &str); 2] =
-    [("cuda12", "nvidia-cuda-nvcc-cu12==12.9.*"), ("cuda13", "nvidia-cuda-nvcc==13.5.* nvidia-cuda-nvdisasm==13.5.*")];
+const WHEELS: [(&str, &str); 2] = [
+    ("cuda12", "nvidia-cuda-nvcc-cu12==12.9.*"),
+    ("cuda13", "nvidia-cuda-nvcc==13.5.* nvidia-cuda-nvdisasm==13.5.*"),
+];
 /// What the tests call each file, and where its wheel has it.
 const FROM_WHEELS: [(&str, &str); 5] = [
     ("bin/ptxas-12", "cuda12/nvidia/cuda_nvcc/bin/ptxas"),
@@ -40,16 +42,24 @@ const FROM_WHEELS: [(&str, &str); 5] = [
 
 fn debian(packages: &[(&str, &str)]) -> Result<()> {
     let is_there = |sign: &str| if sign.starts_with('/') { Path::new(sign).exists() } else { has(sign) };
-    let missing: Vec<&str> = packages.iter().filter(|(_, sign)| !is_there(sign)).map(|(package, _)| *package).collect();
+    let missing: Vec<&str> =
+        packages.iter().filter(|(_, sign)| !is_there(sign)).map(|(package, _)| *package).collect();
     if missing.is_empty() {
         return Ok(());
     }
     let missing = missing.join(" ");
-    let advice = || format!("the tests need these Debian 12 packages, or their programs on PATH: run `sudo apt-get install {missing}`");
+    let advice = || {
+        format!(
+            "the tests need these Debian 12 packages, or their programs on PATH: run `sudo apt-get install {missing}`"
+        )
+    };
     ensure!(has("apt-get"), advice());
     let sudo = if command("id -u").read().as_deref() == Some("0") { "" } else { "sudo" };
     command(&format!("{sudo} apt-get update -qq")).run().with_context(advice)?;
-    command(&format!("{sudo} apt-get install -y -qq --no-install-recommends {missing}")).env("DEBIAN_FRONTEND", "noninteractive").run().with_context(advice)
+    command(&format!("{sudo} apt-get install -y -qq --no-install-recommends {missing}"))
+        .env("DEBIAN_FRONTEND", "noninteractive")
+        .run()
+        .with_context(advice)
 }
 
 /// The folder that the toolchain tests know as `PTXFIX_JUDGES`.
@@ -82,7 +92,11 @@ pub fn compilers() -> Result<PathBuf> {
 
 pub fn chromium() -> Result<PathBuf> {
     let find = || {
-        let on_path = || ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(|name| which::which(name).ok());
+        let on_path = || {
+            ["chromium", "chromium-browser", "google-chrome"]
+                .into_iter()
+                .find_map(|name| which::which(name).ok())
+        };
         env::var_os("CHROMIUM").map(PathBuf::from).or_else(on_path)
     };
     if find().is_none() {

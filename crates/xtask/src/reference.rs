@@ -4,7 +4,12 @@ use ptxfix::internal::{RULES, Rule};
 
 pub fn html() -> String {
     let row = |rule: &&Rule| {
-        format!(r##"<tr><td><a href="#{0}">{0}</a></td><td>{1}</td><td class="short">{2}</td></tr>"##, rule.id, prose(rule.title), action(rule))
+        format!(
+            r##"<tr><td><a href="#{0}">{0}</a></td><td>{1}</td><td class="short">{2}</td></tr>"##,
+            rule.id,
+            prose(rule.title),
+            action(rule)
+        )
     };
     format!(
         r#"<main>
@@ -20,7 +25,11 @@ Switch a rule off under Rules in the playground, or with <code>--skip RULE</code
 }
 
 fn action(rule: &Rule) -> &'static str {
-    if rule.repairs { r#"<span class="badge fixed">repairs</span>"# } else { r#"<span class="badge">explains</span>"# }
+    if rule.repairs {
+        r#"<span class="badge fixed">repairs</span>"#
+    } else {
+        r#"<span class="badge">explains</span>"#
+    }
 }
 
 fn entry(rule: &Rule) -> String {
@@ -28,13 +37,18 @@ fn entry(rule: &Rule) -> String {
         "" => "<p>The toolchain prints no error for this.</p>".to_owned(),
         printed => format!("<p>The toolchain prints:</p><pre><samp>{}</samp></pre>", escape(printed)),
     };
-    let paragraphs: String = rule.explanation.split("\n\n").map(|text| format!("<p>{}</p>", prose(text))).collect();
+    let paragraphs: String =
+        rule.explanation.split("\n\n").map(|text| format!("<p>{}</p>", prose(text))).collect();
     let attribute = |flag: &str| {
         let (name, value) = flag.trim().split_once(' ').unwrap_or((flag.trim(), ""));
         format!(r#" {name}="{value}""#)
     };
     let attributes: String = rule.options.split("--").skip(1).map(attribute).collect();
-    let options = if rule.options.is_empty() { String::new() } else { format!("<p>With <code>{}</code>:</p>", rule.options) };
+    let options = if rule.options.is_empty() {
+        String::new()
+    } else {
+        format!("<p>With <code>{}</code>:</p>", rule.options)
+    };
     format!(
         "<section id=\"{0}\">\n<h2>{0} {1}</h2>\n<p><b>{2}</b></p>\n{rejection}\n{paragraphs}{options}\n<ptxfix-demo{attributes}><pre><code>{3}</code></pre></ptxfix-demo>\n</section>\n",
         rule.id,
@@ -49,6 +63,8 @@ fn escape(text: &str) -> String {
 }
 
 fn prose(text: &str) -> String {
-    let part = |(index, part): (usize, &str)| if index % 2 == 1 { format!("<code>{part}</code>") } else { part.to_owned() };
+    let part = |(index, part): (usize, &str)| {
+        if index % 2 == 1 { format!("<code>{part}</code>") } else { part.to_owned() }
+    };
     escape(text).split('`').enumerate().map(part).collect()
 }

@@ -28,13 +28,18 @@ pub fn run(parts: &[Part]) -> Result<()> {
             Part::Toolchain => {
                 let judges = judges::compilers()?;
                 command("cargo build --locked").run()?;
-                command("cargo test --locked --features judges --test toolchain").env("PTXFIX_JUDGES", judges).run()?;
+                command("cargo test --locked --features judges --test toolchain")
+                    .env("PTXFIX_JUDGES", judges)
+                    .run()?;
             }
             Part::Browser => {
                 let (chromium, mdbook) = (judges::chromium()?, judges::mdbook()?);
                 dist::build()?;
                 command("cargo build --locked").run()?;
-                command("npx playwright test --config tests/browser").env("CHROMIUM", chromium).env("MDBOOK", mdbook).run()?;
+                command("npx playwright test --config tests/browser")
+                    .env("CHROMIUM", chromium)
+                    .env("MDBOOK", mdbook)
+                    .run()?;
             }
             Part::Install => command("cargo test --locked --features judges --test install").run()?,
         }

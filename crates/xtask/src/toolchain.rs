@@ -18,7 +18,9 @@ pub fn conda_forge(name: &str, packages: &str) -> Option<Result<PathBuf>> {
         return Some(Ok(bin));
     }
     let conda = ["micromamba", "mamba", "conda"].into_iter().find(|program| has(program))?;
-    let mut create = command(&format!("{conda} create --quiet --yes --override-channels --channel conda-forge {packages} --prefix"));
+    let mut create = command(&format!(
+        "{conda} create --quiet --yes --override-channels --channel conda-forge {packages} --prefix"
+    ));
     Some(create.arg(&prefix).run().and_then(|()| Ok(fs::write(stamp, packages).map(|()| bin)?)))
 }
 
@@ -38,9 +40,11 @@ pub fn wasm_cargo() -> Result<Command> {
         Some(Err(error)) => eprintln!("{error:#}; trying rustup"),
         None => {}
     }
-    command(&format!("rustup target add {WASM}"))
-        .run()
-        .with_context(|| format!("the page needs Rust's {WASM} target: install it, or rustup or micromamba, and run this again"))?;
+    command(&format!("rustup target add {WASM}")).run().with_context(|| {
+        format!(
+            "the page needs Rust's {WASM} target: install it, or rustup or micromamba, and run this again"
+        )
+    })?;
     Ok(command("cargo"))
 }
 
@@ -49,6 +53,8 @@ pub fn node_modules() -> Result<()> {
     if fs::read(stamp).is_ok_and(|installed| installed == wanted) {
         return Ok(());
     }
-    command("npm ci --no-audit --no-fund --ignore-scripts").run().context("the page needs Node 20 or later, with npm")?;
+    command("npm ci --no-audit --no-fund --ignore-scripts")
+        .run()
+        .context("the page needs Node 20 or later, with npm")?;
     Ok(fs::write(stamp, wanted)?)
 }

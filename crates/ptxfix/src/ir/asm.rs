@@ -46,6 +46,8 @@ pub(crate) struct AsmText<'m, 'a> {
     strings: Vec<(usize, &'m Asm)>,
     /// The IR's symbols that asm can name, in the order of their ids in the PTX module.
     around: Vec<(SymbolId, Vec<u8>)>,
+    /// Where `text` has a `$` that llc would take for a broken operand.
+    pub lone_dollars: Vec<usize>,
 }
 
 impl<'m, 'a> AsmText<'m, 'a> {
@@ -57,6 +59,7 @@ impl<'m, 'a> AsmText<'m, 'a> {
             module_level_end: 0,
             strings: Vec::new(),
             around: Vec::new(),
+            lone_dollars: Vec::new(),
         };
         for asm in ir.asms.iter().filter(|asm| asm.is_module_level) {
             this.push_string(asm);
@@ -117,6 +120,10 @@ impl<'m, 'a> AsmText<'m, 'a> {
                 }
                 [b'$', b'0'..=b'9', ..] => {
                     (Some(OPERAND), 1 + rest[1..].iter().take_while(|byte| byte.is_ascii_digit()).count())
+                }
+                [b'$', after @ ..] if !matches!(after, [b'(' | b'|' | b')', ..]) => {
+                    self.lone_dollars.push(self.text.len());
+                    (None, 1)
                 }
                 _ => (None, 1),
             };
@@ -190,23 +197,24 @@ impl<'m, 'a> AsmText<'m, 'a> {
     pub fn pin_uncertain(&self, plan: &mut ptx::rename::Plan<'_, '_>) {
         let module = plan.module;
         let before_operand = |name: &[u8]| memmem::find(name, OPERAND.as_bytes());
-        let (mut free, mut prefixes) = (FxHashSet::default(), Vec::new());
+        let (mut free, mut prefixes) = (FxHashSet::default(), FxHashSet::default());
         for name in module.undeclared.iter().map(|name| name.span.of(module.text)) {
             let name = &name[..ptx::lex::identifier(name, 0)];
             match before_operand(name) {
                 // `t$0` could be any name that starts with `t`.
-                Some(at @ 1..) => prefixes.push(&name[..at]),
+                Some(at @ 1..) => prefixes.extend([&name[..at]]),
                 _ => free.extend([name, crate::naming::split_index(name).map_or(name, |(stem, _)| stem)]),
             }
         }
-        prefixes.sort_unstable();
-        prefixes.dedup();
+
         for (id, symbol) in module.symbols.iter().enumerate().filter(|(_, symbol)| !symbol.is_global()) {
             // After inlining, another function's asm may use what this one leaves visible.
             let is_used_elsewhere = free.contains(symbol.name) && !is_enclosed(module, symbol);
             if is_used_elsewhere
                 || before_operand(symbol.name).is_some()
-                || prefixes.iter().any(|prefix| symbol.name.starts_with(prefix))
+                || !prefixes.is_empty()
+                    && (1..=symbol.name.len().min(256))
+                        .any(|length| prefixes.contains(&symbol.name[..length]))
             {
                 plan.pin(id);
             }
@@ -220,9 +228,9 @@ impl<'m, 'a> AsmText<'m, 'a> {
             Span::new(start, start.max(self.origins[span.end()] as usize))
         };
         for Edit { span, text } in found.edits {
-            let text = String::from_utf8_lossy(&text);
+            let text = String::from_utf8_lossy(&text).replace('\\', "\\5C");
             let text = if span.start() < self.module_level_end {
-                text.into_owned()
+                text
             } else {
                 as_written(&text.replace('$', "$$"))
             };

@@ -72,19 +72,27 @@ impl Scanner<'_> {
         while matches!(text.get(at), Some(b' ' | b'\t')) {
             at += 1;
         }
-        let length = match text[at..] {
-            [b'f', b'r', b'e', b'm', b' ' | b'\t', ..] => 4,
-            [b'a', b'l', b'l', b'o', b'c', b'a', b' ' | b'\t', ..] => {
+        // Most lines start with `%`, `store`, `br` or `ret`.
+        let Some(b'a' | b'c' | b'f' | b'l' | b's' | b'u') = text.get(at) else { return };
+        let end = lex::word_end(text, at);
+        let is_wanted = match &text[at..end] {
+            b"alloca" => {
                 self.function
                     .into_iter()
                     .for_each(|index| self.module.functions[index as usize].has_alloca = true);
-                return;
+                true
             }
-            _ => return,
+            b"load" | b"store" => text[end..].trim_ascii_start().starts_with(b"atomic"),
+            b"frem" | b"fence" | b"cmpxchg" | b"atomicrmw" | b"udiv" | b"sdiv" | b"urem" | b"srem"
+            | b"uitofp" | b"sitofp" | b"fptoui" | b"fptosi" => true,
+            b"fadd" | b"fsub" | b"fmul" | b"fdiv" | b"fcmp" | b"fpext" | b"fptrunc" => self.has_wide_floats,
+            _ => false,
         };
-        self.module
-            .instructions
-            .push(Instruction { opcode: Span::new(at, at + length), function: self.function });
+        if is_wanted && matches!(text.get(end), Some(b' ' | b'\t')) {
+            self.module
+                .instructions
+                .push(Instruction { opcode: Span::new(at, end), function: self.function });
+        }
     }
 
     /// Records a string if `asm` and its flags stand before it.

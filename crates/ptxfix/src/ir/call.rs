@@ -13,6 +13,8 @@ pub(crate) struct Call {
     pub signature: Signature,
     /// The calling convention with the space after it, unless it is C's.
     pub convention: Option<Span>,
+    /// The `(ptr, ...)` between the result and the callee, with the space before it.
+    pub function_type: Span,
     /// The `afn` or `fast` flag allows an approximation.
     pub may_approximate: bool,
     /// Each argument without its type and attributes.
@@ -64,7 +66,8 @@ impl Call {
         if lexer.peek().0 == Token::Mark(b'(') {
             lexer.skip();
         }
-        let is_variadic = text[type_start..lexer.at].windows(3).any(|dots| dots == b"...");
+        let function_type = Span::new(type_start, lexer.at);
+        let is_variadic = function_type.of(text).windows(3).any(|dots| dots == b"...");
         if lexer.next().1 != name || !lexer.eat("(") {
             return None;
         }
@@ -74,6 +77,7 @@ impl Call {
             keyword,
             signature,
             convention,
+            function_type,
             may_approximate,
             arguments: Vec::new(),
             immargs: Vec::new(),

@@ -5,8 +5,10 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::lex::{Lexer, Token};
+use crate::ptx::architecture;
 use crate::report::SymbolKind;
 use crate::span::Span;
+use crate::toolchain::Llc;
 
 pub(crate) type SymbolId = usize;
 
@@ -31,10 +33,16 @@ pub(crate) struct Module<'a> {
     pub instructions: Vec<Instruction>,
     /// What stands between the quotes of `target triple`.
     pub triple: Option<Span>,
+    /// The triple is being changed to NVPTX's.
+    pub is_retargeted: bool,
+    /// What stands between the quotes of `target datalayout`.
+    pub data_layout: Option<Span>,
     /// What stands in each `attributes #N = { ... }`, by its `#N`.
     pub attribute_groups: FxHashMap<&'a [u8], Span>,
     /// It spells `ptr`, so LLVM 14 cannot read it.
     pub has_opaque_pointers: bool,
+    /// The oldest measured release that reads all the attributes that it spells, or 0.
+    pub oldest_reader: u32,
     pub has_full_debug_info: bool,
     /// An instruction stands outside any function.
     pub is_fragment: bool,
@@ -47,7 +55,65 @@ impl<'a> Module<'a> {
     }
 
     pub fn targets_nvptx(&self) -> bool {
-        self.triple.is_some_and(|triple| triple.of(self.text).starts_with(b"nvptx"))
+        self.is_retargeted || self.triple.is_some_and(|triple| triple.of(self.text).starts_with(b"nvptx"))
+    }
+
+    /// Those of the releases that can read this text at all.
+    pub fn readers(&self, llc: Llc) -> Llc {
+        llc.from(self.oldest_reader.max(if self.has_opaque_pointers { 16 } else { 14 }))
+    }
+
+    /// What follows each `marker` in the attribute groups, up to a quote or a comma.
+    fn attribute_values(&self, marker: &'static str) -> impl Iterator<Item = &'a str> {
+        let text = self.text;
+        let groups =
+            self.attribute_groups.values().filter_map(move |group| str::from_utf8(group.of(text)).ok());
+        groups
+            .flat_map(move |group| group.split(marker).skip(1))
+            .filter_map(|rest| rest.split(['"', ',']).next())
+    }
+
+    /// The `80` of the newest `sm_80` that a function asks for.
+    pub fn architecture(&self) -> Option<&'a str> {
+        self.attribute_values(r#""target-cpu"="sm_"#)
+            .max_by_key(|arch| (architecture(arch.as_bytes()), *arch))
+    }
+
+    /// The 75 of the newest `+ptx75` that a function asks for.
+    pub fn ptx_version(&self) -> Option<u32> {
+        self.attribute_values("+ptx").filter_map(|version| version.parse().ok()).max()
+    }
+
+    /// Each instruction with one of these opcodes, and a lexer at its operands.
+    pub fn instructions<'s>(
+        &'s self,
+        opcodes: &'s [&str],
+    ) -> impl Iterator<Item = (Instruction, Lexer<'a>)> + 's {
+        let found = self
+            .instructions
+            .iter()
+            .filter(|found| opcodes.iter().any(|opcode| opcode.as_bytes() == found.opcode.of(self.text)));
+        found.map(|&found| (found, Lexer::new(self.text, found.opcode.end())))
+    }
+
+    /// Each symbol that has a declaration, with it.
+    pub fn declarations(&self) -> impl Iterator<Item = (&Symbol<'a>, &Declaration)> {
+        self.symbols.iter().filter_map(|symbol| Some((symbol, symbol.declaration.as_ref()?)))
+    }
+
+    /// Forgets some symbols. The others get new ids.
+    pub fn remove(&mut self, is_gone: &[bool]) {
+        let mut kept = 0;
+        let mut ids = Vec::new();
+        for &is_gone in is_gone {
+            ids.push(kept);
+            kept += usize::from(!is_gone);
+        }
+        let mut is_gone = is_gone.iter();
+        self.symbols.retain(|_| is_gone.next() == Some(&false));
+        self.functions.iter_mut().for_each(|function| function.symbol = ids[function.symbol]);
+        self.by_name =
+            self.symbols.iter().enumerate().map(|(id, symbol)| (symbol.name.clone(), id)).collect();
     }
 
     /// Whether a function has an attribute that is spelled thus, itself or through a group.
@@ -141,12 +207,18 @@ pub(crate) struct Declaration {
     pub span: Span,
     /// The index in [`Module::functions`].
     pub body: Option<usize>,
+    /// A variable's `global` or `constant`, an `alias` or an `ifunc`, or a function's first word.
+    pub keyword: Span,
+    /// The word that gives its linkage, if one does.
+    pub linkage_word: Option<Span>,
+    pub is_thread_local: bool,
     pub address_space: u32,
     /// It is in section `llvm.metadata`, which never reaches the PTX.
     pub is_metadata: bool,
     pub has_debug_info: bool,
 }
 
+/// In the order in which LLVM visits them.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
     Variable,
@@ -190,6 +262,8 @@ pub(crate) struct Function {
     pub symbol: SymbolId,
     pub parameters: u32,
     pub returns_value: bool,
+    /// Its `spir_kernel`.
+    pub spir_kernel: Option<Span>,
     /// What stands between the parameters and the body.
     pub attributes: Span,
     pub has_alloca: bool,

@@ -172,6 +172,12 @@ impl<'m, 'a> Redirects<'m, 'a> {
         defined.clone()
     }
 
+    /// Points one mention at a function that [`Self::define`] added.
+    pub fn point(&mut self, id: SymbolId, mention: Span, wrapper: &str, out: &mut Findings) {
+        *self.moved.entry(id).or_default() += 1;
+        out.replace(mention, format!("@{wrapper}"));
+    }
+
     /// Points one mention at the route. `call` is the call that it is the callee of, if it is one.
     pub fn redirect(
         &mut self,

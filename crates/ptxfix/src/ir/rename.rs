@@ -6,6 +6,7 @@ use crate::findings::{Context, Findings};
 use crate::naming::{Namer, clean};
 use crate::renaming::{Request, Subject};
 use crate::report::Severity;
+use crate::sort;
 
 pub(crate) struct Choice {
     pub name: String,
@@ -50,7 +51,7 @@ impl<'m, 'a> Plan<'m, 'a> {
         let mut named_numbers = Vec::new();
         for (id, choice) in self.made(cx) {
             let symbol = &self.module.symbols[id];
-            respell(symbol, &format!("@{}", choice.name), out);
+            respell(symbol, format!("@{}", choice.name), out);
             match &symbol.name {
                 // A bare `comdat` names the comdat after its symbol.
                 Name::Text(name) => {
@@ -71,18 +72,18 @@ impl<'m, 'a> Plan<'m, 'a> {
         }
 
         // LLVM 14 and 16 allow no gap in the numbers.
-        named_numbers.sort_unstable();
+        sort::by(&mut named_numbers, |&number| number as usize);
         for symbol in &self.module.symbols {
             if let Name::Number(number) = symbol.name
                 && let Err(gaps @ 1..) = named_numbers.binary_search(&number)
             {
-                respell(symbol, &format!("@{}", number as usize - gaps), out);
+                respell(symbol, format!("@{}", number as usize - gaps), out);
             }
         }
     }
 }
 
-fn respell(symbol: &Symbol<'_>, spelling: &str, out: &mut Findings) {
+pub(crate) fn respell(symbol: &Symbol<'_>, spelling: impl AsRef<[u8]>, out: &mut Findings) {
     let spelling = edit::text(spelling);
     let declared = symbol.declaration.iter().map(|declaration| declaration.name);
     declared
@@ -102,9 +103,8 @@ pub(crate) fn subject<'a>(symbol: &Symbol<'_>, name: &'a [u8]) -> Subject<'a> {
 
 /// Sorts symbols as LLVM visits them: variables, then functions, each in the module's order.
 pub(crate) fn sort_as_llvm(module: &Module<'_>, ids: &mut [SymbolId]) {
-    ids.sort_by_key(|&id| {
-        let symbol = &module.symbols[id];
-        (symbol.kind() == Kind::Alias, symbol.kind() == Kind::Function, symbol.span().start())
+    sort::by_wide(ids, |&id| {
+        (module.symbols[id].kind() as u64) << 32 | module.symbols[id].span().start() as u64
     });
 }
 

@@ -9,11 +9,19 @@ pub(super) struct Scanner<'a> {
     pub lexer: Lexer<'a>,
     /// The function whose body is being read.
     pub function: Option<u32>,
+    /// The text spells a float type wider than `double`.
+    pub has_wide_floats: bool,
 }
 
 pub(crate) fn scan(text: &[u8]) -> Module<'_> {
-    let mut scanner =
-        Scanner { module: Module { text, ..Module::default() }, lexer: Lexer::new(text, 0), function: None };
+    let has_wide_floats =
+        ["fp128", "x86_fp80"].iter().any(|name| memchr::memmem::find(text, name.as_bytes()).is_some());
+    let mut scanner = Scanner {
+        module: Module { text, ..Module::default() },
+        lexer: Lexer::new(text, 0),
+        function: None,
+        has_wide_floats,
+    };
     loop {
         let (token, span) = scanner.lexer.next();
         match (token, span.of(text)) {
@@ -23,6 +31,9 @@ pub(crate) fn scan(text: &[u8]) -> Module<'_> {
             (Token::Word, b"attributes") => scanner.attribute_group(),
             (Token::Word, b"target") if scanner.lexer.eat("triple") => {
                 scanner.module.triple = scanner.string()
+            }
+            (Token::Word, b"target") if scanner.lexer.eat("datalayout") => {
+                scanner.module.data_layout = scanner.string()
             }
             (Token::Word, b"module") if scanner.lexer.eat("asm") => {
                 let asm = scanner.string().map(|span| Asm { span, is_module_level: true, function: None });
@@ -93,7 +104,14 @@ impl Scanner<'_> {
         match token {
             Token::Global => drop(self.reference(span, role)),
             Token::Comdat => self.module.comdats.entry(lex::decode(text, span)).or_default().push(span),
-            Token::Word if span.of(text) == b"ptr" => self.module.has_opaque_pointers = true,
+            Token::Word => match span.of(text) {
+                b"ptr" => self.module.has_opaque_pointers = true,
+                b"range" | b"nofpclass" | b"initializes" => {
+                    self.module.oldest_reader = self.module.oldest_reader.max(19)
+                }
+                b"captures" => self.module.oldest_reader = 22,
+                _ => {}
+            },
             _ => {}
         }
     }
@@ -175,11 +193,14 @@ impl Scanner<'_> {
         let mut declaration = Declaration { is_definition: true, ..blank_declaration(Kind::Variable, name) };
         loop {
             declaration.address_space = self.lexer.address_space().unwrap_or(declaration.address_space);
-            match self.next_in_entity(Role::Initializer).map(|(_, span)| span.of(text)) {
-                None | Some(b"global" | b"constant") => break,
-                Some(b"alias" | b"ifunc") => break declaration.kind = Kind::Alias,
-                Some(b"external" | b"extern_weak") => declaration.is_definition = false,
-                Some(word) => declaration.linkage = linkage(word).unwrap_or(declaration.linkage),
+            let Some((_, word)) = self.next_in_entity(Role::Initializer) else { break };
+            declaration.keyword = word;
+            match word.of(text) {
+                b"global" | b"constant" => break,
+                b"alias" | b"ifunc" => break declaration.kind = Kind::Alias,
+                b"external" | b"extern_weak" => declaration.is_definition = false,
+                b"thread_local" => declaration.is_thread_local = true,
+                _ => note_linkage(&mut declaration, word, text),
             }
         }
         let is_list =
@@ -193,6 +214,7 @@ impl Scanner<'_> {
                 _ => {}
             }
         });
+        declaration.is_definition |= declaration.kind == Kind::Alias;
         declaration.span = Span::new(name.start(), self.lexer.at);
         self.declare(declaration);
     }
@@ -201,7 +223,7 @@ impl Scanner<'_> {
         let text = self.module.text;
         let mut declaration =
             Declaration { is_definition: has_body, ..blank_declaration(Kind::Function, keyword) };
-        let (mut is_kernel, mut returns_value) = (false, true);
+        let (mut is_kernel, mut spir_kernel, mut returns_value) = (false, None, true);
         loop {
             let (token, span) = self.lexer.peek();
             if self.at_entity(token, span) {
@@ -211,10 +233,11 @@ impl Scanner<'_> {
             match (token, span.of(text)) {
                 (Token::Global, _) => break declaration.name = span,
                 (_, b"ptx_kernel") => is_kernel = true,
+                (_, b"spir_kernel") => spir_kernel = Some(span),
                 (_, b"cc") => is_kernel = self.lexer.upcoming() == b"71",
                 (_, word) => {
                     self.note(token, span, Role::Mention);
-                    declaration.linkage = linkage(word).unwrap_or(declaration.linkage);
+                    note_linkage(&mut declaration, span, text);
                     returns_value = word != b"void";
                 }
             }
@@ -240,6 +263,7 @@ impl Scanner<'_> {
                 symbol,
                 parameters,
                 returns_value,
+                spir_kernel,
                 attributes,
                 has_alloca: false,
             });
@@ -281,18 +305,22 @@ fn blank_declaration(kind: Kind, name: Span) -> Declaration {
         name,
         span: name,
         body: None,
+        keyword: name,
+        linkage_word: None,
+        is_thread_local: false,
         address_space: 0,
         is_metadata: false,
         has_debug_info: false,
     }
 }
 
-fn linkage(word: &[u8]) -> Option<Linkage> {
-    match word {
-        b"private" | b"internal" => Some(Linkage::Local),
-        b"linkonce" | b"linkonce_odr" => Some(Linkage::LinkOnce),
-        b"weak" | b"weak_odr" | b"common" => Some(Linkage::Weak),
-        b"available_externally" => Some(Linkage::AvailableExternally),
-        _ => None,
-    }
+fn note_linkage(declaration: &mut Declaration, word: Span, text: &[u8]) {
+    declaration.linkage = match word.of(text) {
+        b"private" | b"internal" => Linkage::Local,
+        b"linkonce" | b"linkonce_odr" => Linkage::LinkOnce,
+        b"weak" | b"weak_odr" | b"common" => Linkage::Weak,
+        b"available_externally" => Linkage::AvailableExternally,
+        _ => return,
+    };
+    declaration.linkage_word = Some(word);
 }

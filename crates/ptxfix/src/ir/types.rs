@@ -73,3 +73,14 @@ fn plain(lexer: &mut Lexer<'_>, depth: usize) -> Option<Type> {
         word => Scalar::named(word).map(Type::scalar),
     }
 }
+
+/// Reads the type of an instruction's first operand, past the flags or the predicate before it.
+pub(crate) fn after_flags(lexer: &mut Lexer<'_>) -> Option<Type> {
+    const MOST_FLAGS: usize = 10;
+    for _ in 0..MOST_FLAGS {
+        if !starts_type(lexer) && lexer.peek().0 == Token::Word {
+            lexer.next();
+        }
+    }
+    parse(lexer)
+}

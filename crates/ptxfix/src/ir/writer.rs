@@ -23,7 +23,7 @@ impl Dialect {
 }
 
 #[derive(Clone)]
-pub(super) struct Value {
+pub(crate) struct Value {
     pub of: Type,
     pub name: String,
 }
@@ -35,7 +35,7 @@ impl std::fmt::Display for Value {
 }
 
 /// Writes the instructions of one function.
-pub(super) struct Writer {
+pub(crate) struct Writer {
     dialect: Dialect,
     pub lines: Vec<String>,
     values: usize,

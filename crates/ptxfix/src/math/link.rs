@@ -13,6 +13,10 @@ pub struct LinkPaths {
     pub libdevice: Option<String>,
     /// What follows the names of LLVM's tools, such as `-19`.
     pub llvm_suffix: String,
+    /// Give the commands that build the output even where it needs no libdevice.
+    pub always: bool,
+    /// The GPU to build for, such as `sm_90`, in place of the one that the module names.
+    pub arch: Option<String>,
 }
 
 /// What the commands depend on in a module.
@@ -25,7 +29,10 @@ pub(crate) struct Build<'a> {
     /// The `75` of the `+ptx75` that it names or needs.
     pub ptx: Option<u32>,
     pub is_edited: bool,
+    /// It names a target that llc has, so llc should be told no other.
+    pub has_triple: bool,
     pub has_debug_info: bool,
+    pub has_dynamic_stack: bool,
     /// It has a kernel that llvm-link would drop as unreferenced.
     pub has_droppable_kernel: bool,
 }
@@ -67,7 +74,7 @@ impl Words {
             stem: stem(&file).to_owned(),
             file: quote(&file),
             libdevice: paths.libdevice.as_deref().map_or(toolkit.to_owned(), quote),
-            arch,
+            arch: paths.arch.clone().unwrap_or(arch),
             commands,
         }
     }
@@ -120,27 +127,24 @@ fn quote(word: &str) -> String {
     shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned()
 }
 
-pub(crate) fn number(arch: &str) -> u32 {
-    arch.trim_end_matches(|letter: char| letter.is_ascii_alphabetic()).parse().unwrap_or(0)
+fn number(arch: &str) -> u32 {
+    crate::ptx::architecture(arch.as_bytes())
 }
 
 pub(crate) fn for_ir(options: &Options, build: &Build<'_>) -> Vec<String> {
     let mut words = Words::new(options, build, "ll");
     let suffix = &options.link.llvm_suffix;
-    let inputs = if build.has_droppable_kernel {
+    let inputs = if build.has_droppable_kernel && !build.functions.is_empty() {
         format!("{} --override {}", words.extract(options, build), words.file)
     } else {
         format!("--only-needed --internalize {} {}", words.file, words.libdevice)
     };
     let (linked, ptx, arch) = (words.output("linked.bc"), words.output("linked.ptx"), &words.arch);
-    // Full debug info needs PTX 7.5, which is below what llc picks for sm_89 and later.
-    let for_debug_info = (build.has_debug_info && number(&arch[3..]) < 89).then_some(75);
+    // These need PTX 7.5 and 7.3, which is below what llc picks for sm_89 and later.
+    let least = ((build.has_debug_info || build.has_dynamic_stack) && number(&arch[3..]) < 89).then_some(75);
     let is_enough = |&ptx: &u32| ptx >= 63 && build.arch == Some(&arch[3..]);
-    let mut flags = build
-        .ptx
-        .filter(is_enough)
-        .max(for_debug_info)
-        .map_or(String::new(), |ptx| format!(" -mattr=+ptx{ptx}"));
+    let mut flags =
+        build.ptx.filter(is_enough).max(least).map_or(String::new(), |ptx| format!(" -mattr=+ptx{ptx}"));
     if build.has_debug_info {
         flags += " -dwarf-directory=0";
     }
@@ -149,9 +153,14 @@ pub(crate) fn for_ir(options: &Options, build: &Build<'_>) -> Vec<String> {
     } else {
         format!("-o {}", words.output("cubin"))
     };
+    let source = if build.functions.is_empty() {
+        format!("{} {}", if build.has_triple { "" } else { TRIPLE }, words.file)
+    } else {
+        words.commands.push(format!("llvm-link{suffix} --suppress-warnings {inputs} -o {linked}"));
+        format!("{TRIPLE} {linked}")
+    };
     words.commands.extend([
-        format!("llvm-link{suffix} --suppress-warnings {inputs} -o {linked}"),
-        format!("llc{suffix} {TRIPLE} -mcpu={arch}{flags} {linked} -o {ptx}"),
+        format!("llc{suffix} -mcpu={arch}{flags} {} -o {ptx}", source.trim_start()),
         format!("ptxas -arch={arch} {ptx} {assemble}"),
     ]);
     words.commands
@@ -159,6 +168,10 @@ pub(crate) fn for_ir(options: &Options, build: &Build<'_>) -> Vec<String> {
 
 pub(crate) fn for_ptx(options: &Options, build: &Build<'_>) -> Vec<String> {
     let mut words = Words::new(options, build, "ptx");
+    if build.functions.is_empty() {
+        let flag = if options.relocatable { " -c" } else { "" };
+        return vec![format!("ptxas{flag} -arch={} {} -o {}", words.arch, words.file, words.output("cubin"))];
+    }
     let bitcode = words.extract(options, build);
     let (ptx, library, object) =
         (words.output("libdevice.ptx"), words.output("libdevice.o"), words.output("o"));

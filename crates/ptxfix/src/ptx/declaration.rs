@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use super::fit::{Position, is_builtin};
-use super::lex;
-use super::module::{Conflict, Kind, Linkage, Prototype, RegisterType, Role, Space, Symbol, SymbolId};
+use super::module::{
+    Conflict, Kind, Linkage, Prototype, RegisterType, Role, Space, Symbol, SymbolId, Variables,
+};
 use super::scan::Scanner;
+use super::{features, lex};
 use crate::naming::{self, Fault};
 use crate::span::Span;
 
@@ -34,19 +36,30 @@ impl<'a> Scanner<'a> {
         let prefix = self.prefix();
         match prefix.kind {
             Some(kind @ (Kind::Function | Kind::Kernel)) => self.function(start, &prefix, kind),
-            Some(kind) => {
-                while let Some(symbol) = self.declarator(&prefix, kind) {
-                    self.add(symbol, false);
-                    if self.eat(b'=') {
-                        self.initializer();
-                    }
-                    if !self.eat(b',') {
-                        break;
-                    }
-                }
-                self.eat(b';');
-            }
+            Some(kind) => self.variables(start, &prefix, kind),
             None => {}
+        }
+    }
+
+    fn variables(&mut self, start: usize, prefix: &Prefix, kind: Kind) {
+        let (mut first, mut has_initializer) = (None, false);
+        while let Some(symbol) = self.declarator(prefix, kind) {
+            let declared = (symbol.span, self.add(symbol, false));
+            first.get_or_insert(declared);
+
+            if self.eat(b'=') {
+                has_initializer = true;
+                self.initializer();
+            }
+            if !self.eat(b',') {
+                break;
+            }
+        }
+        self.eat(b';');
+        if let Some(first) = first.filter(|&(_, id)| has_initializer || self.module.symbols[id].is_global()) {
+            let (span, linkage) =
+                (Span::new(start, self.at), prefix.linkage.map_or(Linkage::Internal, |(linkage, _)| linkage));
+            self.module.variables.push(Variables { span, linkage, first, has_initializer });
         }
     }
 
@@ -64,7 +77,13 @@ impl<'a> Scanner<'a> {
             let before = std::mem::replace(&mut self.at, end);
             match word {
                 b"align" if lex::byte(text, next).is_ascii_digit() => self.at = lex::word(text, next),
-                b"attribute" if lex::byte(text, next) == b'(' => self.skip_group(next, b'(', b')'),
+                b"attribute" if lex::byte(text, next) == b'(' => {
+                    self.skip_group(next, b'(', b')');
+                    self.feature(Span::new(
+                        lex::trivia(text, next + 1),
+                        lex::opcode(text, lex::trivia(text, next + 1)),
+                    ));
+                }
                 b"ptr" if prefix.kind == Some(Kind::Variable(Space::Param)) => is_pointer = true,
                 _ if is_pointer && Space::named(word).is_some() => {}
                 _ if !is_open => {
@@ -82,9 +101,12 @@ impl<'a> Scanner<'a> {
                 _ => match (Space::named(word), lex::data_type(word)) {
                     (Some(space), _) => prefix.kind = Some(Kind::Variable(space)),
                     (_, Some(found)) => {
-                        ((register.bits, register.is_float), prefix.type_span) = (found, span)
+                        ((register.bits, register.is_float), prefix.type_span) = (found, span);
+                        if register.bits == 128 {
+                            self.feature(span);
+                        }
                     }
-                    _ => {}
+                    _ => self.feature(span),
                 },
             }
         }
@@ -157,7 +179,12 @@ impl<'a> Scanner<'a> {
                 b')' => parentheses = parentheses.saturating_sub(1),
                 b',' | b'+' => {}
                 // `generic(g)` and `0xFF(g)` are operators.
-                _ if word_end > at && after == b'(' => self.at = word_end,
+                _ if word_end > at && after == b'(' => {
+                    self.at = word_end;
+                    if byte == b'0' {
+                        self.syntax(features::MASK, Span::new(at, word_end));
+                    }
+                }
                 // `filter_mode = nearest` sets a sampler's field.
                 _ if word_end > at && after == b'=' => {
                     self.at = word_end;
@@ -184,7 +211,8 @@ impl<'a> Scanner<'a> {
         let results = self.parameter_list();
         let (name, _) = self.declared_name(false);
         let parameters = self.parameter_list();
-        self.tuning_directives();
+        let signature_end = self.at;
+        let no_return = self.tuning_directives();
         let end = self.at;
         let has_body = self.eat(b'{');
         let end = if !has_body && self.eat(b';') { self.at } else { end };
@@ -207,7 +235,17 @@ impl<'a> Scanner<'a> {
             }
             first..self.module.symbols.len()
         });
-        self.module.prototypes.push(Prototype { symbol, span: Span::new(start, end), results, parameters });
+        self.module.prototypes.push(Prototype {
+            symbol,
+            span: Span::new(start, end),
+            signature_end,
+            kind,
+            linkage: prefix.linkage,
+            has_body,
+            no_return,
+            results,
+            parameters,
+        });
         if !has_body {
             // ptxas lets a prototype repeat a parameter's name.
             self.module.conflicts.truncate(conflicts);
@@ -231,19 +269,24 @@ impl<'a> Scanner<'a> {
         parameters
     }
 
-    /// `.maxntid 256, 1, 1`, `.noreturn` and their kind, between the parameters and the body.
-    fn tuning_directives(&mut self) {
-        let text = self.module.text;
+    /// `.maxntid 256, 1, 1`, `.noreturn` and their kind, between the parameters and the body. Gives the `.noreturn`.
+    fn tuning_directives(&mut self) -> Option<Span> {
+        let (text, mut no_return) = (self.module.text, None);
         loop {
             let (at, byte) = self.peek();
             match (byte, &text[at..lex::opcode(text, at)]) {
-                (_, b".pragma") => self.skip_statement(),
+                (_, b".pragma") => self.pragma(),
                 (_, b".visible" | b".extern" | b".weak" | b".func" | b".entry" | b".global" | b".reg") => {
-                    return;
+                    return no_return;
                 }
-                (b'.' | b'0'..=b'9', word) => self.at = at + word.len(),
+                (b'.', word) => {
+                    self.at = at + word.len();
+                    self.feature(Span::new(at, self.at));
+                    no_return = no_return.or((word == b".noreturn").then(|| Span::new(at, self.at)));
+                }
+                (b'0'..=b'9', word) => self.at = at + word.len(),
                 (b',', _) => self.at = at + 1,
-                _ => return,
+                _ => return no_return,
             }
         }
     }

@@ -1,41 +1,76 @@
 //! The directives that declare nothing.
 
 use super::fit::Position;
-use super::lex;
-use super::module::{Role, Undeclared};
+use super::module::{Header, Role, Slip, Undeclared};
 use super::scan::Scanner;
+use super::{features, lex};
 use crate::span::Span;
 
 impl Scanner<'_> {
-    pub(super) fn directive(&mut self) {
+    /// Reads a directive, and tells whether it is one that no `;` ends.
+    pub(super) fn directive(&mut self) -> bool {
         let (text, start) = (self.module.text, self.at);
         self.at = lex::word(text, start + 1);
         match &text[start + 1..self.at] {
-            b"version" => {
-                let number = self.token();
-                self.module.header.version.get_or_insert(number);
-            }
-            b"target" => self.target(),
-            b"address_size" => self.module.header.narrow_addresses = self.token().of(text) == b"32",
+            b"version" => self.header(start, Self::token, |header| &mut header.version),
+            b"target" => self.header(start, Self::target, |header| &mut header.target),
+            b"address_size" => self.header(start, Self::token, |header| &mut header.address_size),
             b"file" => self.file(),
             b"loc" => self.location(),
             b"section" => self.section(),
+            _ => {
+                self.statement(start);
+                return false;
+            }
+        }
+        true
+    }
+
+    fn header(
+        &mut self,
+        start: usize,
+        read: fn(&mut Self) -> Span,
+        slot: fn(&mut Header) -> &mut Option<Span>,
+    ) {
+        let (follows_header, operand) =
+            (lex::trivia(self.module.text, self.module.header.end) == start, read(self));
+        let header = &mut self.module.header;
+        // Only another `.target` may follow a `.target`.
+        let is_continued =
+            follows_header && header.address_size.is_none() && self.module.text[start + 1] == b't';
+        match *slot(header) {
+            Some(first) if !is_continued => {
+                self.module.slips.push(Slip::Header { directive: Span::new(start, self.at), operand, first })
+            }
+            _ => {
+                slot(header).get_or_insert(operand);
+                header.end = self.at;
+            }
+        }
+    }
+
+    fn statement(&mut self, start: usize) {
+        let (text, word) = (self.module.text, Span::new(start, self.at));
+        match &text[start + 1..self.at] {
             b"branchtargets" => self.branch_targets(),
             b"calltargets" => self.functions(),
             b"alias" => {
+                self.syntax(features::ALIAS, word);
                 let first = self.module.uses.len();
                 self.functions();
                 if let Some(alias) = self.module.uses.get(first) {
                     self.module.symbols[alias.symbol()].is_defined = true;
                 }
             }
-            b"pragma" | b"callprototype" => self.skip_statement(),
+            b"pragma" => self.pragma(),
+            b"callprototype" => self.skip_statement(),
             b"visible" | b"extern" | b"weak" | b"common" | b"entry" | b"func" | b"reg" | b"global"
             | b"shared" | b"const" | b"local" | b"param" | b"tex" => {
                 self.at = start;
                 self.declaration();
             }
             _ => {
+                self.feature(word);
                 self.at =
                     memchr::memchr2(b';', b'\n', &text[start..]).map_or(text.len(), |stop| start + stop + 1)
             }
@@ -52,9 +87,9 @@ impl Scanner<'_> {
         Span::new(start, end)
     }
 
-    pub(super) fn skip_statement(&mut self) {
-        while let Some(byte) = self.next_operand_byte().filter(|&byte| byte != b'}') {
-            self.at = if byte == b'"' { lex::string(self.module.text, self.at) } else { self.at + 1 };
+    fn skip_statement(&mut self) {
+        while self.next_operand_byte().is_some_and(|byte| byte != b'}') {
+            self.at += 1;
         }
     }
 
@@ -67,34 +102,70 @@ impl Scanner<'_> {
         }
     }
 
-    fn target(&mut self) {
-        loop {
-            let word = self.token();
-            if matches!(word.of(self.module.text), [b's', b'm', b'_', ..] | [b'c', b'o', b'm', b'p', ..]) {
-                self.module.header.target.get_or_insert(word);
+    fn target(&mut self) -> Span {
+        let architecture = self.token();
+        while let (comma, b',') = self.peek() {
+            self.at = comma + 1;
+            if self.token().of(self.module.text) == b"debug" && self.module.header.target.is_none() {
+                self.module.header.debug = Some(Span::new(comma, self.at));
             }
-            if !self.eat(b',') {
-                return;
+        }
+        architecture
+    }
+
+    pub(super) fn pragma(&mut self) {
+        let text = self.module.text;
+        while let Some(byte) = self.next_operand_byte().filter(|&byte| byte != b'}') {
+            if byte == b'"' {
+                self.feature(Span::new(self.at, lex::word(text, self.at + 1)));
             }
+            self.at = if byte == b'"' { lex::string(text, self.at) } else { self.at + 1 };
         }
     }
 
     /// `.file 1 "name", timestamp, size`
     fn file(&mut self) {
         self.numbers(1);
-        while let (quote, b'"') = self.peek() {
-            self.at = lex::string(self.module.text, quote);
+        if let Some(first) = self.file_name() {
+            let second = self.file_name();
+            if second.is_some() || first.end() > lex::string(self.module.text, first.start()) {
+                self.module.slips.push(Slip::File { first, second });
+            }
         }
         while self.eat(b',') {
             self.numbers(1);
         }
     }
 
+    /// A string, in which `\"` is a quote only if the line makes no sense otherwise: `"C:\dir\"` is legal.
+    fn file_name(&mut self) -> Option<Span> {
+        let (text, (quote, b'"')) = (self.module.text, self.peek()) else { return None };
+        let can_follow = |end: usize| {
+            let next = end + text[end..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+            b"\r\n,;".contains(&lex::byte(text, next))
+                || lex::comment(text, next).is_some()
+                || next > end && text[next] == b'"'
+        };
+        self.at = lex::string(text, quote);
+        if text[..self.at].ends_with(b"\\\"") && !can_follow(self.at) {
+            let mut at = quote + 1;
+            while !matches!(lex::byte(text, at), b'"' | b'\n') {
+                at += if text[at] == b'\\' && lex::byte(text, at + 1) != b'\n' { 2 } else { 1 };
+            }
+            if lex::byte(text, at) == b'"' && can_follow(at + 1) {
+                self.at = at + 1;
+            }
+        }
+        Some(Span::new(quote, self.at))
+    }
+
     /// `.loc 1 2 3, function_name label+4, inlined_at 1 2 3`
     fn location(&mut self) {
         self.numbers(3);
         while self.eat(b',') {
-            if self.token().of(self.module.text) == b"function_name" {
+            let word = self.token();
+            if word.of(self.module.text) == b"function_name" {
+                self.feature(word);
                 self.debug_value();
             } else {
                 self.numbers(3);
@@ -104,7 +175,8 @@ impl Scanner<'_> {
 
     fn section(&mut self) {
         let text = self.module.text;
-        self.token();
+        let name = self.token();
+        self.module.header.has_debug_section |= name.of(text) != b".debug_abbrev";
         if !self.eat(b'{') {
             return;
         }
@@ -113,7 +185,7 @@ impl Scanner<'_> {
             self.at = start;
             match first {
                 _ if start == text.len() => return,
-                _ if self.label() => {}
+                _ if self.label() => self.syntax(features::SECTION_LABEL, Span::new(start, self.at)),
                 b'.' if lex::data_type(&text[start + 1..lex::word(text, start + 1)]).is_some() => {
                     self.token();
                     self.debug_value();
@@ -131,6 +203,7 @@ impl Scanner<'_> {
         let text = self.module.text;
         loop {
             self.eat(b'-');
+            let is_wrapped = self.eat(b'(');
             let start = self.peek().0;
             let end = lex::loose_name(text, start);
             let end = (start..end).find(|&at| text[at] == b'+').unwrap_or(end);
@@ -147,7 +220,12 @@ impl Scanner<'_> {
                 });
             }
             self.at = end;
-            if !self.eat(b'+') && self.peek().1 != b'-' {
+            if is_wrapped {
+                self.eat(b')');
+            }
+            if let (minus, b'-') = self.peek() {
+                self.syntax(features::LABEL_DIFFERENCE, Span::new(minus, minus + 1));
+            } else if !self.eat(b'+') {
                 return;
             }
         }

@@ -54,7 +54,7 @@ impl<'a> Demand<'a> {
             next: lex::byte(text, lex::blanks(text, end)),
             is_indirect: position.role == Role::Callee
                 && rest().trim_ascii_end().last().is_some_and(|&last| last != b')'),
-            narrow_addresses: module.header.narrow_addresses,
+            narrow_addresses: module.has_narrow_addresses(),
             is_from_llc: module.producer == Some(Producer::Llc) && !in_asm,
         }
     }

@@ -47,6 +47,7 @@ impl Scanner<'_> {
             self.at = end;
         }
         let opcode = Span::new(start, self.at);
+        self.feature(opcode);
         match mnemonic {
             b"bra" => self.branch_targets(),
             b"call" => self.call_operands(opcode),

@@ -2,6 +2,7 @@
 
 mod declaration;
 mod directive;
+pub(crate) mod features;
 mod fit;
 mod instruction;
 pub(crate) mod lex;

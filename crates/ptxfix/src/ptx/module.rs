@@ -23,6 +23,12 @@ pub(crate) struct Module<'a> {
     pub conflicts: Vec<Conflict>,
     /// Each `.func` and `.entry` header.
     pub prototypes: Vec<Prototype>,
+    /// Each statement that declares variables of the module, or has an initializer.
+    pub variables: Vec<Variables>,
+    /// Each distinct opcode, directive, special register and piece of syntax that may need a newer
+    /// `.version`, with its first place.
+    pub features: FxHashMap<&'a [u8], Span>,
+    pub slips: Vec<Slip>,
     pub asm_copies: Vec<AsmCopy>,
     /// The stems of `.branchtargets L<3>`, which stand for labels without spelling them.
     pub label_ranges: Vec<&'a [u8]>,
@@ -35,6 +41,10 @@ impl Module<'_> {
         self.header.version.is_none()
     }
 
+    pub fn has_narrow_addresses(&self) -> bool {
+        self.header.address_size.is_some_and(|size| size.of(self.text) == b"32")
+    }
+
     /// The first use of each symbol that the module does not define, and how many uses it has.
     pub fn calls_of_externs(&self) -> FxHashMap<SymbolId, (Span, usize)> {
         let mut calls = FxHashMap::default();
@@ -44,6 +54,26 @@ impl Module<'_> {
             calls.entry(found.symbol()).or_insert((found.span, 0)).1 += 1;
         }
         calls
+    }
+
+    /// The index in [`Self::variables`] of the statement around an offset.
+    pub fn statement_at(&self, offset: usize) -> Option<usize> {
+        let index = self.variables.partition_point(|statement| statement.span.end() <= offset);
+        self.variables.get(index).filter(|statement| statement.span.start() <= offset).map(|_| index)
+    }
+
+    /// For each of [`Self::variables`], the statements that declare what its initializers name.
+    pub fn initializer_graph(&self) -> Vec<Vec<usize>> {
+        let mut graph = vec![Vec::new(); self.variables.len()];
+        for found in self.uses.iter().filter(|found| found.role == Role::Initializer) {
+            let declared = self.symbols[found.symbol()].span.start();
+            if let (Some(from), Some(to)) =
+                (self.statement_at(found.span.start()), self.statement_at(declared))
+            {
+                graph[from].push(to);
+            }
+        }
+        graph
     }
 
     /// A meaning as a message names it.
@@ -63,8 +93,27 @@ pub(crate) struct Header {
     pub version: Option<Span>,
     /// The `sm_80` of `.target`.
     pub target: Option<Span>,
-    /// `.address_size 32`.
-    pub narrow_addresses: bool,
+    /// The operand of `.address_size`.
+    pub address_size: Option<Span>,
+    /// The `, debug` of `.target`.
+    pub debug: Option<Span>,
+    /// Where the last of these three directives ends.
+    pub end: usize,
+    /// There is a section that satisfies `, debug`.
+    pub has_debug_section: bool,
+}
+
+/// A piece of syntax that ptxas rejects, and that the scanner reads as it was meant.
+#[derive(Clone, Copy)]
+pub(crate) enum Slip {
+    /// A `;` that ends no statement.
+    Semicolon(Span),
+    /// The first `%` of `%%tid`.
+    Percent(Span),
+    /// A second `.version`, `.target` or `.address_size`, with its operand and the first one's.
+    Header { directive: Span, operand: Span, first: Span },
+    /// The strings of a `.file`, where there are two or one holds a quote.
+    File { first: Span, second: Option<Span> },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -290,8 +339,24 @@ pub(crate) struct Prototype {
     pub symbol: SymbolId,
     /// The first directive to the `;`, or to the end of the header where a body follows.
     pub span: Span,
+    /// Where the parameters end.
+    pub signature_end: usize,
+    pub kind: Kind,
+    pub linkage: Option<(Linkage, Span)>,
+    pub has_body: bool,
+    pub no_return: Option<Span>,
     pub results: Range<SymbolId>,
     pub parameters: Range<SymbolId>,
+}
+
+pub(crate) struct Variables {
+    /// The first directive to the `;`.
+    pub span: Span,
+    pub linkage: Linkage,
+    /// Where the first name is, and whose it is.
+    pub first: (Span, SymbolId),
+
+    pub has_initializer: bool,
 }
 
 /// The statements between `// begin inline asm` and `// end inline asm`.
@@ -302,4 +367,10 @@ pub(crate) struct AsmCopy {
     pub scope: u32,
     /// It closes the braces that it opens, and no others.
     pub is_balanced: bool,
+}
+
+/// The 90 of `sm_90a`.
+pub(crate) fn architecture(target: &[u8]) -> u32 {
+    let digits = target.iter().filter(|byte| byte.is_ascii_digit());
+    digits.fold(0, |sum: u32, digit| sum.saturating_mul(10).saturating_add(u32::from(digit - b'0')))
 }

@@ -1,25 +1,27 @@
 //! Collects the rules' wishes for new names in PTX, picks the names, and edits every mention.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::module::{Conflict, Meaning, Module, Role, Symbol, SymbolId};
+use super::module::{Conflict, Kind, Meaning, Module, Role, Symbol, SymbolId};
 use crate::edit::{self, Text};
 use crate::findings::{Context, Findings};
 use crate::naming::{NameSet, Namer, clean, legalize, split_index, split_parameter};
 use crate::renaming::{Request, Subject};
+use crate::rules::exported_rename;
+use crate::sort;
 
 /// GCC's prefix. No special register starts with it.
 const REGISTER_PREFIX: &str = "%r_";
 
 pub(crate) struct Plan<'m, 'a> {
     pub module: &'m Module<'a>,
-    requests: BTreeMap<SymbolId, Request>,
+    requests: FxHashMap<SymbolId, Request>,
     /// Symbols that must not share a new name with others of their old one.
     apart: FxHashSet<SymbolId>,
     /// Symbols with a use that is uncertain or out of reach.
     pinned: FxHashSet<SymbolId>,
+    /// The names that some requests come with.
+    wanted: FxHashMap<SymbolId, String>,
     names: FxHashMap<SymbolId, String>,
 }
 
@@ -42,9 +44,10 @@ impl<'m, 'a> Plan<'m, 'a> {
         }
         Self {
             module,
-            requests: BTreeMap::new(),
+            requests: FxHashMap::default(),
             apart: FxHashSet::default(),
             pinned,
+            wanted: FxHashMap::default(),
             names: FxHashMap::default(),
         }
     }
@@ -60,6 +63,12 @@ impl<'m, 'a> Plan<'m, 'a> {
     /// Asks for a new name. The first request for a symbol is the one reported.
     pub fn request(&mut self, id: SymbolId, request: Request) {
         self.requests.entry(id).or_insert(request);
+    }
+
+    /// Asks for one particular name for a symbol of the module.
+    pub fn request_name(&mut self, id: SymbolId, name: String, request: Request) {
+        self.wanted.insert(id, name);
+        self.request(id, request);
     }
 
     /// Asks for a name that differs from that of `rival`, which may be getting a new one too.
@@ -91,22 +100,34 @@ impl<'m, 'a> Plan<'m, 'a> {
         out: &mut Findings,
     ) -> FxHashMap<SymbolId, String> {
         let module = self.module;
-        let (refused, mut granted): (Vec<_>, Vec<_>) = std::mem::take(&mut self.requests)
+        let mut requests = Vec::from_iter(std::mem::take(&mut self.requests));
+        sort::by(&mut requests, |&(id, _)| id);
+        let (refused, mut granted): (Vec<_>, Vec<_>) = requests
             .into_iter()
             .filter(|(id, _)| !self.is_imposed(*id))
             .partition(|(id, _)| self.is_pinned(*id));
         for (id, request) in refused {
             request.refused(out, &subject(&module.symbols[id]));
         }
+        granted.retain(|(id, request)| {
+            let symbol = &module.symbols[*id];
+            let is_kept = cx.options.keep_host_names && symbol.is_exported() && symbol.kind != Kind::Function;
+            if is_kept {
+                exported_rename::withhold(request, &subject(symbol), out);
+            }
+            !is_kept
+        });
         module.symbols.iter().for_each(|symbol| namer.reserve(symbol.name, symbol.range));
         if granted.is_empty() && self.names.is_empty() {
             return self.names;
         }
 
         // Exported symbols pick first, so that separate modules agree. The rest go in LLVM's order.
-        granted.sort_by_key(|&(id, _)| {
+        sort::by(&mut granted, |&(id, _)| {
             let symbol = &module.symbols[id];
-            (!symbol.is_global(), !symbol.is_exported(), symbol.is_function())
+            4 * usize::from(!symbol.is_global())
+                + 2 * usize::from(!symbol.is_exported())
+                + usize::from(symbol.is_function())
         });
         let (globals, locals) =
             granted.split_at(granted.partition_point(|&(id, _)| module.symbols[id].is_global()));
@@ -116,11 +137,10 @@ impl<'m, 'a> Plan<'m, 'a> {
             namer.restart();
             for &(id, _) in group {
                 let symbol = &module.symbols[id];
-                self.names.insert(
-                    id,
-                    namer
-                        .pick(&legalize(symbol.name.strip_prefix(b"%").unwrap_or(symbol.name)), symbol.range),
-                );
+                let pick = || {
+                    namer.pick(&legalize(symbol.name.strip_prefix(b"%").unwrap_or(symbol.name)), symbol.range)
+                };
+                self.names.insert(id, self.wanted.remove(&id).unwrap_or_else(pick));
             }
         }
         let followers = self.name_parameters(namer);

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
+use super::features;
 use super::fit::{Demand, Position, is_builtin};
 use super::lex::{self, Selector};
-use super::module::{Conflict, Kind, Meaning, Role, Space, SymbolId, Undeclared, Use};
+use super::module::{Conflict, Kind, Meaning, Role, Slip, Space, SymbolId, Undeclared, Use};
 use super::scan::Scanner;
-use super::scope::Match;
+use super::scope::{MOST_RIVALS, Match};
 use crate::naming::{is_name_byte, split_parameter};
 use crate::span::Span;
 
@@ -60,6 +61,11 @@ impl Scanner<'_> {
         let (text, start) = (self.module.text, self.at);
         let mut readings = self.illegal_readings(start, legal_end);
         let is_illegal = !readings.is_empty();
+        if !is_illegal && text[start..].starts_with(b"%%") && is_name_byte(lex::byte(text, start + 2)) {
+            self.module.slips.push(Slip::Percent(Span::new(start, start + 1)));
+            self.at += 1;
+            return self.name(position);
+        }
         let next = lex::byte(text, legal_end);
         // Beside a declared `a-b`, `a` minus `b` is no operand. Beside `a.x`, the element of `a` is one.
         if legal_end > start
@@ -123,8 +129,10 @@ impl Scanner<'_> {
 
     fn take(&mut self, reading: Reading, role: Role) {
         self.at = reading.end;
-        if let Meaning::Symbol(id) = reading.meaning {
-            self.record(reading.span, id, role);
+        match reading.meaning {
+            Meaning::Symbol(id) => self.record(reading.span, id, role),
+            Meaning::Builtin if self.module.text[reading.span.start()] == b'%' => self.feature(reading.span),
+            Meaning::Builtin => {}
         }
     }
 
@@ -272,7 +280,13 @@ impl Scanner<'_> {
                     }),
                 }
             }
-            if let Some(hider) = branch.hider.filter(|&hider| symbols[hider].scope != symbols[label].scope) {
+            // Once the nearest has another name, ptxas finds the one below it.
+            let hiders =
+                std::iter::successors(branch.hider, |&id| symbols[id].below.map(|below| below as usize));
+            let hiders = hiders
+                .take(MOST_RIVALS)
+                .take_while(|&id| Some(id) == branch.hider || symbols[id].kind != Kind::Label);
+            for hider in hiders.filter(|&hider| symbols[hider].scope != symbols[label].scope) {
                 self.module.conflicts.push(Conflict::Hidden { hider, meant: Meaning::Symbol(label) });
             }
             self.module.uses.push(Use::new(branch.span, label, Role::Branch, branch.asm));
@@ -328,7 +342,10 @@ impl Scanner<'_> {
                     });
                     &[whole][..]
                 }
-                (None, Some(parts)) => &parts[..],
+                (None, Some(parts)) => {
+                    self.syntax(features::LABEL_DIFFERENCE, name.span);
+                    &parts[..]
+                }
                 _ => &[whole][..],
             };
             for &(span, found) in parts {

@@ -3,7 +3,7 @@
 //! Broken text is the normal input. What is not understood is passed over, never refused.
 
 use super::lex;
-use super::module::{AsmCopy, Module, Producer, Role, Symbol, Undeclared};
+use super::module::{AsmCopy, Module, Producer, Role, Slip, Symbol, Undeclared};
 use super::resolve::PendingBranch;
 use super::scope::{Match, Scopes};
 use crate::error::Error;
@@ -58,6 +58,8 @@ pub(crate) fn scan_asm<'a>(
 impl Scanner<'_> {
     fn statements(&mut self) -> Result<(), Error> {
         let text = self.module.text;
+        // Whether the last statement surely needs no `;`.
+        let mut is_complete = false;
         loop {
             let start = lex::blanks(text, self.at);
             self.at = start;
@@ -67,6 +69,7 @@ impl Scanner<'_> {
                 self.comment(Span::new(start, end));
                 continue;
             }
+            let mut needs_no_end = true;
             match first {
                 b'{' if self.scopes.depth() >= MAX_DEPTH => {
                     return Err(Error(format!(
@@ -81,13 +84,21 @@ impl Scanner<'_> {
                     self.at += 1;
                     self.close_block();
                 }
-                b';' => self.at += 1,
+                b';' => self
+                    .module
+                    .slips
+                    .extend(is_complete.then(|| Slip::Semicolon(Span::new(start, start + 1)))),
                 b'#' => self.at = line_end(text, start),
+                b'@' if text[start..].starts_with(b"@@DWARF") => self.at = line_end(text, start),
                 _ if self.label() => {}
-                b'.' => self.directive(),
-                _ => self.instruction(),
+                b'.' => needs_no_end = self.directive(),
+                _ => {
+                    self.instruction();
+                    needs_no_end = false;
+                }
             }
             self.at = self.at.max(start + 1);
+            is_complete = needs_no_end || matches!(text[self.at - 1], b';' | b'{');
             if let Some(copy) = self.asm {
                 let span = &mut self.module.asm_copies[copy as usize].span;
                 *span = Span::new(if span.is_empty() { start } else { span.start() }, self.at);
@@ -109,6 +120,16 @@ impl Scanner<'_> {
             self.at = at + 1;
         }
         next == byte
+    }
+
+    #[inline]
+    pub fn feature(&mut self, span: Span) {
+        self.module.features.entry(span.of(self.module.text)).or_insert(span);
+    }
+
+    /// Notes a feature that has no word of its own.
+    pub fn syntax(&mut self, name: &'static str, span: Span) {
+        self.module.features.entry(name.as_bytes()).or_insert(span);
     }
 
     pub fn open_block(&mut self) {

@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::module::{Symbol, SymbolId};
 use crate::naming::split_index;
+use crate::sort;
 
 /// How many declarations of one name a lookup weighs. It keeps the scan linear.
-const MOST_RIVALS: usize = 8;
+pub(super) const MOST_RIVALS: usize = 8;
 
 /// A declaration that a name matches, and how many bytes of the name the declaration spells.
 pub(super) type Match = (SymbolId, usize);
@@ -93,7 +94,7 @@ impl<'a> Scopes<'a> {
             let members = outward(self.ranges.get(stem)).filter(|&id| symbols[id].range > Some(index));
             matches.extend(members.map(|id| (id, stem.len())));
             if exact > start {
-                matches[start..].sort_unstable_by_key(|&(id, _)| std::cmp::Reverse(id));
+                sort::by(&mut matches[start..], |&(id, _)| usize::MAX - id);
             }
         }
     }

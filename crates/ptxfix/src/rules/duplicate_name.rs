@@ -1,5 +1,3 @@
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashSet;
 
 use super::Rule;
@@ -69,12 +67,14 @@ pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>, out: &mut Finding
     };
 
     // Each copy that gets braces, with the first name that it repeats.
-    let mut braced: BTreeMap<u32, Option<SymbolId>> = BTreeMap::new();
+    let mut braced: Vec<Option<Option<SymbolId>>> = vec![None; module.asm_copies.len()];
     for (first, second) in duplicates {
         let (one, other) = (&module.symbols[first], &module.symbols[second]);
         if let Some(copy) = closable(second).filter(|&copy| one.asm.is_some_and(|earlier| earlier != copy)) {
-            braced.entry(copy).or_default().get_or_insert(second);
-            closable(first).into_iter().for_each(|earlier| _ = braced.entry(earlier).or_default());
+            braced[copy as usize].get_or_insert_default().get_or_insert(second);
+            closable(first)
+                .into_iter()
+                .for_each(|earlier| _ = braced[earlier as usize].get_or_insert_default());
         } else if one.is_global() && other.is_global() {
             if !one.span.is_empty() {
                 out.error(&RULE, other.span, format!("the module defines {} twice", quoted(other.name)))
@@ -91,8 +91,9 @@ pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>, out: &mut Finding
             plan.separate(renamed, Meaning::Symbol(kept), Request::new(&RULE, Severity::Error, reason, ""));
         }
     }
-    for (copy, repeated) in braced {
-        let span = module.asm_copies[copy as usize].span;
+    for (span, repeated) in
+        module.asm_copies.iter().zip(braced).filter_map(|(copy, braced)| Some((copy.span, braced?)))
+    {
         out.insert(span.start(), "{ ");
         out.insert(span.end(), " }");
         if let Some(symbol) = repeated.map(|id| &module.symbols[id]) {

@@ -87,8 +87,9 @@ pub(crate) fn in_ir(
         return;
     }
     let module = plan.module;
-    let mut ids: Vec<ir::SymbolId> =
-        (0..module.symbols.len()).filter(|&id| diagnose(cx, module, &module.symbols[id]).is_some()).collect();
+    let mut ids: Vec<ir::SymbolId> = (0..module.symbols.len())
+        .filter(|&id| plan.choices[id].is_none() && diagnose(cx, module, &module.symbols[id]).is_some())
+        .collect();
     sort_as_llvm(module, &mut ids);
     let (exported, local): (Vec<_>, Vec<_>) = ids.into_iter().partition(|&id| !module.symbols[id].is_local());
     for group in [exported, local] {

@@ -98,11 +98,7 @@ pub(crate) fn check(
 
 fn read(text: &[u8], instruction: Instruction) -> Option<(Type, Remainder)> {
     let mut lexer = Lexer::new(text, instruction.opcode.end());
-    while ["fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"]
-        .iter()
-        .any(|flag| lexer.eat(flag))
-    {}
-    let of = types::parse(&mut lexer)?;
+    let of = types::after_flags(&mut lexer)?;
     let dividend = call::value(&mut lexer).filter(|_| lexer.eat(","))?;
     Some((of, Remainder { instruction, operands: [dividend, call::value(&mut lexer)?] }))
 }

@@ -3,6 +3,7 @@ use crate::findings::{Context, Findings, quoted};
 use crate::math::link::{self, Build};
 use crate::options::Options;
 use crate::report::Provider;
+use crate::span::Span;
 use crate::{ir, ptx};
 
 pub(crate) static RULE: Rule = Rule {
@@ -28,28 +29,23 @@ declare float @__nv_tanhf(float)
     options: "",
 };
 
-pub(crate) fn in_ptx(cx: &Context<'_>, module: &ptx::Module<'_>, out: &mut Findings) {
-    let arch = module
-        .header
-        .target
+pub(crate) fn in_ptx(cx: &Context<'_>, module: &ptx::Module<'_>, target: Option<Span>, out: &mut Findings) {
+    let arch = target
         .and_then(|target| str::from_utf8(target.of(module.text)).ok()?.split_once('_'))
         .map(|(_, arch)| arch);
     report(cx, Build { arch, ..Build::default() }, link::for_ptx, out);
 }
 
 pub(crate) fn in_ir(cx: &Context<'_>, module: &ir::Module<'_>, out: &mut Findings) {
-    let groups =
-        || module.attribute_groups.values().filter_map(|group| str::from_utf8(group.of(module.text)).ok());
-    let after = |marker: &'static str| {
-        groups()
-            .flat_map(move |group| group.split(marker).skip(1))
-            .filter_map(|rest| rest.split(['"', ',']).next())
-    };
     let is_droppable =
         |found: &ir::Declaration| matches!(found.linkage, ir::Linkage::Local | ir::Linkage::LinkOnce);
     let build = Build {
-        arch: after(r#""target-cpu"="sm_"#).max_by_key(|arch| (link::number(arch), *arch)),
-        ptx: after("+ptx").filter_map(|version| version.parse().ok()).max(),
+        arch: module.architecture(),
+        ptx: module.ptx_version(),
+        has_dynamic_stack: super::dynamic_alloca::places(module).next().is_some(),
+        has_triple: module.triple.is_some_and(|triple| {
+            !matches!(triple.of(module.text), [] | [b's', b'p', b'i', b'r', ..] | [b'u', b'n', ..])
+        }),
         has_debug_info: module.has_full_debug_info,
         has_droppable_kernel: module
             .symbols
@@ -68,7 +64,12 @@ fn report(
 ) {
     let calls: Vec<_> =
         out.external_calls.iter().filter(|call| call.provider == Provider::Libdevice).collect();
-    let Some(first) = calls.iter().min_by_key(|call| call.span.start()) else { return };
+    let Some(first) = calls.iter().min_by_key(|call| call.span.start()) else {
+        if cx.options.link.always {
+            out.next_steps = commands(cx.options, &build);
+        }
+        return;
+    };
     let others = match calls.len() {
         1 => String::new(),
         count => format!(" and {} more", count - 1),

@@ -5,6 +5,7 @@ use crate::findings::{Context, Findings, lossy, quoted};
 use crate::naming::{Fault, Namer, Place, clean, fault, legalize, split_index};
 use crate::ptx::{Module, Role, SymbolId, Undeclared, lex};
 use crate::report::{Rename, SymbolKind};
+use crate::sort;
 
 pub(crate) static RULE: Rule = Rule {
     id: "stale-name",
@@ -52,7 +53,9 @@ pub(crate) fn check(
     if stale.is_empty() || !cx.runs(&RULE) {
         return;
     }
-    stale.sort_by_key(|&(name, ..)| name);
+    let firsts: FxHashMap<&[u8], usize> =
+        stale.iter().rev().map(|&(name, _, found)| (name, found.span.start())).collect();
+    sort::by(&mut stale, |(name, ..)| firsts[name]);
     let groups: Vec<_> = stale.chunk_by(|a, b| a.0 == b.0).collect();
 
     let declared: FxHashMap<&[u8], SymbolId> =
@@ -120,7 +123,7 @@ pub(crate) fn check(
 }
 
 /// The fault of an undeclared name, where it can only be a symbol's and no declaration elsewhere would make it legal.
-fn illegal_use(module: &Module<'_>, found: &Undeclared) -> Option<Fault> {
+pub(crate) fn illegal_use(module: &Module<'_>, found: &Undeclared) -> Option<Fault> {
     let name = found.span.of(module.text);
     let (head, rest) = name.split_at(lex::identifier(name, 0));
     let is_operand = matches!(found.role, Role::Destination | Role::Source | Role::Guard | Role::Argument);
@@ -136,6 +139,11 @@ fn illegal_use(module: &Module<'_>, found: &Undeclared) -> Option<Fault> {
         [] => found.role != Role::Debug,
         _ => !matches!(found.role, Role::Callee | Role::Branch),
     };
-    fault(name, Place::Local)
-        .filter(|_| !may_be_legal && !name.starts_with(b"llvm.") && !name.starts_with(b"0x"))
+    let is_special = || super::undeclared_name::special_meant(name).is_some();
+    fault(name, Place::Local).filter(|_| {
+        !may_be_legal
+            && !(is_operand && is_special())
+            && !name.starts_with(b"llvm.")
+            && !name.starts_with(b"0x")
+    })
 }

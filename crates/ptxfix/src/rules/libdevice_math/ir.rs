@@ -14,6 +14,7 @@ use crate::math::{Body, Operation, Scalar, Signature, Style, Type, libdevice};
 use crate::options::Libdevice;
 use crate::report::{Provider, Severity, Substitution};
 use crate::rules::unsupported_math;
+use crate::sort;
 use crate::span::Span;
 
 /// One use that llc or ptxas cannot take as it is.
@@ -64,7 +65,8 @@ pub(crate) fn check(
         })
         .collect();
     // A wrong declaration of a libdevice function goes first, so that it is not in the others' way.
-    callees.sort_by_key(|callee| (!libdevice::has(callee.name), module.symbols[callee.id].span().start()));
+    sort::by(&mut callees, |callee| module.symbols[callee.id].span().start());
+    sort::by(&mut callees, |callee| usize::from(!libdevice::has(callee.name)));
     for callee in &callees {
         substitute(cx, module, callee, redirects, out);
     }

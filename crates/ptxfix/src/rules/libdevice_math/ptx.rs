@@ -10,6 +10,7 @@ use crate::ptx::rename::Plan;
 use crate::ptx::{Kind, Module, Producer, Prototype, Space, Symbol, SymbolId, lex};
 use crate::report::{Provider, Severity, Substitution};
 use crate::rules::unsupported_math;
+use crate::sort;
 use crate::span::Span;
 
 /// Returns the externs that are now accounted for.
@@ -26,7 +27,7 @@ pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>, out: &mut Finding
     if externs.is_empty() {
         return handled;
     }
-    externs.sort_by_key(|(prototype, _)| prototype.symbol);
+    sort::by(&mut externs, |(prototype, _)| prototype.symbol);
     let calls = module.calls_of_externs();
     let by_name: FxHashMap<&[u8], &Symbol<'_>> =
         module.symbols.iter().rev().map(|symbol| (symbol.name, symbol)).collect();
@@ -179,7 +180,7 @@ fn holds(module: &Module<'_>, parameter: &Symbol<'_>, value: &Type, is_libdevice
     let spelling = parameter.type_span.of(module.text).get(1..).unwrap_or_default();
     let (bits, is_float) = match value {
         Type::Value(scalar, _) => (scalar.bits().max(32), scalar.is_float()),
-        _ => (if module.header.narrow_addresses { 32 } else { 64 }, false),
+        _ => (if module.has_narrow_addresses() { 32 } else { 64 }, false),
     };
     let agrees = |(declared, as_float): (u8, bool)| {
         u32::from(declared) == bits && (is_libdevice || spelling.starts_with(b"b") || as_float == is_float)

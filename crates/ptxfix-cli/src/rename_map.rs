@@ -1,0 +1,116 @@
+//! The file that records the new names of exported symbols. `docs/formats.md` describes it.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use ptxfix::internal::{Exports, Siblings, is_legal};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::files;
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    from: String,
+    to: String,
+    /// The old name, where it is not UTF-8 and `from` only resembles it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    from_bytes: Option<Vec<u8>>,
+    /// `kind`, and whatever the user has added.
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Stored {
+    version: u32,
+    renames: Vec<Entry>,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+/// The renames that some modules share. Without a file, they last for one call.
+#[derive(Default)]
+pub struct RenameMap {
+    stored: Stored,
+    pub siblings: Siblings,
+    is_changed: bool,
+    /// The file, and the lock that keeps a parallel build from losing entries.
+    file: Option<(PathBuf, File)>,
+}
+
+impl RenameMap {
+    /// A file that does not exist yet is an empty map.
+    pub fn read(path: &Path) -> Result<Self> {
+        let stored = match fs::read(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return Ok(Self { is_changed: true, ..Self::default() });
+            }
+            bytes => bytes.map_err(anyhow::Error::from).and_then(|bytes| Self::parse(&bytes)),
+        };
+        stored.with_context(|| format!("cannot read the rename map {}", path.display()))
+    }
+
+    /// Reads it, and keeps others waiting until it is saved or dropped.
+    pub fn open(path: &Path) -> Result<Self> {
+        ensure!(!files::is_standard(path), "the rename map has to be a file");
+        let lock =
+            File::create(path.with_added_extension("lock")).and_then(|lock| lock.lock().map(|()| lock));
+        let lock = lock.with_context(|| format!("cannot lock the rename map {}", path.display()))?;
+        Ok(Self { file: Some((path.to_owned(), lock)), ..Self::read(path)? })
+    }
+
+    fn parse(bytes: &[u8]) -> Result<Self> {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        if text.trim().is_empty() {
+            return Ok(Self { is_changed: true, ..Self::default() });
+        }
+        let value: Value = serde_json::from_str(&text)?;
+        let version = value["version"].as_u64().context("it has no `version`, so it is no rename map")?;
+        ensure!(
+            version == u64::from(VERSION),
+            "it has version {version}, and this ptxfix reads version {VERSION}"
+        );
+        let mut map = Self { stored: serde_json::from_value(value)?, ..Self::default() };
+        let mut new_names = HashSet::new();
+        for Entry { from, to, from_bytes, .. } in &map.stored.renames {
+            ensure!(is_legal(to), "`{to}` is not a legal name in PTX");
+            ensure!(new_names.insert(to), "it gives the name `{to}` twice");
+            let old = from_bytes.clone().unwrap_or_else(|| from.clone().into_bytes());
+            ensure!(map.siblings.renames.insert(old, to.clone()).is_none(), "it renames `{from}` twice");
+        }
+        Ok(map)
+    }
+
+    /// Whether a module has renamed something that this does not record.
+    pub fn lacks(&self, exports: &Exports) -> bool {
+        exports.renames.iter().any(|(from, ..)| !self.siblings.renames.contains_key(from))
+    }
+
+    pub fn add(&mut self, exports: &Exports) {
+        for (from, to, kind) in &exports.renames {
+            if !self.siblings.renames.contains_key(from) {
+                self.siblings.renames.insert(from.clone(), to.clone());
+                self.is_changed = true;
+                self.stored.renames.push(Entry {
+                    from: String::from_utf8_lossy(from).into_owned(),
+                    to: to.clone(),
+                    from_bytes: str::from_utf8(from).is_err().then(|| from.clone()),
+                    rest: Map::from_iter([("kind".to_owned(), json!(kind))]),
+                });
+            }
+        }
+    }
+
+    pub fn save(mut self) -> Result<()> {
+        self.stored.version = VERSION;
+        self.file
+            .filter(|_| self.is_changed)
+            .map_or(Ok(()), |(path, _lock)| files::write_json(&path, &self.stored))
+    }
+}

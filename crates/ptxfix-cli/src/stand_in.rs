@@ -1,0 +1,84 @@
+//! Stands in for ptxas: repairs a copy of the PTX, and runs the real one on that.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result};
+use ptxfix::{Language, Options};
+
+use crate::rename_map::RenameMap;
+use crate::together::{self, Job};
+use crate::{files, render, status, tools};
+
+/// Lists each `ptxas` that has been tried. One that turns out to be this program picks the next.
+const TRIED: &str = "PTXFIX_TRIED";
+/// The flags whose value may name a file that is no input.
+const FILE_FLAGS: [&str; 6] = ["-o", "--output-file", "-optf", "--options-file", "-e", "--entry"];
+
+fn setting(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty() && value != "0")
+}
+
+pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
+    let mut tried: Vec<PathBuf> = setting(TRIED).iter().flat_map(env::split_paths).collect();
+    let candidates = setting("PTXFIX_PTXAS")
+        .map_or_else(|| tools::in_cuda("ptxas").collect(), |chosen| vec![PathBuf::from(chosen)]);
+    let ptxas = candidates.into_iter().find(|candidate| !tried.contains(candidate));
+    let ptxas =
+        ptxas.context("cannot find the real ptxas: put it on PATH, or set CUDA_HOME or PTXFIX_PTXAS")?;
+    tried.push(ptxas.clone());
+    let tried = env::join_paths(tried)?;
+
+    let is_input = |&index: &usize| {
+        Path::new(&arguments[index]).is_file()
+            && !arguments[..index].last().is_some_and(|flag| FILE_FLAGS.iter().any(|known| flag == known))
+    };
+    // What cannot be read is for ptxas to complain of.
+    let inputs: Vec<(usize, Vec<u8>)> = (0..arguments.len())
+        .filter(is_input)
+        .filter_map(|index| Some((index, files::read(Path::new(&arguments[index])).ok()?)))
+        .collect();
+    let map_path = setting("PTXFIX_RENAME_MAP");
+    let mut options = Options::default();
+    options.minimal = true;
+    options.relocatable = arguments.iter().any(|flag| flag == "-c" || flag == "--compile-only");
+    options.keep_host_names = map_path.is_none() && setting("PTXFIX_RENAME_EXPORTED").is_none();
+    // Nothing links libdevice after this, so a call to it would be just as unresolved.
+    options.skip = vec!["libdevice-math".to_owned()];
+    if !inputs.is_empty() {
+        options.cuda = tools::version(Command::new(&ptxas).env(TRIED, &tried), tools::CUDA_MARKER)
+            .ok()
+            .and_then(|version| version.parse().ok());
+    }
+    let mut map = map_path.map(|path| RenameMap::open(Path::new(&path))).transpose()?.unwrap_or_default();
+    let mut jobs: Vec<Job<'_>> =
+        inputs.iter().map(|(_, input)| Job { input, options: options.clone() }).collect();
+    let outcomes = inputs
+        .iter()
+        .zip(together::fix(&mut jobs, &mut map))
+        .filter_map(|(&(index, _), outcome)| Some((index, outcome.ok()?)));
+    let outcomes: Vec<_> =
+        outcomes.filter(|(_, outcome)| outcome.report().language == Language::Ptx).collect();
+    map.save()?;
+
+    let (mut passed, mut folders) = (arguments.to_vec(), Vec::new());
+    for (index, outcome) in outcomes.iter().filter(|(_, outcome)| outcome.is_changed()) {
+        let original = Path::new(&arguments[*index]);
+        let folder = folders.push_mut(tempfile::tempdir().context("cannot make a temporary folder")?);
+        let copy = folder.path().join(original.file_name().unwrap_or_default());
+        files::write(&copy, |to| outcome.write_text(to))?;
+        passed[*index] = copy.into();
+        render::summary_of_repairs(&files::name(original), outcome.report());
+    }
+    let status = Command::new(&ptxas)
+        .args(passed)
+        .env(TRIED, tried)
+        .status()
+        .with_context(|| format!("cannot run {}", ptxas.display()))?;
+    for (index, outcome) in outcomes.iter().filter(|_| !status.success()) {
+        render::problems(&files::name(Path::new(&arguments[*index])), outcome);
+    }
+    Ok(status::passed_on(status))
+}

@@ -1,0 +1,38 @@
+use super::Rule;
+use crate::findings::{Context, Findings, lossy};
+use crate::ir::Module;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "atomic-ordering",
+    title: "A fence, or an ordered load or store",
+    repairs: false,
+    rejection: "AtomicFence",
+    explanation: "Before release 22, llc cannot lower `fence`, or an atomic load or store that is stronger than \
+        `monotonic`. Weakening one would change the program. Use llc 22, or a `monotonic` access beside \
+        `llvm.nvvm.membar.gl` or `llvm.nvvm.membar.sys`.",
+    example: ir_example!(
+        "define ptx_kernel void @publish(ptr %flag) {\n  fence seq_cst\n  store atomic i32 1, ptr %flag monotonic, align 4\n  ret void\n}\n"
+    ),
+    options: "--llvm 19",
+};
+
+pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
+    const LONGEST: usize = 64;
+    if !cx.runs(&RULE) || !module.readers(cx.llc).may_predate(22) {
+        return;
+    }
+    for (found, mut lexer) in module.instructions(&["load", "store", "fence"]) {
+        let mut words = std::iter::repeat_with(|| lexer.next().1.of(module.text)).take(LONGEST);
+        if let Some(ordering @ (b"acquire" | b"release" | b"acq_rel" | b"seq_cst")) = words.find(|word| {
+            matches!(*word, b"unordered" | b"monotonic" | b"acquire" | b"release" | b"acq_rel" | b"seq_cst")
+        }) {
+            let message = format!(
+                "llc before 22 cannot lower a `{}` with `{}` ordering",
+                lossy(found.opcode.of(module.text)),
+                lossy(ordering)
+            );
+            out.error(&RULE, found.opcode, message)
+                .advise("use llc 22, or `monotonic` accesses and `llvm.nvvm.membar.sys`");
+        }
+    }
+}

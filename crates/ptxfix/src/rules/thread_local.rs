@@ -1,0 +1,40 @@
+use super::Rule;
+use crate::findings::{Context, Findings, quoted};
+use crate::ir::Module;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "thread-local",
+    title: "A thread-local variable",
+    repairs: false,
+    rejection: "GlobalTLSAddress",
+    explanation: "PTX has no storage that is private to a thread and outlives a call. llc 14 to 19 fail on a use of a \
+        `thread_local` variable. llc 22 silently makes it one global that all threads share, and so would dropping the \
+        word. Keep the value in the kernel and pass it down, or index an array by the thread's number.",
+    example: ir_example!(
+        "@seed = thread_local global i32 1\n\ndefine ptx_kernel void @reseed(i32 %x) {\n  store i32 %x, ptr @seed\n  ret void\n}\n"
+    ),
+    options: "--llvm 19",
+};
+
+pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
+    for (symbol, declaration) in module
+        .declarations()
+        .filter(|(symbol, found)| found.is_thread_local && symbol.uses().next().is_some() && cx.runs(&RULE))
+    {
+        let name = quoted(symbol.shown());
+        let found = if module.readers(cx.llc).may_predate(22) {
+            out.error(
+                &RULE,
+                declaration.name,
+                format!("{name} is `thread_local`, and a GPU has no such storage"),
+            )
+        } else {
+            out.warning(
+                &RULE,
+                declaration.name,
+                format!("{name} is `thread_local`, but llc 22 makes one copy that all threads share"),
+            )
+        };
+        found.advise("pass the value as an argument, or index an array by the thread's number");
+    }
+}
