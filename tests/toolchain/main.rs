@@ -1,5 +1,6 @@
 //! Tests in which the real llc and ptxas judge. `cargo xtask test` installs them.
 
+mod builds;
 mod cases;
 mod corpus;
 mod examples;

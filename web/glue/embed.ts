@@ -51,7 +51,8 @@ class Demo extends HTMLElement {
     this.#watcher.disconnect();
     if (this.#frame.isConnected) return;
     const block = this.querySelector("pre code") ?? this.querySelector("pre") ?? this;
-    const pairs = new URLSearchParams({ code: block.textContent ?? "" });
+    // HTML cannot hold a NUL, so its picture stands for one.
+    const pairs = new URLSearchParams({ code: (block.textContent ?? "").replaceAll("␀", "\0") });
     for (const option of OPTIONS) {
       const value = this.getAttribute(option);
       if (value !== null) pairs.set(option, value);

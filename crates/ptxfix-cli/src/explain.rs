@@ -23,7 +23,7 @@ fn entry(rule: &Rule) -> String {
     let example: String = rule
         .example
         .lines()
-        .map(|line| format!("    {}", line.replace('\0', "<NUL>")).trim_end().to_owned() + "\n")
+        .map(|line| format!("    {}", line.replace('\0', "␀")).trim_end().to_owned() + "\n")
         .collect();
     let options = if rule.options.is_empty() { String::new() } else { format!(", with {}", rule.options) };
     let verdict = match rule.rejection {

@@ -50,7 +50,7 @@ pub fn esbuild(arguments: &str) -> Result<()> {
     let aliases = format!(
         "--alias:ptxfix-app=./{GENERATED}/app.js --alias:ptxfix-engine=./{GENERATED}/engine.js --alias:ptxfix-glue=./web/glue/index.ts"
     );
-    command(&format!("npx esbuild {arguments} --bundle --log-level=warning {aliases}")).run()
+    command(&format!("npx esbuild {arguments} --bundle --log-level=warning --log-override:duplicate-object-key=silent {aliases}")).run()
 }
 
 fn start_afresh(folder: &str) -> Result<()> {

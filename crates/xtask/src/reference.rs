@@ -54,7 +54,7 @@ fn entry(rule: &Rule) -> String {
         rule.id,
         action(rule),
         prose(rule.title),
-        escape(rule.example)
+        escape(rule.example).replace('\0', "␀")
     )
 }
 

@@ -1,0 +1,8 @@
+//! The command as a user runs it. These tests need no LLVM and no CUDA, but a POSIX shell.
+#![cfg(unix)]
+
+mod limits;
+mod output;
+mod renames;
+mod shell;
+mod tools;

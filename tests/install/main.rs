@@ -1,0 +1,61 @@
+//! What users and publishers do with the repository. These build the command anew, so `cargo xtask test` runs them.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+fn run(folder: &Path, line: &str) -> String {
+    // One build folder for all runs keeps the dependencies built.
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("install");
+    let done = Command::new("sh")
+        .args(["-ec", line])
+        .current_dir(folder)
+        .env("CHECKOUT", env!("CARGO_MANIFEST_DIR"))
+        .env("CARGO_TARGET_DIR", target)
+        .output()
+        .unwrap();
+    assert!(done.status.success(), "`{line}`: {}", String::from_utf8_lossy(&done.stderr));
+    String::from_utf8(done.stdout).unwrap()
+}
+
+/// A repository with the checkout's files as they stand, committed or not.
+fn repository() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    run(
+        folder.path(),
+        r#"git init -q source
+        git --git-dir=source/.git --work-tree="$CHECKOUT" add -A
+        git -C source -c user.name=ptxfix -c user.email=ptxfix@example.org -c commit.gpgsign=false commit -qm Snapshot
+        git -C source reset -q --hard"#,
+    );
+    folder
+}
+
+#[test]
+fn cargo_install_gives_working_commands_without_node_or_wasm_tools() {
+    let folder = repository();
+    fs::write(folder.path().join("k.ll"), "@a.b = global i32 0\n").unwrap();
+    let printed = run(
+        folder.path(),
+        r#"mkdir absent
+        for tool in node npm npx wasm-bindgen; do ln -s /bin/false absent/$tool; done
+        PATH="$PWD/absent:$PATH" cargo install --debug --locked --git "file://$PWD/source" --root root ptxfix-cli
+        rm -rf source
+        root/bin/ptxfix k.ll
+        PTXFIX_PTXAS=echo root/bin/ptxfix-ptxas passed through"#,
+    );
+    assert_eq!(printed, "@a_$_b = global i32 0\npassed through\n");
+}
+
+#[test]
+fn the_core_and_the_command_line_can_be_packaged() {
+    let folder = repository();
+    let listing = run(
+        &folder.path().join("source"),
+        "cargo package --locked -p ptxfix -p ptxfix-cli; cargo package --list -p ptxfix",
+    );
+    assert!(
+        ["README.md", "src/math/libdevice.txt"].iter().all(|file| listing.lines().any(|line| line == *file)),
+        "{listing}"
+    );
+}
