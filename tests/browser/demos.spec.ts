@@ -8,7 +8,8 @@ async function book(site, folder) {
   const docs = readFileSync("docs/embedding.md", "utf8").replaceAll("https://example.org/ptxfix/", site.url);
   const [, head] = docs.match(/## mdBook[\s\S]*?```html\n([\s\S]*?)```/);
   const [, demo] = docs.match(/````markdown\n([\s\S]*?)````/);
-  const second = '<ptxfix-demo language="ptx">\n\n```\n{ .reg .b32 act; mov.b32 act, 1; } // <b> & co\n```\n\n</ptxfix-demo>';
+  const second =
+    '<ptxfix-demo language="ptx">\n\n```\n{ .reg .b32 act; mov.b32 act, 1; } // <b> & co\n```\n\n</ptxfix-demo>';
   const files = {
     "book.toml": '[book]\ntitle = "Kernels"\n',
     "theme/head.hbs": `${head}<style>button, table { display: none !important }</style>`,

@@ -38,7 +38,9 @@ test("Tab reaches every control, and Enter works them", async ({ app, page }) =>
     await page.keyboard.press("Tab");
     await page.evaluate(() => Object.assign(document.activeElement, { reached: true }));
   }
-  expect(await controls.evaluateAll((all) => all.filter((one) => !one.reached).map((one) => one.outerHTML))).toEqual([]);
+  expect(await controls.evaluateAll((all) => all.filter((one) => !one.reached).map((one) => one.outerHTML))).toEqual(
+    [],
+  );
   await app.substitutions.getByRole("button", { name: "llvm.exp.f32" }).press("Enter");
   await expect(app.input).toBeFocused();
   await expect(page.locator(".cm-activeLine")).toContainText("llvm.exp.f32");

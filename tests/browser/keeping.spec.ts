@@ -126,9 +126,14 @@ test("it picks up a new release, and works offline", async ({ app, page, site })
 
 test("the policy stops a request to another origin", async ({ page, site }) => {
   await page.goto(site.url);
-  const blocked = await page.evaluate((url) => {
-    fetch(url).catch(() => undefined);
-    return new Promise((resolve) => addEventListener("securitypolicyviolation", (event) => resolve(event.blockedURI)));
-  }, site.url.replace("127.0.0.1", "localhost"));
+  const blocked = await page.evaluate(
+    (url) => {
+      fetch(url).catch(() => undefined);
+      return new Promise((resolve) =>
+        addEventListener("securitypolicyviolation", (event) => resolve(event.blockedURI)),
+      );
+    },
+    site.url.replace("127.0.0.1", "localhost"),
+  );
   expect(blocked).toContain("localhost");
 });

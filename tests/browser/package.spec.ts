@@ -33,7 +33,9 @@ test("the packed package runs in a browser", async ({ page }) => {
   writeFileSync(join(project, "index.html"), "<!doctype html>");
   const site = await serve(project);
   await page.goto(site.url);
-  const text = await page.evaluate('import("./node_modules/ptxfix/browser.js").then(({ fix }) => fix("@a.b = global i8 0").text)');
+  const text = await page.evaluate(
+    'import("./node_modules/ptxfix/browser.js").then(({ fix }) => fix("@a.b = global i8 0").text)',
+  );
   expect(text).toBe("@a_$_b = global i8 0");
   site.close();
 });
@@ -47,7 +49,9 @@ test("wasm and native agree on every case, whole and spliced", async () => {
     seed = (seed * 48271) % 0x7fffffff;
     return seed % limit;
   };
-  const spliced = whole.map((one) => Buffer.concat([one.subarray(0, below(one.length)), one.subarray(below(one.length))]));
+  const spliced = whole.map((one) =>
+    Buffer.concat([one.subarray(0, below(one.length)), one.subarray(below(one.length))]),
+  );
   for (const input of [...whole, ...spliced]) {
     const [entry] = JSON.parse(ptxfix(input, "--report", "-", "-o", "/dev/null")).files;
     if (!entry) {

@@ -11,7 +11,9 @@ test("it opens on a working example, with the main panels in view", async ({ app
 });
 
 test("a pasted name is repaired", async ({ app }) => {
-  await app.paste(`${TRIPLE}@.str = private constant i8 1\n@_$_str = private constant i8 2\n@_ZN1a1bEi.1 = global i8 3\n`);
+  await app.paste(
+    `${TRIPLE}@.str = private constant i8 1\n@_$_str = private constant i8 2\n@_ZN1a1bEi.1 = global i8 3\n`,
+  );
   await expect(app.diff.locator("del").first()).toHaveText("@.str");
   await expect(app.diff.locator("ins").first()).toHaveText("@_$_str1");
   const rows = app.renames.locator("tbody tr");

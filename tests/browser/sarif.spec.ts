@@ -16,6 +16,9 @@ test("SARIF output validates against its schema", () => {
   const [{ results, tool }] = log.runs;
   const found = results.find((result) => result.ruleId === "thread-local");
   expect(tool.driver.rules[found.ruleIndex].id).toBe("thread-local");
-  expect(found.locations[0].physicalLocation).toMatchObject({ artifactLocation: { uri: files[1] }, region: { startLine: 3 } });
+  expect(found.locations[0].physicalLocation).toMatchObject({
+    artifactLocation: { uri: files[1] },
+    region: { startLine: 3 },
+  });
   expect(validate({ ...log, version: "3" })).toBe(false);
 });

@@ -93,6 +93,21 @@ pub fn fix(input: impl AsRef<[u8]>, flags: &str) -> Fixed {
     Fixed { bytes, text, report: outcome.report().clone() }
 }
 
+/// Checks what must hold for any bytes at all. Their length picks the options. The fuzz targets call this.
+pub fn check_any(input: &[u8], language: &str) {
+    let flags =
+        ["", "--minimal --relocatable", "--llvm 14 --cuda 11.0", "--llvm 22 --libdevice always --retarget"]
+            [input.len() % 4];
+    let flags = format!("--language {language} {flags}");
+    if let Ok(outcome) = ptxfix::fix(input, &options(&flags)) {
+        assert!(outcome.is_changed() || outcome.patch("k").is_empty());
+        let mut renames = fix(input, &flags).report.renames;
+        renames.retain(|row| row.exported);
+        let names: std::collections::BTreeSet<&str> = renames.iter().map(|row| &row.to[..]).collect();
+        assert_eq!(names.len(), renames.len(), "two symbols got one name: {renames:?}");
+    }
+}
+
 /// A PTX module with one kernel, which has a pointer in `%a` and the spare registers `%v` and `%p`.
 pub fn kernel(globals: &str, body: &str) -> String {
     format!(

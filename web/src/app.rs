@@ -314,7 +314,7 @@ impl Component for App {
             }
             Msg::Example(rule) => {
                 glue::set_fragment("");
-                self.borrow(ctx, examples::of_rule(rule), "the example");
+                self.borrow(ctx, examples::of(rule), "the example");
             }
             Msg::FollowLink => _ = self.follow_link(ctx),
             Msg::Open(file) => self.open(ctx, file),

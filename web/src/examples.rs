@@ -1,18 +1,20 @@
 //! What the page opens on, and what its example buttons load.
 
-use ptxfix::internal::RULES;
+use ptxfix::internal::MAIN_EXAMPLES;
 use ptxfix_view::stored::Work;
 
-/// The buttons' labels, and the rules whose examples they load.
-pub const BUTTONS: [(&str, &str); 3] =
-    [("Symbol names", "illegal-name"), ("Registers", "bare-register"), ("libdevice math", "libdevice-math")];
+/// The buttons' labels, and the texts that they load.
+pub const BUTTONS: [(&str, &str); 3] = [
+    ("Symbol names", MAIN_EXAMPLES[0]),
+    ("Registers", MAIN_EXAMPLES[1]),
+    ("libdevice math", MAIN_EXAMPLES[2]),
+];
 
 /// One module that needs all three repairs.
 pub fn tour() -> Work {
-    Work { text: include_str!("../tour.ll").to_owned(), ..Work::default() }
+    of(include_str!("../tour.ll"))
 }
 
-pub fn of_rule(id: &str) -> Work {
-    let text = RULES.iter().find(|rule| rule.id == id).map_or("", |rule| rule.example);
+pub fn of(text: &str) -> Work {
     Work { text: text.to_owned(), ..Work::default() }
 }

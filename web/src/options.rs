@@ -1,6 +1,6 @@
 //! The bar with the options, the rules' switches and the matching command line.
 
-use ptxfix::internal::{RULES, Rule, command_line};
+use ptxfix::internal::{TITLES, command_line};
 use ptxfix::{Language, Libdevice, Options};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
@@ -34,14 +34,14 @@ impl Props {
         html!(<label {title}><input type="checkbox" {checked} {onchange} />{label}</label>)
     }
 
-    fn switch(&self, rule: &'static Rule) -> Html {
-        let checked = !self.options.skip.iter().any(|id| id == rule.id);
+    fn switch(&self, (rule, title): (&'static str, &'static str)) -> Html {
+        let checked = !self.options.skip.iter().any(|id| id == rule);
         let onchange = self.setter(move |options, _: Event| {
-            options.skip.retain(|id| id != rule.id);
-            options.skip.extend(checked.then(|| rule.id.to_owned()));
+            options.skip.retain(|id| id != rule);
+            options.skip.extend(checked.then(|| rule.to_owned()));
         });
         html! {
-            <li><label><input type="checkbox" {checked} {onchange} /><span><b>{rule.id}</b>{" "}<small>{prose(rule.title)}</small></span></label></li>
+            <li><label><input type="checkbox" {checked} {onchange} /><span><b>{rule}</b>{" "}<small>{prose(title)}</small></span></label></li>
         }
     }
 }
@@ -85,7 +85,7 @@ pub fn OptionsBar(props: &Props) -> Html {
             <button popovertarget="rules">{format!("Rules{off}")}</button>
             <div id="rules" popover="auto" role="dialog" aria-label="Rules">
                 <h3>{"Rules"}</h3>
-                <ul class="switches">{for RULES.iter().map(|rule| props.switch(rule))}</ul>
+                <ul class="switches">{for TITLES.iter().map(|&rule| props.switch(rule))}</ul>
             </div>
             <div class="command">
                 <code tabindex="0">{&command}</code>

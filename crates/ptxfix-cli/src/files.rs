@@ -2,9 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
+use std::ops::Deref;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use memmap2::MmapOptions;
 
 /// Stands for standard input or standard output.
 pub const STANDARD: &str = "-";
@@ -24,20 +26,35 @@ pub fn name(path: &Path) -> String {
     if is_standard(path) { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
-pub fn read(path: &Path) -> Result<Vec<u8>> {
+/// A file's bytes.
+pub type Contents = Box<dyn Deref<Target = [u8]>>;
+
+pub fn read(path: &Path) -> Result<Contents> {
+    const LARGE: u64 = 1 << 20;
     let limit = ptxfix::MAX_INPUT as u64;
     let too_large = || io::Error::other("it is larger than 1 GiB, which is the limit");
-    let read = || -> io::Result<Vec<u8>> {
+    let copy = |from: &mut dyn Read| -> io::Result<Contents> {
         let mut bytes = Vec::new();
-        if is_standard(path) {
-            io::stdin().take(limit + 1).read_to_end(&mut bytes)?;
+        if from.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+            Err(too_large())
         } else {
-            let file = File::open(path)?;
-            let size = Some(file.metadata()?.len()).filter(|&size| size <= limit).ok_or_else(too_large)?;
-            bytes.try_reserve_exact(size as usize)?;
-            file.take(limit + 1).read_to_end(&mut bytes)?;
+            Ok(Box::new(bytes))
         }
-        if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    };
+    let read = || -> io::Result<Contents> {
+        if is_standard(path) {
+            return copy(&mut io::stdin());
+        }
+        let mut file = File::open(path)?;
+        match file.metadata()?.len() {
+            size if size > limit => Err(too_large()),
+            // Copying a large file would take a quarter of the run. Windows cannot replace one that is mapped.
+            // SAFETY: ptxfix replaces files and never writes into one. A file that another program
+            // shortens meanwhile ends this one with SIGBUS, before anything has been replaced.
+            #[allow(unsafe_code)]
+            LARGE.. if cfg!(unix) => Ok(Box::new(unsafe { MmapOptions::new().populate().map(&file) }?)),
+            _ => copy(&mut file),
+        }
     };
     read().with_context(|| format!("cannot read {}", name(path)))
 }

@@ -40,7 +40,7 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         None => repair::run(arguments).map(ExitCode::from),
         Some(Command::Verify(verify)) => verify::run(verify).map(ExitCode::from),
         // As they were given: the parser would swallow a `--`.
-Some(Command::Ptxas { .. }) => stand_in::run(&Vec::from_iter(std::env::args_os().skip(2))),
+        Some(Command::Ptxas { .. }) => stand_in::run(&Vec::from_iter(std::env::args_os().skip(2))),
         Some(Command::Explain { rule }) => {
             files::print(explain::text(rule.as_deref())).map(|()| ExitCode::SUCCESS)
         }

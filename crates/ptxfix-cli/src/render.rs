@@ -1,6 +1,6 @@
 //! Diagnostics on standard error, in rustc's style.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
 
@@ -58,6 +58,11 @@ pub fn problems(path: &str, outcome: &Outcome<'_>) {
 }
 
 fn diagnostics(path: &str, text: &[u8], mut shown: Vec<&Diagnostic>) {
+    // A repair that is made in many places, as in each copy of some inline asm, is shown once.
+    let mut repeats: HashMap<(&str, Option<&str>), usize> = HashMap::new();
+    shown.retain(|found| {
+        !found.fixed || *repeats.entry(repair(found)).and_modify(|count| *count += 1).or_default() == 0
+    });
     let (is_terminal, count) = (io::stderr().is_terminal(), shown.len());
     if is_terminal {
         shown.sort_by_key(|found| (found.fixed, found.severity));
@@ -67,7 +72,18 @@ fn diagnostics(path: &str, text: &[u8], mut shown: Vec<&Diagnostic>) {
     let renderer = if is_terminal { Renderer::styled() } else { Renderer::plain() };
     for batch in shown.chunks(256) {
         print(
-            &batch.iter().map(|found| diagnostic(&renderer, path, text, found) + "\n\n").collect::<String>(),
+            &batch
+                .iter()
+                .map(|found| {
+                    diagnostic(
+                        &renderer,
+                        path,
+                        text,
+                        found,
+                        repeats.get(&repair(found)).filter(|_| found.fixed).map_or(0, |count| *count),
+                    ) + "\n\n"
+                })
+                .collect::<String>(),
         );
     }
     if let hidden @ 1.. = count - shown.len() {
@@ -100,7 +116,11 @@ pub fn outcome(path: &str, outcome: &Outcome<'_>) {
     print(&closing);
 }
 
-fn diagnostic(renderer: &Renderer, path: &str, text: &[u8], found: &Diagnostic) -> String {
+fn repair(found: &Diagnostic) -> (&str, Option<&str>) {
+    (&found.message, found.help.as_deref())
+}
+
+fn diagnostic(renderer: &Renderer, path: &str, text: &[u8], found: &Diagnostic, repeats: usize) -> String {
     let level = match found.severity {
         _ if found.fixed => Level::NOTE.with_name("fixed"),
         Severity::Error => Level::ERROR,
@@ -109,14 +129,20 @@ fn diagnostic(renderer: &Renderer, path: &str, text: &[u8], found: &Diagnostic) 
     };
     let (line, marked) = excerpt(text, diagnostic_span(found));
     let help = found.help.as_deref().map(printable);
-    let (label, help) = if found.fixed { (help, None) } else { (None, help) };
+    let (label, help) = if found.fixed {
+        (help, (repeats > 0).then(|| format!("the same repair is made {} times", repeats + 1)))
+    } else {
+        (None, help)
+    };
     // The renderer counts the column in what it is given, which is wrong for a line that was cut.
     let origin = line.starts_with('…').then(|| Origin::path(path).line(found.line).char_column(found.column));
     let snippet = Snippet::source(line).path(origin.is_none().then_some(path)).line_start(found.line);
     let snippet = snippet.annotation(AnnotationKind::Primary.span(marked).label(label));
     let group =
         level.primary_title(printable(&found.message)).id(found.rule).elements(origin).element(snippet);
-    renderer.render(&[group.elements(help.map(|help| Level::HELP.message(help)))])
+    renderer
+        .render(&[group
+            .elements(help.map(|help| if found.fixed { Level::NOTE } else { Level::HELP }.message(help)))])
 }
 
 /// The first line of a span, cut down to size, and the span within it.

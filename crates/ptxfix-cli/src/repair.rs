@@ -19,7 +19,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
 
     let mut status = Status::Clean;
     let inputs = paths.iter().map(|path| files::read(path).map(|input| (path.as_path(), input)));
-    let inputs: Vec<(&Path, Vec<u8>)> =
+    let inputs: Vec<(&Path, files::Contents)> =
         inputs.filter_map(|input| input.map_err(|error| status = render::failure(&error)).ok()).collect();
     let mut jobs: Vec<Job<'_>> =
         inputs.iter().map(|(path, input)| Job { input, options: options(arguments, path) }).collect();

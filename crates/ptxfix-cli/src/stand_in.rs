@@ -36,7 +36,7 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
             && !arguments[..index].last().is_some_and(|flag| FILE_FLAGS.iter().any(|known| flag == known))
     };
     // What cannot be read is for ptxas to complain of.
-    let inputs: Vec<(usize, Vec<u8>)> = (0..arguments.len())
+    let inputs: Vec<(usize, files::Contents)> = (0..arguments.len())
         .filter(is_input)
         .filter_map(|index| Some((index, files::read(Path::new(&arguments[index])).ok()?)))
         .collect();

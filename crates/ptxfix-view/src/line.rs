@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use memchr::memchr_iter;
 use ptxfix::Language;
 use ptxfix::internal::highlight;
 
@@ -10,31 +11,45 @@ use crate::protocol::{Line, Piece};
 /// How many bytes of one line the diff shows. Exports are never cut.
 const LONGEST: usize = 4000;
 
+/// The line index has one entry for this many bytes. Counting line ends is far faster than listing them.
+const BLOCK: usize = 1024;
+
 /// The indexes of one text.
 pub struct Side {
-    /// Where each line starts, and where the last one ends.
-    bounds: Vec<u32>,
+    /// How many line ends there are up to the end of each block.
+    ends: Vec<usize>,
+    lines: usize,
     marks: Vec<Range<usize>>,
 }
 
 impl Side {
     pub fn new(text: &[u8], mut marks: Vec<Range<usize>>) -> Self {
-        let mut bounds: Vec<u32> =
-            [0].into_iter().chain(memchr::memchr_iter(b'\n', text).map(|at| at as u32 + 1)).collect();
-        if text.last().is_some_and(|&last| last != b'\n') {
-            bounds.push(text.len() as u32);
-        }
+        let mut count = 0;
+        let add = |block: &[u8]| {
+            count += memchr_iter(b'\n', block).count();
+            count
+        };
+        let ends = text.chunks(BLOCK).map(add).collect();
         marks.retain(|mark| !mark.is_empty());
-        Self { bounds, marks }
+        Self { ends, lines: count + usize::from(text.last().is_some_and(|&last| last != b'\n')), marks }
     }
 
     pub fn lines(&self) -> usize {
-        self.bounds.len() - 1
+        self.lines
+    }
+
+    /// Where the line with this index starts.
+    fn start(&self, text: &[u8], index: usize) -> usize {
+        let block = self.ends.partition_point(|&ends| ends < index);
+        let (from, passed) =
+            ((block * BLOCK).min(text.len()), self.ends[..block].last().copied().unwrap_or(0));
+        let mut starts = [0].into_iter().chain(memchr_iter(b'\n', &text[from..]).map(|at| from + at + 1));
+        starts.nth(index - passed).unwrap_or(text.len())
     }
 
     /// The bytes of the line with this index, without its line end.
     pub fn range(&self, text: &[u8], index: usize) -> Range<usize> {
-        let (start, end) = (self.bounds[index] as usize, self.bounds[index + 1] as usize);
+        let (start, end) = (self.start(text, index), self.start(text, index + 1));
         start..end - text[start..end].iter().rev().take_while(|byte| matches!(byte, b'\n' | b'\r')).count()
     }
 

@@ -5,8 +5,9 @@ use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use ptxfix::Options;
+use serde::de::IgnoredAny;
+use serde::de::value::StrDeserializer;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
 const VERSION: u32 = 1;
 /// How large a link's contents may be once inflated.
@@ -39,8 +40,10 @@ impl Work {
     }
 
     pub fn from_draft(draft: &str) -> Result<Self, &'static str> {
-        match serde_json::from_str::<Draft<Value>>(draft) {
-            Ok(Draft { version: VERSION, work }) => serde_json::from_value(work).map_err(|_| NEWER),
+        match serde_json::from_slice::<Draft<IgnoredAny>>(draft.as_bytes()) {
+            Ok(Draft { version: VERSION, .. }) => {
+                serde_json::from_slice(draft.as_bytes()).map(|Draft { work, .. }| work).map_err(|_| NEWER)
+            }
             Ok(_) => Err(NEWER),
             Err(_) => Err("The saved draft is damaged."),
         }
@@ -85,25 +88,36 @@ impl Work {
     }
 
     fn from_pairs(fragment: &str) -> Result<Option<Self>, &'static str> {
-        let (mut text, mut options) = (None, Map::new());
+        let (mut text, mut options, mut is_understood) = (None, Options::default(), true);
         for (key, value) in form_urlencoded::parse(fragment.as_bytes()) {
-            let value = match &key[..] {
-                "code" => {
-                    text = Some(value.into_owned());
-                    continue;
-                }
-                "llvm" => value.parse::<u32>().map_or(Value::Bool(false), Value::from),
-                "skip" => value.split([',', ' ']).filter(|rule| !rule.is_empty()).collect(),
-                "cuda" | "language" | "libdevice" => Value::from(value),
-                _ => Value::from(value != "false"),
-            };
-            options.insert(key.into_owned(), value);
+            if key == "code" {
+                text = Some(value.into_owned());
+            } else {
+                is_understood &= set(&mut options, &key, &value).is_some();
+            }
         }
-        let options = || {
-            serde_json::from_value(Value::Object(options)).map_err(
-                |_| "This link has an option that ptxfix does not know, or a value that it cannot take.",
-            )
-        };
-        text.map(|text| Ok(Self { text, name: None, options: options()? })).transpose()
+        if text.is_some() && !is_understood {
+            return Err("This link has an option that ptxfix does not know, or a value that it cannot take.");
+        }
+        Ok(text.map(|text| Self { text, name: None, options }))
     }
+}
+
+fn set(options: &mut Options, key: &str, value: &str) -> Option<()> {
+    let word = || StrDeserializer::<serde::de::value::Error>::new(value);
+    match key {
+        "language" => options.language = Some(Deserialize::deserialize(word()).ok()?),
+        "libdevice" => options.libdevice = Deserialize::deserialize(word()).ok()?,
+        "llvm" => options.llvm = Some(value.parse().ok()?),
+        "cuda" => options.cuda = Some(value.parse().ok()?),
+        "skip" => {
+            options.skip =
+                value.split([',', ' ']).filter(|rule| !rule.is_empty()).map(str::to_owned).collect()
+        }
+        "minimal" => options.minimal = value != "false",
+        "relocatable" => options.relocatable = value != "false",
+        "retarget" => options.retarget = value != "false",
+        _ => return None,
+    }
+    Some(())
 }

@@ -26,7 +26,9 @@ pub fn fix(input: Vec<u8>, options: JsValue) -> Result<JsValue, JsError> {
         report: &'a Report,
     }
     let outcome = ptxfix::fix(input, &read_options(options)?)?;
-    to_js(&Fixed { text: &String::from_utf8_lossy(&outcome.text()), report: outcome.report() })
+    let text = String::from_utf8(outcome.text())
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+    to_js(&Fixed { text: &text, report: outcome.report() })
 }
 
 /// One run, which the page asks for rows.

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use crate::edit::{self, Edit, Text};
+use crate::input::Census;
 use crate::options::Options;
 use crate::report::{Diagnostic, ExternalCall, Provider, Rename, Severity, Substitution};
-use crate::rules::Rule;
+use crate::rules::RuleId;
 use crate::siblings::Exports;
 use crate::span::Span;
 use crate::toolchain::Llc;
@@ -16,6 +17,7 @@ pub(crate) struct Context<'a> {
     pub llc: Llc,
     /// The input, with what the scanners see as blanks.
     pub given: &'a [u8],
+    pub census: Census,
     /// What ends a line of added text.
     pub newline: &'a str,
     /// Where the code ends, and added functions go.
@@ -25,8 +27,8 @@ pub(crate) struct Context<'a> {
 }
 
 impl Context<'_> {
-    pub fn runs(&self, rule: &Rule) -> bool {
-        !self.options.skip.iter().any(|id| id == rule.id)
+    pub fn runs(&self, rule: RuleId) -> bool {
+        !self.options.skip.iter().any(|id| id == rule)
     }
 
     /// Whether PTX is a whole module, so that what it lacks is missing.
@@ -76,7 +78,7 @@ impl Findings {
     }
 
     /// Repairs one slip that may occur many times, and reports the first.
-    pub fn replace_all(&mut self, rule: &Rule, edits: &[(Span, &str)], message: &str, how: &str) {
+    pub fn replace_all(&mut self, rule: RuleId, edits: &[(Span, &str)], message: &str, how: &str) {
         edits.iter().for_each(|&(span, text)| self.replace(span, text));
         if let Some(&(first, _)) = edits.first() {
             self.error(rule, first, format!("{message}{}", in_all(edits.len()))).repaired(how);
@@ -102,13 +104,13 @@ impl Findings {
 
     pub fn report(
         &mut self,
-        rule: &Rule,
+        rule: RuleId,
         severity: Severity,
         span: Span,
         message: impl Into<String>,
     ) -> &mut Diagnostic {
         self.diagnostics.push_mut(Diagnostic {
-            rule: rule.id,
+            rule,
             severity,
             fixed: false,
             line: 0,
@@ -121,15 +123,15 @@ impl Findings {
         })
     }
 
-    pub fn error(&mut self, rule: &Rule, span: Span, message: impl Into<String>) -> &mut Diagnostic {
+    pub fn error(&mut self, rule: RuleId, span: Span, message: impl Into<String>) -> &mut Diagnostic {
         self.report(rule, Severity::Error, span, message)
     }
 
-    pub fn warning(&mut self, rule: &Rule, span: Span, message: impl Into<String>) -> &mut Diagnostic {
+    pub fn warning(&mut self, rule: RuleId, span: Span, message: impl Into<String>) -> &mut Diagnostic {
         self.report(rule, Severity::Warning, span, message)
     }
 
-    pub fn note(&mut self, rule: &Rule, span: Span, message: impl Into<String>) -> &mut Diagnostic {
+    pub fn note(&mut self, rule: RuleId, span: Span, message: impl Into<String>) -> &mut Diagnostic {
         self.report(rule, Severity::Note, span, message)
     }
 }

@@ -55,7 +55,7 @@ pub mod internal {
     pub use crate::naming::is_legal;
     pub use crate::outcome::{code_span, diagnostic_span, exports, source};
     pub use crate::report::report_json;
-    pub use crate::rules::{RULES, Rule};
+    pub use crate::rules::{MAIN_EXAMPLES, RULES, Rule, TITLES};
     pub use crate::siblings::{Exports, Siblings};
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::findings::quoted;
-use crate::ptx::special;
+use crate::ptx::{lex, special};
 
 /// What LLVM writes for each illegal byte. Every name that [`legalize`] changes contains it.
 pub(crate) const FILLER: &str = "_$_";
@@ -13,7 +13,8 @@ pub(crate) const fn is_name_byte(byte: u8) -> bool {
 }
 
 pub(crate) fn has_filler(name: &[u8]) -> bool {
-    name.contains(&b'$') && name.windows(FILLER.len()).any(|part| part == FILLER.as_bytes())
+    name.get(1..).is_some_and(|rest| rest.iter().fold(false, |found, &byte| found | (byte == b'$')))
+        && name.windows(FILLER.len()).any(|part| part == FILLER.as_bytes())
 }
 
 /// Where a name is declared. ptxas reserves fewer words inside a function.
@@ -53,7 +54,7 @@ impl Fault {
 
 /// The fault of a name as PTX spells it, where one `%` may lead.
 pub(crate) fn fault(name: &[u8], place: Place) -> Option<Fault> {
-    if let Some(&byte) = name.strip_prefix(b"%").unwrap_or(name).iter().find(|&&byte| !is_name_byte(byte)) {
+    if let Some(&byte) = name.get(lex::identifier(name, 0)) {
         return Some(Fault::Character(byte));
     }
     match name {

@@ -9,12 +9,12 @@ use crate::ir::asm::{AsmText, Mentions};
 use crate::naming::Namer;
 use crate::options::{Language, Options};
 use crate::ptx::features::Version;
-use crate::rules::{self, RULES};
+use crate::rules::{self, TITLES};
 use crate::toolchain::Llc;
 use crate::{ir, ptx};
 
 pub(crate) fn run(source: &Source<'_>, options: &Options) -> Result<Findings, Error> {
-    if let Some(unknown) = options.skip.iter().find(|id| !RULES.iter().any(|rule| rule.id == *id)) {
+    if let Some(unknown) = options.skip.iter().find(|id| !TITLES.iter().any(|(known, _)| known == id)) {
         return Err(Error(format!("There is no rule {} to skip.", quoted(unknown))));
     }
     let quote_mark = source.wrapping.quote_marks.first().filter(|_| options.keep_wrapping);
@@ -28,6 +28,7 @@ pub(crate) fn run(source: &Source<'_>, options: &Options) -> Result<Findings, Er
         options,
         llc: Llc::new(options.llvm),
         given: &source.given,
+        census: source.census,
         newline: &newline,
         end: source.wrapping.code.end() - code.iter().rev().take_while(|&&byte| byte == 0).count(),
         excerpt: !source.wrapping.gaps.is_empty(),
@@ -66,16 +67,13 @@ fn on_ptx(cx: &Context<'_>, module: &ptx::Module<'_>, out: &mut Findings) {
     rules::kernel_misuse::in_ptx(cx, module, out);
     rules::cyclic_initializer::in_ptx(cx, module, out);
     rules::shared_initializer::in_ptx(cx, module, out);
-    slips_in_ptx(cx, module, out);
-    rules::late_declaration::check(cx, module, out);
-    rules::link_libdevice::in_ptx(cx, module, target, out);
-}
-
-/// The rules on single characters, which PTX modules and inline asm share.
-fn slips_in_ptx(cx: &Context<'_>, module: &ptx::Module<'_>, out: &mut Findings) {
     rules::double_percent::check(cx, module, out);
     rules::stray_semicolon::check(cx, module, out);
-    rules::stray_bytes::check(cx, module, out);
+    if cx.census.has_odd_bytes {
+        rules::stray_bytes::check(cx, module, out);
+    }
+    rules::late_declaration::check(cx, module, out);
+    rules::link_libdevice::in_ptx(cx, module, target, out);
 }
 
 /// The rules on names, which PTX modules and inline asm share.
@@ -168,7 +166,9 @@ fn names_and_asm_in_ir(
     rules::hidden_symbol::in_asm(cx, &asm_text, &mut asm_plan);
     rules::silent_capture::in_asm(cx, &asm_text, &mut asm_plan, &mut in_asm);
     names_in_ptx(cx, asm_plan, &mut plan.namer, &mut in_asm);
-    slips_in_ptx(cx, &asm, &mut in_asm);
+    rules::double_percent::check(cx, &asm, &mut in_asm);
+    rules::stray_semicolon::check(cx, &asm, &mut in_asm);
+    rules::stray_bytes::check(cx, &asm, &mut in_asm);
     rules::lone_dollar::check(cx, &asm_text, &asm, &mut in_asm);
     rules::unsynced_warp::in_asm(cx, module, &asm, &mut in_asm);
     asm_text.carry_back(in_asm, out);

@@ -2,11 +2,11 @@
 
 use crate::findings::{Context, Findings, lossy, quoted};
 use crate::report::{Rename, Severity, SymbolKind};
-use crate::rules::{Rule, exported_rename};
+use crate::rules::{RuleId, exported_rename};
 use crate::span::Span;
 
 pub(crate) struct Request {
-    pub rule: &'static Rule,
+    pub rule: RuleId,
     pub severity: Severity,
     /// Completes a sentence whose subject is the symbol.
     pub reason: String,
@@ -25,7 +25,7 @@ pub(crate) struct Subject<'a> {
 
 impl Request {
     pub fn new(
-        rule: &'static Rule,
+        rule: RuleId,
         severity: Severity,
         reason: impl Into<String>,
         consequence: &'static str,

@@ -48,7 +48,8 @@ pub fn build() -> Result<()> {
 
 pub fn esbuild(arguments: &str) -> Result<()> {
     let aliases = format!(
-        "--alias:ptxfix-app=./{GENERATED}/app.js --alias:ptxfix-engine=./{GENERATED}/engine.js --alias:ptxfix-glue=./web/glue/index.ts"
+        "--alias:ptxfix-app=./{GENERATED}/app.js --alias:ptxfix-engine=./{GENERATED}/engine.js --alias:ptxfix-glue=./web/glue/index.ts \
+         --alias:@codemirror/language=./web/glue/absent.cts --alias:@lezer/common=./web/glue/absent.cts"
     );
     command(&format!("npx esbuild {arguments} --bundle --log-level=warning --log-override:duplicate-object-key=silent {aliases}")).run()
 }

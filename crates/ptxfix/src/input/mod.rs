@@ -4,6 +4,7 @@
 //! Offsets therefore mean the same in both, and lines refer to what the user gave.
 
 mod binary;
+mod census;
 mod detect;
 mod spaces;
 mod wrapping;
@@ -15,6 +16,7 @@ use crate::error::Error;
 use crate::options::{Language, Options};
 use crate::span::{Span, line_end};
 
+pub(crate) use census::Census;
 pub(crate) use wrapping::Wrapping;
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
@@ -24,6 +26,7 @@ pub(crate) struct Source<'a> {
     pub given: Cow<'a, [u8]>,
     blanked: Option<Vec<u8>>,
     pub language: Language,
+    pub census: Census,
     /// The input was UTF-16.
     pub converted: bool,
     pub bom: Option<Span>,
@@ -52,17 +55,18 @@ pub(crate) fn read<'a>(input: Cow<'a, [u8]>, options: &Options) -> Result<Source
     binary::refuse(&given)?;
 
     let bom = given.starts_with(BOM).then(|| Span::new(0, BOM.len()));
-    let wrapping = wrapping::find(&given, Span::new(bom.map_or(0, Span::end), given.len()));
+    let census = Census::of(&given);
+    let wrapping = wrapping::find(&given, Span::new(bom.map_or(0, Span::end), given.len()), census);
     let mut code = Cow::Borrowed(&given[..]);
     blank(&mut code, bom.iter().chain(&wrapping.outside).chain(&wrapping.quote_marks).chain(&wrapping.gaps));
     let language = options.language.map_or_else(|| detect::language(&code), Ok)?;
-    let false_spaces = spaces::find(&code, language);
+    let false_spaces = if census.has_odd_bytes { spaces::find(&code, language) } else { Vec::new() };
     blank(&mut code, false_spaces.iter().map(|(span, _)| span));
     let blanked = if let Cow::Owned(blanked) = code { Some(blanked) } else { None };
 
     let crlf = given[..line_end(&given, wrapping.code.start())].ends_with(b"\r");
     let newline = if crlf { "\r\n" } else { "\n" };
-    Ok(Source { given, blanked, language, converted, bom, wrapping, false_spaces, newline })
+    Ok(Source { given, blanked, language, census, converted, bom, wrapping, false_spaces, newline })
 }
 
 /// PowerShell's `>` writes UTF-16 with a byte order mark.

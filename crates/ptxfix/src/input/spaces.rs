@@ -8,9 +8,7 @@ const VERTICAL_TAB: u8 = 0x0B;
 /// Each one outside strings and comments, with its replacement.
 pub(super) fn find(text: &[u8], language: Language) -> Vec<(Span, &'static str)> {
     let mut found = Vec::new();
-    if text.is_ascii() && memchr::memchr(VERTICAL_TAB, text).is_none() {
-        return found;
-    }
+
     let mut at = 0;
     while at < text.len() {
         let past = |closer: &[u8], from: usize| {

@@ -2,6 +2,7 @@
 
 use memchr::memmem;
 
+use super::Census;
 use super::detect::{Guess, guess, guess_line};
 use crate::span::{Span, line_end, line_start, lines};
 
@@ -20,8 +21,8 @@ pub(crate) struct Wrapping {
     pub gaps: Vec<Span>,
 }
 
-pub(super) fn find(text: &[u8], all: Span) -> Wrapping {
-    let mut blocks = fenced_blocks(text, all);
+pub(super) fn find(text: &[u8], all: Span, census: Census) -> Wrapping {
+    let mut blocks = if census.has_fence { fenced_blocks(text, all) } else { Vec::new() };
     blocks.retain(|&block| guess(&unquoted(text, block)).is_some_and(|found| found != Guess::Log));
     // A report often shows the source, the failing line and the module. The module is the longest code.
     let is_code = |block: &Span| matches!(guess(&unquoted(text, *block)), Some(Guess::Code(_)));
@@ -44,7 +45,7 @@ pub(super) fn find(text: &[u8], all: Span) -> Wrapping {
         what,
         other_blocks: blocks,
         quote_marks: if is_quoted { marks().filter(|mark| !mark.is_empty()).collect() } else { Vec::new() },
-        gaps: gaps(text, code),
+        gaps: gaps(text, code, census),
     }
 }
 
@@ -78,9 +79,7 @@ fn starts_as_code(text: &[u8], all: Span) -> bool {
 
 fn fenced_blocks(text: &[u8], all: Span) -> Vec<Span> {
     let mut blocks = Vec::new();
-    if memchr::memchr2(b'`', b'~', text).is_none() {
-        return blocks;
-    }
+
     let fence = |line: Span| {
         let content = content(text, line);
         let sign = *content.first().filter(|sign| matches!(sign, b'`' | b'~'))?;
@@ -164,9 +163,10 @@ fn without_log(text: &[u8], all: Span) -> Span {
     if text[start..end].trim_ascii().is_empty() { all } else { Span::new(start, end) }
 }
 
-fn gaps(text: &[u8], code: Span) -> Vec<Span> {
+fn gaps(text: &[u8], code: Span, census: Census) -> Vec<Span> {
     let mut gaps = Vec::new();
-    for dots in ["...", "…"] {
+    for dots in [census.has_dots.then_some("..."), census.has_odd_bytes.then_some("…")].into_iter().flatten()
+    {
         let (finder, mut at) = (memmem::Finder::new(dots), code.start());
         while let Some(found) = finder.find(&text[at.min(code.end())..code.end()]) {
             let line = Span::new(line_start(text, at + found).max(code.start()), line_end(text, at + found));

@@ -6,6 +6,7 @@ use wide::u8x16;
 use super::lex;
 use super::module::{Asm, Instruction};
 use super::scan::Scanner;
+use crate::math::Scalar;
 use crate::span::{Span, line_end};
 
 /// A global, a string, a comment, a brace, or the place before an opcode.
@@ -25,6 +26,14 @@ fn next_landmark(text: &[u8], mut at: usize) -> Option<usize> {
         at += 16;
     }
     text[at..].iter().position(|byte| LANDMARKS.contains(byte)).map(|offset| at + offset)
+}
+
+/// Whether an instruction's first float type is wider than `double`.
+fn is_wide(operands: &[u8]) -> bool {
+    const LONGEST_FLAGS: usize = 96;
+    let mut words =
+        operands[..operands.len().min(LONGEST_FLAGS)].split(|byte| matches!(byte, b' ' | b'\t' | b'>'));
+    words.find_map(Scalar::float_named).is_some_and(|scalar| scalar.bits() > 64)
 }
 
 impl Scanner<'_> {
@@ -83,9 +92,9 @@ impl Scanner<'_> {
                 true
             }
             b"load" | b"store" => text[end..].trim_ascii_start().starts_with(b"atomic"),
-            b"frem" | b"fence" | b"cmpxchg" | b"atomicrmw" | b"udiv" | b"sdiv" | b"urem" | b"srem"
-            | b"uitofp" | b"sitofp" | b"fptoui" | b"fptosi" => true,
-            b"fadd" | b"fsub" | b"fmul" | b"fdiv" | b"fcmp" | b"fpext" | b"fptrunc" => self.has_wide_floats,
+            b"frem" | b"fpext" | b"fence" | b"cmpxchg" | b"atomicrmw" | b"udiv" | b"sdiv" | b"urem"
+            | b"srem" | b"uitofp" | b"sitofp" | b"fptoui" | b"fptosi" => true,
+            b"fadd" | b"fsub" | b"fmul" | b"fdiv" | b"fcmp" | b"fptrunc" => is_wide(&text[end..]),
             _ => false,
         };
         if is_wanted && matches!(text.get(end), Some(b' ' | b'\t')) {

@@ -29,12 +29,12 @@ static IS_WORD: [bool; 256] = {
     table
 };
 
-#[inline]
+#[inline(always)]
 pub(crate) fn is_word_byte(byte: u8) -> bool {
     IS_WORD[usize::from(byte)]
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn word_end(text: &[u8], mut at: usize) -> usize {
     while at < text.len() && is_word_byte(text[at]) {
         at += 1;

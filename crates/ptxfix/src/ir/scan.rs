@@ -9,19 +9,11 @@ pub(super) struct Scanner<'a> {
     pub lexer: Lexer<'a>,
     /// The function whose body is being read.
     pub function: Option<u32>,
-    /// The text spells a float type wider than `double`.
-    pub has_wide_floats: bool,
 }
 
 pub(crate) fn scan(text: &[u8]) -> Module<'_> {
-    let has_wide_floats =
-        ["fp128", "x86_fp80"].iter().any(|name| memchr::memmem::find(text, name.as_bytes()).is_some());
-    let mut scanner = Scanner {
-        module: Module { text, ..Module::default() },
-        lexer: Lexer::new(text, 0),
-        function: None,
-        has_wide_floats,
-    };
+    let mut scanner =
+        Scanner { module: Module { text, ..Module::default() }, lexer: Lexer::new(text, 0), function: None };
     loop {
         let (token, span) = scanner.lexer.next();
         match (token, span.of(text)) {

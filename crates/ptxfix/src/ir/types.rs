@@ -78,8 +78,8 @@ fn plain(lexer: &mut Lexer<'_>, depth: usize) -> Option<Type> {
 pub(crate) fn after_flags(lexer: &mut Lexer<'_>) -> Option<Type> {
     const MOST_FLAGS: usize = 10;
     for _ in 0..MOST_FLAGS {
-        if !starts_type(lexer) && lexer.peek().0 == Token::Word {
-            lexer.next();
+        if starts_type(lexer) || lexer.next().0 != Token::Word {
+            break;
         }
     }
     parse(lexer)

@@ -15,6 +15,13 @@ pub(crate) enum Scalar {
 
 impl Scalar {
     pub fn named(word: &[u8]) -> Option<Self> {
+        match word.strip_prefix(b"i") {
+            Some(bits) => str::from_utf8(bits).ok()?.parse().ok().map(Self::Int),
+            None => Self::float_named(word),
+        }
+    }
+
+    pub fn float_named(word: &[u8]) -> Option<Self> {
         Some(match word {
             b"half" => Self::Half,
             b"bfloat" => Self::BFloat,
@@ -23,7 +30,7 @@ impl Scalar {
             b"fp128" => Self::Wide("fp128"),
             b"x86_fp80" => Self::Wide("x86_fp80"),
             b"ppc_fp128" => Self::Wide("ppc_fp128"),
-            [b'i', bits @ ..] => Self::Int(str::from_utf8(bits).ok()?.parse().ok()?),
+
             _ => return None,
         })
     }

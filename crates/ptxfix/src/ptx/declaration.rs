@@ -165,6 +165,14 @@ impl<'a> Scanner<'a> {
         let text = self.module.text;
         let (mut braces, mut parentheses) = (0u32, 0u32);
         loop {
+            // Tables are long runs of `12, `.
+            while braces > 0
+                && !self.has_lookalike
+                && let Some(end) =
+                    self.scopes.plain.operand(text, self.at).filter(|&end| text[end..].starts_with(b", "))
+            {
+                self.at = end + 2;
+            }
             let (at, byte) = self.peek();
             if at == text.len() || byte == b';' || braces == 0 && matches!(byte, b',' | b'}') {
                 return;
@@ -177,7 +185,8 @@ impl<'a> Scanner<'a> {
                 b'}' => braces -= 1,
                 b'(' => parentheses += 1,
                 b')' => parentheses = parentheses.saturating_sub(1),
-                b',' | b'+' => {}
+                b',' => self.at = lex::blanks(text, self.at),
+                b'+' => {}
                 // `generic(g)` and `0xFF(g)` are operators.
                 _ if word_end > at && after == b'(' => {
                     self.at = word_end;
@@ -323,9 +332,12 @@ impl<'a> Scanner<'a> {
         symbol.asm = self.asm;
         if matches!(symbol.fault, Some(Fault::Character(_) | Fault::LeadingDigit)) {
             self.longest_illegal = self.longest_illegal.max(symbol.name.len());
+            self.has_lookalike |=
+                matches!(symbol.name, [b'-' | b'0'..=b'9', ..]) || symbol.name.contains(&b'+');
         }
         let is_builtin = is_builtin(symbol.name);
         self.has_builtin_name |= is_builtin;
+        self.has_lookalike |= is_builtin;
         let is_plain = symbol.is_register()
             && symbol.name.starts_with(b"%")
             && symbol.fault.is_none()
@@ -338,6 +350,9 @@ impl<'a> Scanner<'a> {
         let symbols = &mut self.module.symbols;
         let hidden = earlier.or(symbols[id].below.map(|below| below as usize)).or(member);
         symbols[id].tracked = !is_plain || is_builtin || hidden.is_some();
+        if let Some(size) = symbols[id].range.filter(|_| !symbols[id].tracked) {
+            self.scopes.plain.set(symbols[id].name, size);
+        }
         if let Some(first) = hidden.filter(|&first| symbols[first].scope == symbols[id].scope) {
             self.module.conflicts.push(Conflict::Duplicate { first, second: id });
         }

@@ -185,7 +185,9 @@ impl Scanner<'_> {
             self.at = start;
             match first {
                 _ if start == text.len() => return,
-                _ if self.label() => self.syntax(features::SECTION_LABEL, Span::new(start, self.at)),
+                _ if self.label(lex::opcode(text, start)) => {
+                    self.syntax(features::SECTION_LABEL, Span::new(start, self.at))
+                }
                 b'.' if lex::data_type(&text[start + 1..lex::word(text, start + 1)]).is_some() => {
                     self.token();
                     self.debug_value();

@@ -1,4 +1,8 @@
 //! The lexical shapes of PTX. Each function takes an offset and returns where the shape ends.
+//!
+//! The wasm is optimized for size, which inlines nothing unless told to. Hence `inline(always)` on the hot paths.
+
+use wide::u8x16;
 
 use crate::naming::is_name_byte;
 use crate::span::line_end;
@@ -25,12 +29,12 @@ static CLASSES: [u8; 256] = {
     classes
 };
 
-#[inline]
+#[inline(always)]
 fn is(byte: u8, class: u8) -> bool {
     CLASSES[usize::from(byte)] & class != 0
 }
 
-#[inline]
+#[inline(always)]
 fn run(text: &[u8], mut at: usize, class: u8) -> usize {
     while at < text.len() && is(text[at], class) {
         at += 1;
@@ -38,25 +42,58 @@ fn run(text: &[u8], mut at: usize, class: u8) -> usize {
     at
 }
 
-/// The byte at an offset, or a line end past the end of the text.
+/// One bit for each byte that a name may hold.
+#[inline(always)]
+fn name_mask(chunk: &[u8; 16]) -> u32 {
+    let chunk = u8x16::from_array(*chunk);
+    let within = |bytes: u8x16, first: u8, last: u8| {
+        let offset = bytes - u8x16::splat(first);
+        offset.min(u8x16::splat(last - first)).simd_eq(offset)
+    };
+    let (letters, digits) = (within(chunk | u8x16::splat(0x20), b'a', b'z'), within(chunk, b'0', b'9'));
+    let signs = chunk.simd_eq(u8x16::splat(b'_')) | chunk.simd_eq(u8x16::splat(b'$'));
+    (letters | digits | signs).to_bitmask()
+}
+
+/// The end of a run of name bytes, and of dots too if asked, sixteen bytes at a time.
 #[inline]
+fn name_run(text: &[u8], mut at: usize, with_dots: bool) -> usize {
+    while let Some(chunk) = text.get(at..).and_then(<[u8]>::first_chunk) {
+        let dots =
+            if with_dots { u8x16::from_array(*chunk).simd_eq(u8x16::splat(b'.')).to_bitmask() } else { 0 };
+        let length = (name_mask(chunk) | dots).trailing_ones() as usize;
+        at += length;
+        if length < 16 {
+            return at;
+        }
+    }
+    run(text, at, if with_dots { OPCODE } else { NAME })
+}
+
+/// The byte at an offset, or a line end past the end of the text.
+#[inline(always)]
 pub(crate) fn byte(text: &[u8], at: usize) -> u8 {
     text.get(at).copied().unwrap_or(b'\n')
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn is_loose(byte: u8) -> bool {
     is(byte, LOOSE)
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn blanks(text: &[u8], at: usize) -> usize {
     run(text, at, BLANK)
 }
 
 /// A comment, if one starts here.
-#[inline]
+#[inline(always)]
 pub(crate) fn comment(text: &[u8], at: usize) -> Option<usize> {
+    if byte(text, at) == b'/' { after_slash(text, at) } else { None }
+}
+
+#[inline(never)]
+fn after_slash(text: &[u8], at: usize) -> Option<usize> {
     match text.get(at..at + 2)? {
         b"//" => Some(line_end(text, at)),
         b"/*" => {
@@ -87,22 +124,22 @@ pub(crate) fn string(text: &[u8], at: usize) -> usize {
 }
 
 /// Letters, digits, `_` and `$`.
-#[inline]
+#[inline(always)]
 pub(crate) fn word(text: &[u8], at: usize) -> usize {
-    run(text, at, NAME)
+    name_run(text, at, false)
 }
 
 /// As much as ptxas reads as one identifier.
-#[inline]
+#[inline(always)]
 pub(crate) fn identifier(text: &[u8], at: usize) -> usize {
     word(text, at + usize::from(byte(text, at) == b'%'))
 }
 
 /// A mnemonic with its modifiers, such as `ld.shared::cta.u32`.
-#[inline]
+#[inline(always)]
 pub(crate) fn opcode(text: &[u8], mut at: usize) -> usize {
     loop {
-        at = run(text, at, OPCODE);
+        at = name_run(text, at, true);
         if text.get(at..at + 2) != Some(b"::") {
             return at;
         }
@@ -121,7 +158,12 @@ pub(crate) fn number(text: &[u8], at: usize) -> usize {
     }
 }
 
+#[inline]
 pub(crate) fn is_number(word: &[u8]) -> bool {
+    word.first().is_some_and(u8::is_ascii_digit) && is_literal(word)
+}
+
+fn is_literal(word: &[u8]) -> bool {
     let word = word.strip_suffix(b"U").unwrap_or(word);
     match word {
         [b'0', b'x' | b'X' | b'f' | b'F' | b'd' | b'D' | b'b' | b'B', digits @ ..] if !digits.is_empty() => {
@@ -148,6 +190,7 @@ pub(crate) fn loose_name(text: &[u8], mut at: usize) -> usize {
     if byte(text, at) == b'"' {
         return string(text, at);
     }
+    at = word(text, at);
     while is_loose(byte(text, at)) && comment(text, at).is_none() {
         at = match text[at] {
             b'<' => angle_brackets(text, at).unwrap_or(at + 1),

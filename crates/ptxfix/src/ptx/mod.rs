@@ -7,6 +7,7 @@ mod fit;
 mod instruction;
 pub(crate) mod lex;
 mod module;
+mod plain;
 pub(crate) mod rename;
 mod resolve;
 mod scan;

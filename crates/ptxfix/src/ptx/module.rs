@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::findings::quoted;
-use crate::naming::{Fault, Place};
+use crate::naming::{Fault, Place, has_filler};
 use crate::report::SymbolKind;
 use crate::span::Span;
 
@@ -49,8 +49,8 @@ impl Module<'_> {
     pub fn calls_of_externs(&self) -> FxHashMap<SymbolId, (Span, usize)> {
         let mut calls = FxHashMap::default();
         let is_real = |found: &&Use| !matches!(found.role, Role::Marker | Role::Redeclaration | Role::Debug);
-        for found in self.uses.iter().filter(|found| !self.symbols[found.symbol()].is_defined).filter(is_real)
-        {
+        let is_extern: Vec<bool> = self.symbols.iter().map(|symbol| !symbol.is_defined).collect();
+        for found in self.uses.iter().filter(|found| is_extern[found.symbol()]).filter(is_real) {
             calls.entry(found.symbol()).or_insert((found.span, 0)).1 += 1;
         }
         calls
@@ -126,6 +126,9 @@ pub(crate) enum Producer {
 pub(crate) struct Symbol<'a> {
     /// For a range, its stem.
     pub name: &'a [u8],
+    /// Its first bytes. Rules that ask of every symbol read these, and not the text, which has left the cache.
+    pub lead: [u8; 4],
+    pub has_filler: bool,
     /// The name in the first declaration. Empty for a symbol of the IR around inline asm.
     pub span: Span,
     /// The type in that declaration, with its dot.
@@ -154,6 +157,8 @@ impl<'a> Symbol<'a> {
     pub fn new(name: &'a [u8], span: Span, kind: Kind) -> Self {
         Self {
             name,
+            lead: std::array::from_fn(|index| name.get(index).copied().unwrap_or(0)),
+            has_filler: has_filler(name),
             span,
             type_span: Span::default(),
             kind,
@@ -168,6 +173,12 @@ impl<'a> Symbol<'a> {
             tracked: true,
             below: None,
         }
+    }
+
+    #[inline]
+    pub fn starts_with(&self, prefix: &str) -> bool {
+        self.lead.iter().zip(prefix.bytes()).all(|(&own, wanted)| own == wanted)
+            && (prefix.len() <= self.lead.len() || self.name.starts_with(prefix.as_bytes()))
     }
 
     pub fn is_register(&self) -> bool {

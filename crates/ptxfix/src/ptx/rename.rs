@@ -117,7 +117,11 @@ impl<'m, 'a> Plan<'m, 'a> {
             }
             !is_kept
         });
-        module.symbols.iter().for_each(|symbol| namer.reserve(symbol.name, symbol.range));
+        module
+            .symbols
+            .iter()
+            .filter(|symbol| symbol.has_filler)
+            .for_each(|symbol| namer.reserve(symbol.name, symbol.range));
         if granted.is_empty() && self.names.is_empty() {
             return self.names;
         }
@@ -252,7 +256,7 @@ struct RegisterNames {
 impl RegisterNames {
     fn new(symbols: &[Symbol<'_>]) -> Self {
         let mut taken: FxHashMap<Option<u32>, NameSet> = FxHashMap::default();
-        for symbol in symbols.iter().filter(|symbol| symbol.name.starts_with(REGISTER_PREFIX.as_bytes())) {
+        for symbol in symbols.iter().filter(|symbol| symbol.starts_with(REGISTER_PREFIX)) {
             taken.entry(symbol.function).or_default().insert(symbol.name, symbol.range);
         }
         Self { taken, suffixes: FxHashMap::default() }

@@ -37,7 +37,7 @@ impl Scanner<'_> {
         let (text, start) = (self.module.text, self.at);
         let end = lex::identifier(text, start);
         // Nearly every operand is one legal name with one declaration.
-        if !lex::is_loose(lex::byte(text, end)) || self.longest_illegal == 0 && text[end] == b'+' {
+        if !lex::is_loose(lex::byte(text, end)) || !self.has_lookalike && text[end] == b'+' {
             self.matches.clear();
             self.scopes.lookup(&self.module.symbols, &text[start..end], &mut self.matches);
             if let [(id, length)] = self.matches[..]
@@ -252,6 +252,9 @@ impl Scanner<'_> {
 
     /// Binds the branches from `first` on to the labels of the innermost block. The rest stay pending.
     pub(super) fn bind_branches(&mut self, first: usize) {
+        if first == self.branches.len() {
+            return;
+        }
         let mut by_asm: Option<FxHashMap<(&[u8], Option<u32>), SymbolId>> = None;
         for mut branch in self.branches.split_off(first) {
             let (symbols, name) = (&self.module.symbols, branch.span.of(self.module.text));

@@ -4,6 +4,7 @@
 
 use super::lex;
 use super::module::{AsmCopy, Module, Producer, Role, Slip, Symbol, Undeclared};
+use super::plain::SeenOpcodes;
 use super::resolve::PendingBranch;
 use super::scope::{Match, Scopes};
 use crate::error::Error;
@@ -32,6 +33,9 @@ pub(super) struct Scanner<'a> {
     pub longest_illegal: usize,
     /// Some declaration has the name of a built-in.
     pub has_builtin_name: bool,
+    /// Some declared name looks like a built-in, a number or a sum.
+    pub has_lookalike: bool,
+    seen: SeenOpcodes,
 }
 
 pub(crate) fn scan(text: &[u8]) -> Result<Module<'_>, Error> {
@@ -90,12 +94,15 @@ impl Scanner<'_> {
                     .extend(is_complete.then(|| Slip::Semicolon(Span::new(start, start + 1)))),
                 b'#' => self.at = line_end(text, start),
                 b'@' if text[start..].starts_with(b"@@DWARF") => self.at = line_end(text, start),
-                _ if self.label() => {}
-                b'.' => needs_no_end = self.directive(),
-                _ => {
-                    self.instruction();
-                    needs_no_end = false;
-                }
+                _ => match lex::opcode(text, start) {
+                    word_end if self.usual_instruction(word_end) => needs_no_end = false,
+                    word_end if self.label(word_end) => {}
+                    _ if first == b'.' => needs_no_end = self.directive(),
+                    word_end => {
+                        self.instruction(word_end);
+                        needs_no_end = false;
+                    }
+                },
             }
             self.at = self.at.max(start + 1);
             is_complete = needs_no_end || matches!(text[self.at - 1], b';' | b'{');
@@ -122,8 +129,15 @@ impl Scanner<'_> {
         next == byte
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn feature(&mut self, span: Span) {
+        if !self.seen.repeats(&self.module.text[..span.end()], span.len()) {
+            self.new_feature(span);
+        }
+    }
+
+    #[cold]
+    fn new_feature(&mut self, span: Span) {
         self.module.features.entry(span.of(self.module.text)).or_insert(span);
     }
 

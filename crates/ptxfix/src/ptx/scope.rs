@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::module::{Symbol, SymbolId};
+use super::plain::PlainRanges;
 use crate::naming::split_index;
 use crate::sort;
 
@@ -25,6 +26,9 @@ pub(super) struct Scopes<'a> {
     /// Each open block's number, and where its part of `declared` starts.
     blocks: Vec<(u32, usize)>,
     opened: u32,
+    /// Some range has no `%`, so any name may be a member of one.
+    has_bare_range: bool,
+    pub plain: PlainRanges,
 }
 
 impl<'a> Scopes<'a> {
@@ -43,8 +47,11 @@ impl<'a> Scopes<'a> {
 
     pub fn close(&mut self, symbols: &[Symbol<'a>]) {
         let Some((_, start)) = self.blocks.pop() else { return };
-        for id in self.declared.split_off(start).into_iter().rev() {
+        while let Some(id) = (self.declared.len() > start).then(|| self.declared.pop()).flatten() {
             let symbol = &symbols[id];
+            if symbol.range.is_some() {
+                self.plain.set(symbol.name, 0);
+            }
             let table = self.table(symbol);
             match symbol.below {
                 Some(below) => table.insert(symbol.name, below),
@@ -67,6 +74,11 @@ impl<'a> Scopes<'a> {
         symbol.scope = self.current();
         symbol.below = self.table(symbol).insert(symbol.name, id as u32);
         self.declared.push(id);
+        self.has_bare_range |= symbol.range.is_some() && !symbol.name.starts_with(b"%");
+        // It may hide a member of a range.
+        if symbol.name.starts_with(b"%") {
+            self.plain.set(split_index(symbol.name).map_or(symbol.name, |(stem, _)| stem), 0);
+        }
     }
 
     /// A visible symbol that has the name of a member of `stem<size>`, among the latest declared.
@@ -88,8 +100,10 @@ impl<'a> Scopes<'a> {
                 .map(|id| id as usize)
         };
         let start = matches.len();
-        matches.extend(outward(self.names.get(name)).map(|id| (id, name.len())));
-        if let Some((stem, index)) = split_index(name) {
+        for id in outward(self.names.get(name)) {
+            matches.push((id, name.len()));
+        }
+        if let Some((stem, index)) = split_index(name).filter(|_| self.has_bare_range || name[0] == b'%') {
             let exact = matches.len();
             let members = outward(self.ranges.get(stem)).filter(|&id| symbols[id].range > Some(index));
             matches.extend(members.map(|id| (id, stem.len())));

@@ -1,6 +1,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::error::Error;
 use crate::findings::{Context, Findings, lossy, quoted};
 use crate::ir::asm::AsmText;
@@ -12,8 +12,10 @@ use crate::sort;
 use crate::span::Span;
 use crate::toolchain::Llc;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "alias",
+pub(crate) const RULE: RuleId = "alias";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "An alias that llc cannot emit",
     repairs: true,
     rejection: "NVPTX aliasee must be a non-kernel function definition",
@@ -47,7 +49,7 @@ pub(crate) fn fold(
     let mut aliases: Vec<SymbolId> = (0..module.symbols.len())
         .filter(|&id| module.symbols[id].declaration.as_ref().is_some_and(is_alias))
         .collect();
-    if aliases.is_empty() || !cx.runs(&RULE) {
+    if aliases.is_empty() || !cx.runs(RULE) {
         return Ok(Spellings::default());
     }
     sort::by(&mut aliases, |&id| module.symbols[id].span().start());
@@ -78,7 +80,7 @@ pub(crate) fn fold(
         let Some(problem) = problem(llc, alias, target.map(|target| &module.symbols[target])) else {
             continue;
         };
-        let found = out.error(&RULE, name, format!("{} is an alias, {problem}", quoted(alias.shown())));
+        let found = out.error(RULE, name, format!("{} is an alias, {problem}", quoted(alias.shown())));
         let target = match plan {
             Ok(target) => target,
             Err(why) => {

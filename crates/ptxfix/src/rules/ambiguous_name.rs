@@ -1,11 +1,13 @@
 use rustc_hash::FxHashSet;
 
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::ptx::{Conflict, Meaning, Module};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "ambiguous-name",
+pub(crate) const RULE: RuleId = "ambiguous-name";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A use with two meanings",
     repairs: false,
     rejection: "Duplicate definition of label 'again'",
@@ -37,7 +39,7 @@ again:
 
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
     let mut reported = FxHashSet::default();
-    for conflict in module.conflicts.iter().filter(|_| cx.runs(&RULE)) {
+    for conflict in module.conflicts.iter().filter(|_| cx.runs(RULE)) {
         if let Conflict::Ambiguous { at, one, other } = *conflict
             && reported.insert(one)
         {
@@ -47,7 +49,7 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
             } else {
                 format!("could mean {one} or {other}")
             };
-            out.error(&RULE, at, format!("{} {choice}", quoted(at.of(module.text))))
+            out.error(RULE, at, format!("{} {choice}", quoted(at.of(module.text))))
                 .advise("rename one of them yourself, with its uses");
         }
     }

@@ -1,9 +1,11 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, lossy};
 use crate::ir::Module;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "atomic-ordering",
+pub(crate) const RULE: RuleId = "atomic-ordering";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A fence, or an ordered load or store",
     repairs: false,
     rejection: "AtomicFence",
@@ -18,7 +20,7 @@ pub(crate) static RULE: Rule = Rule {
 
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
     const LONGEST: usize = 64;
-    if !cx.runs(&RULE) || !module.readers(cx.llc).may_predate(22) {
+    if !cx.runs(RULE) || !module.readers(cx.llc).may_predate(22) {
         return;
     }
     for (found, mut lexer) in module.instructions(&["load", "store", "fence"]) {
@@ -31,7 +33,7 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
                 lossy(found.opcode.of(module.text)),
                 lossy(ordering)
             );
-            out.error(&RULE, found.opcode, message)
+            out.error(RULE, found.opcode, message)
                 .advise("use llc 22, or `monotonic` accesses and `llvm.nvvm.membar.sys`");
         }
     }

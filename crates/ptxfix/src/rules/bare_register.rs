@@ -1,12 +1,14 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::Context;
 use crate::ptx::rename::Plan;
 use crate::ptx::special;
 use crate::renaming::Request;
 use crate::report::Severity;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "bare-register",
+pub(crate) const RULE: RuleId = "bare-register";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A register without `%`",
     repairs: true,
     rejection: "",
@@ -37,7 +39,7 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
-    if cx.options.minimal || !cx.runs(&RULE) {
+    if cx.options.minimal || !cx.runs(RULE) {
         return;
     }
     let module = plan.module;
@@ -49,13 +51,13 @@ pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
         .filter(|&id| !std::mem::replace(&mut is_seen[id], true))
     {
         let symbol = &module.symbols[id];
-        if symbol.is_register() && !symbol.name.starts_with(b"%") {
+        if symbol.is_register() && !symbol.starts_with("%") {
             plan.request(
                 id,
-                Request::new(&RULE, Severity::Note, "has no `%`", ", so it would hide a symbol of that name"),
+                Request::new(RULE, Severity::Note, "has no `%`", ", so it would hide a symbol of that name"),
             );
         } else if symbol.is_register() && symbol.range.is_none() && special::register(symbol.name).is_some() {
-            plan.request(id, Request::new(&RULE, Severity::Note, "hides a special register", ""));
+            plan.request(id, Request::new(RULE, Severity::Note, "hides a special register", ""));
         }
     }
 }

@@ -1,11 +1,13 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::sort;
 use crate::span::Span;
 use crate::{graph, ir, ptx};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "cyclic-initializer",
+pub(crate) const RULE: RuleId = "cyclic-initializer";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "Initializers that refer to each other",
     repairs: false,
     rejection: "Circular dependency found in global variable set",
@@ -39,14 +41,14 @@ fn report<'n>(
                 quoted(last)
             ),
         };
-        out.error(&RULE, at, message).advise("leave one pointer null and store it at run time");
+        out.error(RULE, at, message).advise("leave one pointer null and store it at run time");
     }
 }
 
 pub(crate) fn in_ir(cx: &Context<'_>, module: &ir::Module<'_>, out: &mut Findings) {
     let mut variables: Vec<_> = module
         .declarations()
-        .filter(|(_, found)| found.kind == ir::Kind::Variable && !found.is_metadata && cx.runs(&RULE))
+        .filter(|(_, found)| found.kind == ir::Kind::Variable && !found.is_metadata && cx.runs(RULE))
         .collect();
     sort::by(&mut variables, |(_, found)| found.span.start());
     let mut edges = vec![Vec::new(); variables.len()];
@@ -67,7 +69,7 @@ pub(crate) fn in_ir(cx: &Context<'_>, module: &ir::Module<'_>, out: &mut Finding
 }
 
 pub(crate) fn in_ptx(cx: &Context<'_>, module: &ptx::Module<'_>, out: &mut Findings) {
-    if cx.runs(&RULE) && cx.is_whole(module) {
+    if cx.runs(RULE) && cx.is_whole(module) {
         let name = |node: usize| module.variables[node].first.0;
         report(
             &module.initializer_graph(),

@@ -1,9 +1,11 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings};
 use crate::ptx::Module;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "debug-target",
+pub(crate) const RULE: RuleId = "debug-target";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A debug target with no debug sections",
     repairs: true,
     rejection: "Debug information not found in presence of .target debug",
@@ -16,11 +18,11 @@ pub(crate) static RULE: Rule = Rule {
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
     if let Some(option) = module.header.debug
         && !module.header.has_debug_section
-        && cx.runs(&RULE)
+        && cx.runs(RULE)
         && cx.is_whole(module)
     {
         out.delete(option);
-        out.error(&RULE, option, "the target says `debug`, but the module has no debug sections")
+        out.error(RULE, option, "the target says `debug`, but the module has no debug sections")
             .repaired("removed, so ptxas now optimizes the code");
     }
 }

@@ -1,9 +1,11 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings};
 use crate::ptx::{Module, Slip};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "double-percent",
+pub(crate) const RULE: RuleId = "double-percent";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A percent sign that stayed doubled",
     repairs: true,
     rejection: "Parsing error near '%': syntax error",
@@ -21,12 +23,12 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
-    let slips = module.slips.iter().filter(|_| cx.runs(&RULE));
+    let slips = module.slips.iter().filter(|_| cx.runs(RULE));
     let edits: Vec<_> = slips
         .filter_map(|slip| if let Slip::Percent(span) = *slip { Some((span, "")) } else { None })
         .collect();
     out.replace_all(
-        &RULE,
+        RULE,
         &edits,
         "`%%` is how C escapes a percent sign, and PTX takes one",
         "changed to `%`",

@@ -1,14 +1,16 @@
 use rustc_hash::FxHashSet;
 
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::ptx::rename::Plan;
 use crate::ptx::{Conflict, Kind, Meaning, SymbolId};
 use crate::renaming::Request;
 use crate::report::Severity;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "duplicate-name",
+pub(crate) const RULE: RuleId = "duplicate-name";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "One name declared twice in a block",
     repairs: true,
     rejection: "Duplicate definition of variable '%done'",
@@ -35,7 +37,7 @@ pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>, out: &mut Finding
             if let Conflict::Duplicate { first, second } = *conflict { Some((first, second)) } else { None }
         })
         .collect();
-    if duplicates.is_empty() || !cx.runs(&RULE) {
+    if duplicates.is_empty() || !cx.runs(RULE) {
         return;
     }
     // Braces would cut these copies' names off from their uses.
@@ -77,7 +79,7 @@ pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>, out: &mut Finding
                 .for_each(|earlier| _ = braced[earlier as usize].get_or_insert_default());
         } else if one.is_global() && other.is_global() {
             if !one.span.is_empty() {
-                out.error(&RULE, other.span, format!("the module defines {} twice", quoted(other.name)))
+                out.error(RULE, other.span, format!("the module defines {} twice", quoted(other.name)))
                     .advise("remove or rename one of them");
             }
         } else if !(ambiguous.contains(&first) && ambiguous.contains(&second)
@@ -88,7 +90,7 @@ pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>, out: &mut Finding
                 || one.tracked && !other.is_register() && (one.is_register() || one.kind == Kind::Label);
             let (renamed, kept) = if yields { (first, second) } else { (second, first) };
             let reason = format!("has the name of a {} in the same block", module.symbols[kept].described());
-            plan.separate(renamed, Meaning::Symbol(kept), Request::new(&RULE, Severity::Error, reason, ""));
+            plan.separate(renamed, Meaning::Symbol(kept), Request::new(RULE, Severity::Error, reason, ""));
         }
     }
     for (span, repeated) in
@@ -101,7 +103,7 @@ pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>, out: &mut Finding
                 "inline asm without braces declares {} a second time in this function",
                 quoted(symbol.name)
             );
-            out.error(&RULE, symbol.span, message).repaired("each copy now has braces of its own");
+            out.error(RULE, symbol.span, message).repaired("each copy now has braces of its own");
         }
     }
 }

@@ -1,12 +1,14 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings};
 use crate::ir::lex::{self, Token};
 use crate::ir::{Module, types};
 use crate::report::Severity;
 use crate::span::Span;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "dynamic-alloca",
+pub(crate) const RULE: RuleId = "dynamic-alloca";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A stack allocation of unknown size",
     repairs: false,
     rejection: "dynamic_stackalloc",
@@ -35,7 +37,7 @@ pub(crate) fn places(module: &Module<'_>) -> impl Iterator<Item = (Span, bool)> 
 
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
     let (llc, has_version) = (module.readers(cx.llc), module.ptx_version() >= Some(73));
-    for (at, is_aligned) in places(module).filter(|_| cx.runs(&RULE)) {
+    for (at, is_aligned) in places(module).filter(|_| cx.runs(RULE)) {
         let (severity, need, help) = match () {
             () if llc.may_predate(19) => (
                 Severity::Error,
@@ -54,7 +56,7 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
             ),
         };
         out.report(
-            &RULE,
+            RULE,
             severity,
             at,
             format!("the size of this `alloca` is known only at run time, which needs {need}"),

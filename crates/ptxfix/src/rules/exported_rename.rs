@@ -1,12 +1,14 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::naming::{Namer, has_filler};
 use crate::renaming::{Request, Subject};
 use crate::report::{Severity, SymbolKind};
 use crate::{ir, ptx};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "exported-rename",
+pub(crate) const RULE: RuleId = "exported-rename";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A new name that others must learn",
     repairs: false,
     rejection: "Parsing error near '.fill': syntax error",
@@ -31,7 +33,7 @@ pub(crate) fn flag(cx: &Context<'_>, out: &mut Findings, subject: &Subject<'_>, 
         let name = subject.name.strip_prefix(b"\x01").unwrap_or(subject.name);
         out.exports.renames.push((name.to_vec(), to.to_owned(), subject.kind));
     }
-    if !subject.is_exported || !cx.runs(&RULE) {
+    if !subject.is_exported || !cx.runs(RULE) {
         return;
     }
     let (relation, help) = match (subject.is_defined, subject.kind) {
@@ -41,7 +43,7 @@ pub(crate) fn flag(cx: &Context<'_>, out: &mut Findings, subject: &Subject<'_>, 
         (true, _) => ("exported", "other modules have to use the new name"),
     };
     out.warning(
-        &RULE,
+        RULE,
         subject.span,
         format!("{relation} {} {} is now {}", subject.kind, quoted(subject.name), quoted(to)),
     )
@@ -63,7 +65,7 @@ fn agreed(
         .filter(|to| subject.is_exported && to.as_bytes() != subject.name)?;
     if is_taken(to.as_bytes()) {
         out.error(
-            &RULE,
+            RULE,
             subject.span,
             format!(
                 "{} is {} in the rename map, and this module has another symbol of that name",
@@ -74,7 +76,7 @@ fn agreed(
         .advise("remove that entry, and repair the modules in one call");
         return None;
     }
-    Some((to.clone(), Request::new(&RULE, Severity::Error, "has a new name in the other modules", "")))
+    Some((to.clone(), Request::new(RULE, Severity::Error, "has a new name in the other modules", "")))
 }
 
 pub(crate) fn follow_in_ir(

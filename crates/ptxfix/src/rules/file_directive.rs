@@ -1,12 +1,14 @@
 use memchr::memmem;
 
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings};
 use crate::ptx::{Module, Slip};
 use crate::span::Span;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "file-directive",
+pub(crate) const RULE: RuleId = "file-directive";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A .file that ptxas cannot parse",
     repairs: true,
     rejection: "Parsing error near '\"fill.c\"': syntax error",
@@ -21,7 +23,7 @@ pub(crate) static RULE: Rule = Rule {
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
     let text = module.text;
     let (mut joins, mut quotes) = (Vec::new(), Vec::new());
-    for slip in module.slips.iter().filter(|_| cx.runs(&RULE)) {
+    for slip in module.slips.iter().filter(|_| cx.runs(RULE)) {
         let Slip::File { first, second } = *slip else { continue };
         if let Some(name) = second {
             let is_absolute = matches!(name.of(text), [_, b'/' | b'\\', ..] | [_, _, b':', ..]);
@@ -37,13 +39,13 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
         }
     }
     out.replace_all(
-        &RULE,
+        RULE,
         &joins,
         "`.file` has a folder and a name, as llc 14 writes it, and ptxas takes one string",
         "joined",
     );
     out.replace_all(
-        &RULE,
+        RULE,
         &quotes,
         "a file name has a quote, which a backslash does not escape in PTX",
         "changed to an octal escape",

@@ -1,6 +1,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::Context;
 use crate::ir::rename::{Choice, Plan};
 use crate::ir::{Function, Kind, Module, Name, Role, SymbolId};
@@ -8,8 +8,10 @@ use crate::naming::{FILLER, split_index, split_parameter};
 use crate::renaming::Request;
 use crate::report::Severity;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "generated-name",
+pub(crate) const RULE: RuleId = "generated-name";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A name that llc also generates",
     repairs: true,
     rejection: "State space mismatch between instruction and address in instruction 'ld'",
@@ -32,7 +34,7 @@ define ptx_kernel void @scale(ptr %out) {
 };
 
 pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
-    if !cx.runs(&RULE) {
+    if !cx.runs(RULE) {
         return;
     }
     name_unnamed_functions(cx, plan);
@@ -51,7 +53,7 @@ pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
                 let request = match plan.choices[id].take() {
                     Some(earlier) if !is_needed => earlier.request,
                     _ => Request::new(
-                        &RULE,
+                        RULE,
                         Severity::of_edit(is_needed),
                         "has a name that llc also generates",
                         if is_needed { ", and that one hides it" } else { "" },
@@ -73,7 +75,7 @@ fn name_unnamed_functions(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
     {
         if let Name::Number(number) = plan.module.symbols[function.symbol].name {
             let request = Request::new(
-                &RULE,
+                RULE,
                 Severity::Error,
                 "has no name",
                 ", so llc 14 and 16 declare its parameters under one name and use them under another",

@@ -1,9 +1,11 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings};
 use crate::ir::Module;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "global-constructor",
+pub(crate) const RULE: RuleId = "global-constructor";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A global constructor or destructor",
     repairs: false,
     rejection: "Module has a nontrivial global ctor",
@@ -28,17 +30,17 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
     for (name, moment) in [("llvm.global_ctors", "loaded"), ("llvm.global_dtors", "unloaded")] {
         let declaration = module.find(name.as_bytes()).and_then(|id| module.symbols[id].declaration.as_ref());
         let Some(list) =
-            declaration.filter(|list| list.span.of(module.text)[1..].contains(&b'@') && cx.runs(&RULE))
+            declaration.filter(|list| list.span.of(module.text)[1..].contains(&b'@') && cx.runs(RULE))
         else {
             continue;
         };
         let message =
             format!("`{name}` lists code to run when the module is {moment}, and nothing on a GPU does that");
         if module.readers(cx.llc).may_predate(22) {
-            out.error(&RULE, list.name, message)
+            out.error(RULE, list.name, message)
                 .advise("use constant initializers, or call that code from a kernel that the host launches");
         } else {
-            out.warning(&RULE, list.name, message).advise("llc 22 makes the kernels `nvptx$device$init` and `nvptx$device$fini`; the host has to launch them");
+            out.warning(RULE, list.name, message).advise("llc 22 makes the kernels `nvptx$device$init` and `nvptx$device$fini`; the host has to launch them");
         }
     }
 }

@@ -1,6 +1,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::Context;
 use crate::ir::asm::{AsmText, is_enclosed};
 use crate::ptx::rename::Plan;
@@ -8,8 +8,10 @@ use crate::ptx::{Conflict, Kind, Meaning, Role, Space, SymbolId, Use};
 use crate::renaming::Request;
 use crate::report::Severity;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "hidden-symbol",
+pub(crate) const RULE: RuleId = "hidden-symbol";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A local name that hides a symbol in use",
     repairs: true,
     rejection: "Illegal to use symbol 'p' of type .pred as address operand",
@@ -42,7 +44,7 @@ pub(crate) static RULE: Rule = Rule {
 
 pub(crate) fn in_ptx(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
     let module = plan.module;
-    for conflict in module.conflicts.iter().filter(|_| cx.runs(&RULE)) {
+    for conflict in module.conflicts.iter().filter(|_| cx.runs(RULE)) {
         let Conflict::Hidden { hider, meant } = *conflict else { continue };
         let inner = &module.symbols[hider];
         match meant {
@@ -53,7 +55,7 @@ pub(crate) fn in_ptx(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
                 plan.separate(
                     label,
                     Meaning::Symbol(hider),
-                    Request::new(&RULE, Severity::Error, reason, ", which a branch to it finds first"),
+                    Request::new(RULE, Severity::Error, reason, ", which a branch to it finds first"),
                 );
             }
             // A module's symbol hides only a built-in, and that name is illegal anyway.
@@ -62,7 +64,7 @@ pub(crate) fn in_ptx(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
                 hider,
                 meant,
                 Request::new(
-                    &RULE,
+                    RULE,
                     Severity::Error,
                     format!("hides {}", module.describe(meant)),
                     " where that is used",
@@ -70,7 +72,7 @@ pub(crate) fn in_ptx(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
             ),
         }
     }
-    if cx.runs(&RULE) {
+    if cx.runs(RULE) {
         arguments_named_like_functions(cx, plan);
     }
 }
@@ -100,7 +102,7 @@ fn arguments_named_like_functions(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
             plan.request(
                 id,
                 Request::new(
-                    &RULE,
+                    RULE,
                     Severity::of_edit(is_needed),
                     "has the name of a function",
                     ", which can crash `ptxas -c`",
@@ -116,7 +118,7 @@ pub(crate) fn in_asm(cx: &Context<'_>, asm: &AsmText<'_, '_>, plan: &mut Plan<'_
     let mut indexed = FxHashSet::default();
     let mut users = FxHashSet::default();
     for (id, symbol) in
-        module.symbols.iter().enumerate().filter(|(_, symbol)| symbol.asm.is_some() && cx.runs(&RULE))
+        module.symbols.iter().enumerate().filter(|(_, symbol)| symbol.asm.is_some() && cx.runs(RULE))
     {
         let (Some(global), Some(string)) = (asm.ir.find(symbol.name), asm.string_at(symbol.span.start()))
         else {
@@ -128,7 +130,7 @@ pub(crate) fn in_asm(cx: &Context<'_>, asm: &AsmText<'_, '_>, plan: &mut Plan<'_
         let prints_symbols = || asm.constraints(string).iter().any(|letter| b"isX".contains(letter));
         if users.contains(&(global, string.function)) && (!is_enclosed(module, symbol) || prints_symbols()) {
             let reason = format!("hides the {} of that name", asm.ir.symbols[global].described());
-            plan.request(id, Request::new(&RULE, Severity::Error, reason, ", which this function uses"));
+            plan.request(id, Request::new(RULE, Severity::Error, reason, ", which this function uses"));
         }
     }
 }

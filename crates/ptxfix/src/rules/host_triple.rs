@@ -2,12 +2,14 @@ use std::ops::ControlFlow;
 
 use memchr::memmem;
 
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::ir::Module;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "host-triple",
+pub(crate) const RULE: RuleId = "host-triple";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "IR for another target",
     repairs: true,
     rejection: "is not a recognized processor for this target",
@@ -34,18 +36,18 @@ const ALIKE: [&str; 7] = ["x86_64", "amd64", "aarch64", "arm64", "powerpc64le", 
 /// Breaks where the module is not for a GPU at all.
 pub(crate) fn check(cx: &Context<'_>, module: &mut Module<'_>, out: &mut Findings) -> ControlFlow<()> {
     let Some(span) =
-        module.triple.filter(|triple| !triple.is_empty() && !module.targets_nvptx() && cx.runs(&RULE))
+        module.triple.filter(|triple| !triple.is_empty() && !module.targets_nvptx() && cx.runs(RULE))
     else {
         return ControlFlow::Continue(());
     };
     let triple = span.of(module.text);
     if triple.starts_with(b"spir") || triple.starts_with(b"unknown") {
-        out.warning(&RULE, span, format!("the triple is {}, not NVPTX", quoted(triple)))
+        out.warning(RULE, span, format!("the triple is {}, not NVPTX", quoted(triple)))
             .advise(format!("llc needs `-mtriple={TRIPLE}`"));
         return ControlFlow::Continue(());
     }
     let found = out.error(
-        &RULE,
+        RULE,
         span,
         format!("this is host IR, or IR for another GPU: its triple is {}", quoted(triple)),
     );

@@ -1,6 +1,6 @@
 use rustc_hash::FxHashMap;
 
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings};
 use crate::ir::asm::Mentions;
 use crate::ir::rename::{Choice, sort_as_llvm, subject};
@@ -9,8 +9,10 @@ use crate::renaming::Request;
 use crate::report::Severity;
 use crate::{ir, ptx};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "illegal-name",
+pub(crate) const RULE: RuleId = "illegal-name";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A name that PTX cannot spell",
     repairs: true,
     rejection: "Parsing error near '.count': syntax error",
@@ -43,13 +45,13 @@ fn request(fault: Fault, severity: Severity) -> Request {
         Fault::Character(_) => REFUSED,
         _ => ", so ptxas does not accept it",
     };
-    Request::new(&RULE, severity, fault.predicate(), consequence)
+    Request::new(RULE, severity, fault.predicate(), consequence)
 }
 
 /// ptxas takes such a definition, and then emits no code for it or calls it in place of its own.
 fn routine_request(is_function: bool) -> Request {
     Request::new(
-        &RULE,
+        RULE,
         if is_function { Severity::Warning } else { Severity::Error },
         "has the name of one of ptxas's own routines",
         "",
@@ -57,18 +59,18 @@ fn routine_request(is_function: bool) -> Request {
 }
 
 pub(crate) fn in_ptx(cx: &Context<'_>, plan: &mut ptx::rename::Plan<'_, '_>) {
-    if !cx.runs(&RULE) {
+    if !cx.runs(RULE) {
         return;
     }
     // A symbol without a span belongs to the IR. `llvm.*` is an intrinsic, which a new name would only disguise.
     let symbols = plan.module.symbols.iter().enumerate();
-    for (id, symbol) in
-        symbols.filter(|(_, symbol)| !symbol.span.is_empty() && !symbol.name.starts_with(b"llvm."))
+    for (id, symbol) in symbols.filter(|(_, symbol)| !symbol.span.is_empty() && !symbol.starts_with("llvm."))
     {
         if let Some(fault) = symbol.fault {
             plan.request(id, request(fault, Severity::Error));
         } else if symbol.is_global()
             && symbol.is_defined
+            && symbol.starts_with("__cu")
             && is_ptxas_routine(symbol.name)
             && cx.wants(!symbol.is_function())
         {
@@ -83,7 +85,7 @@ pub(crate) fn in_ir(
     in_asm: &FxHashMap<ir::SymbolId, Mentions>,
     out: &mut Findings,
 ) {
-    if !cx.runs(&RULE) {
+    if !cx.runs(RULE) {
         return;
     }
     let module = plan.module;
@@ -137,7 +139,7 @@ fn diagnose<'s>(
             Some((
                 name,
                 Request::new(
-                    &RULE,
+                    RULE,
                     Severity::Error,
                     "starts with `$`",
                     ", so llc 14 wraps its uses in parentheses that ptxas rejects",
@@ -195,7 +197,7 @@ fn follow_kernels(plan: &mut ir::rename::Plan<'_, '_>) {
                 && plan.final_name(id) != Some(wanted.as_bytes())
             {
                 let request = Request::new(
-                    &RULE,
+                    RULE,
                     choice.request.severity,
                     "is named after a kernel that has a new name",
                     "",

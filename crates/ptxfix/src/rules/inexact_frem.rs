@@ -1,4 +1,4 @@
-use super::{Rule, libdevice_math, unsupported_math};
+use super::{Rule, RuleId, libdevice_math, unsupported_math};
 use crate::findings::{Context, Findings};
 use crate::ir::lex::Lexer;
 use crate::ir::redirect::{Redirects, Site};
@@ -9,8 +9,10 @@ use crate::options::Libdevice;
 use crate::report::Severity;
 use crate::span::Span;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "inexact-frem",
+pub(crate) const RULE: RuleId = "inexact-frem";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A remainder that comes out wrong",
     repairs: true,
     rejection: "",
@@ -42,7 +44,7 @@ pub(crate) fn check(
 ) {
     let mut groups: Vec<(Type, Vec<Remainder>)> = Vec::new();
     let instructions =
-        module.instructions.iter().filter(|found| found.opcode.of(module.text) == b"frem" && cx.runs(&RULE));
+        module.instructions.iter().filter(|found| found.opcode.of(module.text) == b"frem" && cx.runs(RULE));
     for (of, remainder) in instructions.filter_map(|&instruction| read(module.text, instruction)) {
         match groups.iter_mut().find(|(known, _)| *known == of) {
             Some((_, group)) => group.push(remainder),
@@ -62,10 +64,10 @@ pub(crate) fn check(
         };
         let fails = signature.precision() == Some(Scalar::BFloat) && cx.llc.may_predate(19);
         let found = if fails {
-            out.error(&RULE, first, format!("llc before 19 cannot lower `frem` on `{of}`"))
+            out.error(RULE, first, format!("llc before 19 cannot lower `frem` on `{of}`"))
         } else {
             out.warning(
-                &RULE,
+                RULE,
                 first,
                 format!(
                     "`frem` on `{of}` compiles to `x - trunc(x / y) * y`, which is wrong for large quotients"

@@ -1,11 +1,13 @@
 use std::ops::ControlFlow;
 
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings};
 use crate::span::Span;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "joined-modules",
+pub(crate) const RULE: RuleId = "joined-modules";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "Modules joined by a NUL",
     repairs: false,
     rejection: "Unexpected EOF encountered",
@@ -23,9 +25,10 @@ pub(crate) static RULE: Rule = Rule {
 /// Breaks where the text is more than one module.
 pub(crate) fn check(cx: &Context<'_>, text: &[u8], out: &mut Findings) -> ControlFlow<()> {
     let goes_on = |&nul: &usize| text[nul..].iter().any(|&byte| byte != 0 && !byte.is_ascii_whitespace());
-    match memchr::memchr(0, text).filter(goes_on).filter(|_| cx.runs(&RULE)) {
+    let is_possible = cx.census.has_odd_bytes && cx.runs(RULE);
+    match is_possible.then(|| memchr::memchr(0, text)).flatten().filter(goes_on) {
         Some(nul) => {
-            out.error(&RULE, Span::new(nul, nul + 1), "more text follows a NUL: ptxas 12 silently drops it, and 13 rejects it")
+            out.error(RULE, Span::new(nul, nul + 1), "more text follows a NUL: ptxas 12 silently drops it, and 13 rejects it")
                 .advise("if these are several modules, as nvptx-ld writes them, split the file at each NUL and give the parts");
             ControlFlow::Break(())
         }

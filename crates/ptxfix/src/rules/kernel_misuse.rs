@@ -1,10 +1,12 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::span::Span;
 use crate::{ir, ptx};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "kernel-misuse",
+pub(crate) const RULE: RuleId = "kernel-misuse";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A kernel that is called, or returns a value",
     repairs: false,
     rejection: "Illegal call target, device function expected",
@@ -27,12 +29,12 @@ define ptx_kernel void @outer(ptr %out) {
 };
 
 fn called(name: &[u8], at: Span, out: &mut Findings) {
-    out.error(&RULE, at, format!("{} is a kernel, and device code cannot call one", quoted(name)))
+    out.error(RULE, at, format!("{} is a kernel, and device code cannot call one", quoted(name)))
         .advise("move its body to a function, and call that from both places");
 }
 
 pub(crate) fn in_ir(cx: &Context<'_>, module: &ir::Module<'_>, out: &mut Findings) {
-    if !cx.runs(&RULE) {
+    if !cx.runs(RULE) {
         return;
     }
     for symbol in module.symbols.iter().filter(|symbol| symbol.is_kernel) {
@@ -46,14 +48,14 @@ pub(crate) fn in_ir(cx: &Context<'_>, module: &ir::Module<'_>, out: &mut Finding
         let symbol = &module.symbols[function.symbol];
         if symbol.is_kernel && function.returns_value {
             out.error(
-                &RULE,
+                RULE,
                 symbol.span(),
                 format!("kernel {} returns a value, and a kernel must be `void`", quoted(symbol.shown())),
             )
             .advise("write the result through a pointer parameter");
         } else if let Some(at) = function.spir_kernel.filter(|_| !symbol.is_kernel) {
             out.warning(
-                &RULE,
+                RULE,
                 at,
                 format!("{} is a `spir_kernel`, which llc makes a plain function", quoted(symbol.shown())),
             )
@@ -63,7 +65,7 @@ pub(crate) fn in_ir(cx: &Context<'_>, module: &ir::Module<'_>, out: &mut Finding
 }
 
 pub(crate) fn in_ptx(cx: &Context<'_>, module: &ptx::Module<'_>, out: &mut Findings) {
-    if !cx.runs(&RULE) {
+    if !cx.runs(RULE) {
         return;
     }
     for call in module.uses.iter().filter(|found| found.role == ptx::Role::Callee) {

@@ -1,6 +1,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::edit::{self, Edit};
 use crate::findings::{Context, Findings, quoted};
 use crate::graph;
@@ -8,8 +8,10 @@ use crate::ptx::{Kind, Module, Prototype, Role, SymbolId};
 use crate::sort;
 use crate::span::{Span, line_end, line_start};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "late-declaration",
+pub(crate) const RULE: RuleId = "late-declaration";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A use before the declaration",
     repairs: true,
     rejection: "Call to 'helper' requires call prototype",
@@ -39,7 +41,7 @@ pub(crate) static RULE: Rule = Rule {
 /// Runs after every other rule, so that what it moves has their edits.
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
     let mut late = late_uses(module);
-    if late.is_empty() || !cx.runs(&RULE) || !cx.is_whole(module) {
+    if late.is_empty() || !cx.runs(RULE) || !cx.is_whole(module) {
         return;
     }
     let initializers = module.initializer_graph();
@@ -50,7 +52,7 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
     late.retain(|&(id, at)| {
         let symbol = &module.symbols[id];
         let found = out.error(
-            &RULE,
+            RULE,
             at,
             format!("{} {} is used before it is declared", symbol.described(), quoted(symbol.name)),
         );

@@ -1,4 +1,4 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::math::link::{self, Build};
 use crate::options::Options;
@@ -6,8 +6,10 @@ use crate::report::Provider;
 use crate::span::Span;
 use crate::{ir, ptx};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "link-libdevice",
+pub(crate) const RULE: RuleId = "link-libdevice";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "libdevice has to be linked",
     repairs: false,
     rejection: "Unresolved extern function '__nv_tanhf'",
@@ -87,7 +89,7 @@ fn report(
         },
     );
     out.next_steps = steps;
-    if cx.runs(&RULE) {
-        out.note(&RULE, span, message).advise("the link commands do that");
+    if cx.runs(RULE) {
+        out.note(RULE, span, message).advise("the link commands do that");
     }
 }

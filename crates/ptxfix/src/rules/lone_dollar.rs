@@ -1,12 +1,14 @@
-use super::{Rule, undeclared_name};
+use super::{Rule, RuleId, undeclared_name};
 use crate::findings::{Context, Findings, quoted};
 use crate::ir::asm::AsmText;
 use crate::ptx::Module;
 use crate::sort;
 use crate::span::Span;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "lone-dollar",
+pub(crate) const RULE: RuleId = "lone-dollar";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A single $ in inline asm",
     repairs: true,
     rejection: "Bad $ operand number in inline asm string",
@@ -26,7 +28,7 @@ define ptx_kernel void @hit() {
 };
 
 pub(crate) fn check(cx: &Context<'_>, text: &AsmText<'_, '_>, asm: &Module<'_>, out: &mut Findings) {
-    if text.lone_dollars.is_empty() || !cx.runs(&RULE) {
+    if text.lone_dollars.is_empty() || !cx.runs(RULE) {
         return;
     }
     let mut undeclared: Vec<Span> = asm.undeclared.iter().map(|name| name.span).collect();
@@ -44,11 +46,11 @@ pub(crate) fn check(cx: &Context<'_>, text: &AsmText<'_, '_>, asm: &Module<'_>, 
         let meant = undeclared_name::special_meant(name.of(asm.text));
         let hint = meant.map_or(String::new(), |meant| format!("; did you mean {}?", quoted(meant)));
         out.error(
-            &RULE,
+            RULE,
             name,
             format!("the `$` in {} starts no operand, which aborts llc{hint}", quoted(name.of(asm.text))),
         )
         .advise("operands are `$0`, `$1` and so on, registers start with `%`, and a dollar sign is `$$`");
     }
-    out.replace_all(&RULE, &edits, "this `$` starts no operand, which aborts llc", "doubled");
+    out.replace_all(RULE, &edits, "this `$` starts no operand, which aborts llc", "doubled");
 }

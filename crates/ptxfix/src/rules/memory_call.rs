@@ -1,4 +1,4 @@
-use super::{Rule, libdevice_math};
+use super::{Rule, RuleId, libdevice_math};
 use crate::findings::{Context, Findings, lossy};
 use crate::ir::call::Call;
 use crate::ir::redirect::Redirects;
@@ -7,8 +7,10 @@ use crate::math::{Scalar, Signature, Type};
 use crate::report::{Provider, Severity};
 use crate::span::Span;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "memory-call",
+pub(crate) const RULE: RuleId = "memory-call";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "memcpy, memmove or memset as an extern",
     repairs: true,
     rejection: "Unresolved extern function 'memcpy'",
@@ -34,7 +36,7 @@ pub(crate) fn check(
     out: &mut Findings,
 ) {
     let severity = libdevice_math::severity_of_extern(cx);
-    if cx.runs(&RULE) && cx.wants(severity == Severity::Error) {
+    if cx.runs(RULE) && cx.wants(severity == Severity::Error) {
         for name in ["memcpy", "memmove", "memset"] {
             wrap(name, severity, module, redirects, out);
         }
@@ -74,7 +76,7 @@ fn wrap(
     }
     out.external_call(&intrinsic, Provider::Native, first, uses.len());
     out.report(
-        &RULE,
+        RULE,
         severity,
         first,
         format!("`{name}` is part of the C library, and a GPU has none to link with"),

@@ -58,55 +58,73 @@ pub(crate) mod unsynced_warp;
 pub(crate) mod wide_arithmetic;
 
 /// Every rule, in the order of the reference.
-pub static RULES: &[&Rule] = &[
-    &illegal_name::RULE,
-    &generated_name::RULE,
-    &stale_name::RULE,
-    &exported_rename::RULE,
-    &ambiguous_name::RULE,
-    &undeclared_name::RULE,
-    &bare_register::RULE,
-    &hidden_symbol::RULE,
-    &duplicate_name::RULE,
-    &silent_capture::RULE,
-    &libdevice_math::RULE,
-    &inexact_frem::RULE,
-    &unsupported_math::RULE,
-    &link_libdevice::RULE,
-    &unknown_intrinsic::RULE,
-    &unresolved_extern::RULE,
-    &printf_call::RULE,
-    &memory_call::RULE,
-    &alias::RULE,
-    &stack_protector::RULE,
-    &host_triple::RULE,
-    &thread_local::RULE,
-    &global_constructor::RULE,
-    &cyclic_initializer::RULE,
-    &shared_initializer::RULE,
-    &dynamic_alloca::RULE,
-    &wide_arithmetic::RULE,
-    &atomic_ordering::RULE,
-    &kernel_misuse::RULE,
-    &unsupported_construct::RULE,
-    &ptx_version::RULE,
-    &debug_target::RULE,
-    &repeated_header::RULE,
-    &late_declaration::RULE,
-    &prototype_conflict::RULE,
-    &unsynced_warp::RULE,
-    &file_directive::RULE,
-    &parenthesized_name::RULE,
-    &double_percent::RULE,
-    &lone_dollar::RULE,
-    &stray_semicolon::RULE,
-    &stray_bytes::RULE,
-    &joined_modules::RULE,
-    &pasted_text::RULE,
+pub const RULES: &[&Rule] = &[
+    &illegal_name::ENTRY,
+    &generated_name::ENTRY,
+    &stale_name::ENTRY,
+    &exported_rename::ENTRY,
+    &ambiguous_name::ENTRY,
+    &undeclared_name::ENTRY,
+    &bare_register::ENTRY,
+    &hidden_symbol::ENTRY,
+    &duplicate_name::ENTRY,
+    &silent_capture::ENTRY,
+    &libdevice_math::ENTRY,
+    &inexact_frem::ENTRY,
+    &unsupported_math::ENTRY,
+    &link_libdevice::ENTRY,
+    &unknown_intrinsic::ENTRY,
+    &unresolved_extern::ENTRY,
+    &printf_call::ENTRY,
+    &memory_call::ENTRY,
+    &alias::ENTRY,
+    &stack_protector::ENTRY,
+    &host_triple::ENTRY,
+    &thread_local::ENTRY,
+    &global_constructor::ENTRY,
+    &cyclic_initializer::ENTRY,
+    &shared_initializer::ENTRY,
+    &dynamic_alloca::ENTRY,
+    &wide_arithmetic::ENTRY,
+    &atomic_ordering::ENTRY,
+    &kernel_misuse::ENTRY,
+    &unsupported_construct::ENTRY,
+    &ptx_version::ENTRY,
+    &debug_target::ENTRY,
+    &repeated_header::ENTRY,
+    &late_declaration::ENTRY,
+    &prototype_conflict::ENTRY,
+    &unsynced_warp::ENTRY,
+    &file_directive::ENTRY,
+    &parenthesized_name::ENTRY,
+    &double_percent::ENTRY,
+    &lone_dollar::ENTRY,
+    &stray_semicolon::ENTRY,
+    &stray_bytes::ENTRY,
+    &joined_modules::ENTRY,
+    &pasted_text::ENTRY,
 ];
 
+/// Each rule's id and title. The page and the core use this in place of [`RULES`], which keeps the
+/// reference's prose out of the wasm.
+pub static TITLES: [(RuleId, &str); RULES.len()] = {
+    let mut titles = [("", ""); RULES.len()];
+    let mut index = 0;
+    while index < RULES.len() {
+        titles[index] = (RULES[index].id, RULES[index].title);
+        index += 1;
+    }
+    titles
+};
+
+/// The examples of the three main repairs: names, registers and math.
+pub const MAIN_EXAMPLES: [&str; 3] =
+    [illegal_name::ENTRY.example, bare_register::ENTRY.example, libdevice_math::ENTRY.example];
+
+pub(crate) type RuleId = &'static str;
+
 /// A rule's entry in the reference. The tests run each example through the real tools.
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug)]
 pub struct Rule {
     /// What reports and `--skip` call it.
     pub id: &'static str,

@@ -1,11 +1,13 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, in_all, quoted};
 use crate::naming::is_name_byte;
 use crate::ptx::{Module, Role};
 use crate::span::Span;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "parenthesized-name",
+pub(crate) const RULE: RuleId = "parenthesized-name";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A name in parentheses",
     repairs: true,
     rejection: "Parsing error near '$total': syntax error",
@@ -29,6 +31,7 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
     let declared = module
         .uses
         .iter()
+        .filter(|found| found.role != Role::Branch && module.symbols[found.symbol()].starts_with("$"))
         .map(|found| (found.span, found.role, module.symbols[found.symbol()].is_function()));
     let undeclared = module.undeclared.iter().map(|found| (found.span, found.role, false));
     let is_wrapped = |&(name, role, is_function): &(Span, Role, bool)| {
@@ -43,7 +46,7 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
             }
     };
     let names: Vec<Span> = declared.chain(undeclared).filter(is_wrapped).map(|(name, ..)| name).collect();
-    if let Some(&first) = names.iter().min_by_key(|name| name.start()).filter(|_| cx.runs(&RULE)) {
+    if let Some(&first) = names.iter().min_by_key(|name| name.start()).filter(|_| cx.runs(RULE)) {
         for name in &names {
             out.delete(Span::new(name.start() - 1, name.start()));
             out.delete(Span::new(name.end(), name.end() + 1));
@@ -53,6 +56,6 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
             quoted(first.of(text)),
             in_all(names.len())
         );
-        out.error(&RULE, first, message).repaired("removed them");
+        out.error(RULE, first, message).repaired("removed them");
     }
 }

@@ -1,10 +1,12 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings};
 use crate::input::Source;
 use crate::span::Span;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "pasted-text",
+pub(crate) const RULE: RuleId = "pasted-text";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "What saving or pasting added",
     repairs: true,
     rejection: "Missing .version directive at start of file",
@@ -18,15 +20,15 @@ pub(crate) static RULE: Rule = Rule {
 
 pub(crate) fn check(cx: &Context<'_>, source: &Source<'_>, out: &mut Findings) {
     if source.converted {
-        out.error(&RULE, Span::at(0), "the text is UTF-16, as PowerShell's `>` writes it")
+        out.error(RULE, Span::at(0), "the text is UTF-16, as PowerShell's `>` writes it")
             .repaired("converted to UTF-8");
     }
-    if !cx.runs(&RULE) {
+    if !cx.runs(RULE) {
         return;
     }
     if let Some(bom) = source.bom {
         out.delete(bom);
-        out.error(&RULE, bom, "the text starts with a byte order mark").repaired("removed");
+        out.error(RULE, bom, "the text starts with a byte order mark").repaired("removed");
     }
     if let Some(&(first, _)) = source.false_spaces.first() {
         source.false_spaces.iter().for_each(|&(span, replacement)| out.replace(span, replacement));
@@ -34,7 +36,7 @@ pub(crate) fn check(cx: &Context<'_>, source: &Source<'_>, out: &mut Findings) {
             "the code has no-break spaces or similar characters ({} in all)",
             source.false_spaces.len()
         );
-        out.error(&RULE, first, message).repaired("changed to plain spaces");
+        out.error(RULE, first, message).repaired("changed to plain spaces");
     }
 
     let wrapping = &source.wrapping;
@@ -47,22 +49,22 @@ pub(crate) fn check(cx: &Context<'_>, source: &Source<'_>, out: &mut Findings) {
     };
     if let Some(message) = message {
         if cx.options.keep_wrapping {
-            out.note(&RULE, start, message).advise("that is kept, and the code inside it is repaired");
+            out.note(RULE, start, message).advise("that is kept, and the code inside it is repaired");
         } else {
             wrapping.outside.iter().chain(&wrapping.quote_marks).for_each(|&span| out.delete(span));
-            out.note(&RULE, start, message).repaired("the output is the code alone");
+            out.note(RULE, start, message).repaired("the output is the code alone");
         }
     }
     for block in &wrapping.other_blocks {
         out.warning(
-            &RULE,
+            RULE,
             Span::at(block.start()),
             "this block of code was not read: only the longest one is",
         )
         .advise("give each block on its own");
     }
     if let Some(&gap) = wrapping.gaps.first() {
-        out.note(&RULE, gap, "this is an excerpt with gaps")
+        out.note(RULE, gap, "this is an excerpt with gaps")
             .advise("a rename reaches only the lines that are here; repair the whole file for a build");
     }
 }

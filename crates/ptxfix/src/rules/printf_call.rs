@@ -1,6 +1,6 @@
 use rustc_hash::FxHashMap;
 
-use super::{Rule, libdevice_math};
+use super::{Rule, RuleId, libdevice_math};
 use crate::findings::{Context, Findings, in_all};
 use crate::ir::call::Call;
 use crate::ir::redirect::Redirects;
@@ -9,8 +9,10 @@ use crate::ir::{Kind, Module, Role};
 use crate::math::{Body, Scalar, Signature, Target, Type};
 use crate::report::{Provider, Severity};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "printf-call",
+pub(crate) const RULE: RuleId = "printf-call";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "printf, where the driver has only vprintf",
     repairs: true,
     rejection: "Unresolved extern function 'printf'",
@@ -41,7 +43,7 @@ pub(crate) fn check(
     redirects: &mut Redirects<'_, '_>,
     out: &mut Findings,
 ) {
-    let Some(id) = module.find(b"printf").filter(|_| cx.runs(&RULE)) else { return };
+    let Some(id) = module.find(b"printf").filter(|_| cx.runs(RULE)) else { return };
     let (symbol, severity) = (&module.symbols[id], libdevice_math::severity_of_extern(cx));
     if symbol.is_defined() || symbol.kind() != Kind::Function || !cx.wants(severity == Severity::Error) {
         return;
@@ -60,7 +62,7 @@ pub(crate) fn check(
         let (call, types) = match planned {
             Ok(planned) => planned,
             Err(why) => {
-                out.report(&RULE, severity, reference.span, "a GPU has no `printf`")
+                out.report(RULE, severity, reference.span, "a GPU has no `printf`")
                     .advise(format!("call `vprintf` with a buffer of arguments; ptxfix cannot, since {why}"));
                 redirects.explained.insert(id);
                 continue;
@@ -73,7 +75,7 @@ pub(crate) fn check(
         moved.push(reference.span);
     }
     let Some(&first) = moved.first() else { return };
-    out.report(&RULE, severity, first, format!("a GPU has no `printf`{}", in_all(moved.len())))
+    out.report(RULE, severity, first, format!("a GPU has no `printf`{}", in_all(moved.len())))
         .repaired("now calls `vprintf` through a wrapper; its result counts arguments, not characters");
     if redirects.is_external(&vprintf) {
         out.external_call(&vprintf.name, Provider::CudaRuntime, first, moved.len());

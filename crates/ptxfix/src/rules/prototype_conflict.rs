@@ -1,11 +1,13 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::ptx::{Linkage, Module, Prototype, Symbol, lex};
 use crate::sort;
 use crate::span::Span;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "prototype-conflict",
+pub(crate) const RULE: RuleId = "prototype-conflict";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A prototype that disagrees with its definition",
     repairs: true,
     rejection: "Inconsistent redefinition of variable 'helper'",
@@ -32,7 +34,7 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
-    if !cx.runs(&RULE) {
+    if !cx.runs(RULE) {
         return;
     }
     let mut prototypes: Vec<&Prototype> = module.prototypes.iter().collect();
@@ -47,7 +49,7 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
         }
         if !symbol.is_defined && symbol.linkage != Linkage::Extern && cx.is_whole(module) {
             out.error(
-                &RULE,
+                RULE,
                 symbol.span,
                 format!("{} is declared without `.extern`, and never defined", quoted(symbol.name)),
             )
@@ -63,7 +65,7 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
         };
         if statement.linkage == Linkage::Internal && name != symbol.span && is_after_extern() {
             out.error(
-                &RULE,
+                RULE,
                 name,
                 format!(
                     "{} is declared `.extern` above, and defined here as local to the module",
@@ -83,13 +85,13 @@ fn reconcile(module: &Module<'_>, prototype: &Prototype, model: &Prototype, out:
     let Some(types) = differing_types(module, prototype, model).filter(|_| prototype.kind == model.kind)
     else {
         return out
-            .error(&RULE, at, format!("this prototype of {name} does not take and return what {other} does"))
+            .error(RULE, at, format!("this prototype of {name} does not take and return what {other} does"))
             .advise("the calls follow one of the two; correct the other");
     };
     if model.has_body && prototype.span.start() > model.span.start() {
         out.delete(prototype.span.with_line(text));
         return out
-            .error(&RULE, at, format!("this prototype of {name} comes after its definition"))
+            .error(RULE, at, format!("this prototype of {name} comes after its definition"))
             .repaired("removed");
     }
 
@@ -116,7 +118,7 @@ fn reconcile(module: &Module<'_>, prototype: &Prototype, model: &Prototype, out:
     }
     if !differences.is_empty() {
         out.error(
-            &RULE,
+            RULE,
             at,
             format!("this prototype of {name} differs from {other} in its {}", differences.join(" and ")),
         )

@@ -1,12 +1,14 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::ptx::Module;
 use crate::ptx::features::{self, Version};
 use crate::sort;
 use crate::span::Span;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "ptx-version",
+pub(crate) const RULE: RuleId = "ptx-version";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A .version that is too low or too high",
     repairs: true,
     rejection: "does not support .target sm_80",
@@ -84,23 +86,23 @@ pub(crate) fn check(
     target: Option<Span>,
     out: &mut Findings,
 ) -> Option<Version> {
-    if !cx.runs(&RULE) {
+    if !cx.runs(RULE) {
         return stated;
     }
     match (module.header.version, target) {
         _ if cx.excerpt => {}
         (None, Some(target)) => out
-            .error(&RULE, target, "there is no `.version` before `.target`")
+            .error(RULE, target, "there is no `.version` before `.target`")
             .advise("a module starts with one, such as `.version 7.8`"),
         (Some(version), None) => out
-            .error(&RULE, version, "there is no `.target` after `.version`")
+            .error(RULE, version, "there is no `.target` after `.version`")
             .advise("name the oldest GPU to run on, as in `.target sm_75`"),
         _ => {}
     }
     let at = module.header.version?;
     let Demand { highest: (needed, cause), unknown } = Demand::new(module, target);
     let Some(stated) = stated else {
-        out.error(&RULE, at, format!("{} is not a version", quoted(at.of(module.text))))
+        out.error(RULE, at, format!("{} is not a version", quoted(at.of(module.text))))
             .advise("write a major and a minor number, such as 7.8");
         return None;
     };
@@ -109,7 +111,7 @@ pub(crate) fn check(
     let (problem, choice) = match too_new {
         Some((cuda, newest)) if needed > newest => {
             out.error(
-                &RULE,
+                RULE,
                 at,
                 format!("{cause} needs PTX {needed}, and CUDA {cuda} reads only up to {newest}"),
             )
@@ -120,13 +122,13 @@ pub(crate) fn check(
             (format!("`.version {stated}` is too new for CUDA {cuda}, which reads up to {newest}"), newest)
         }
         None if stated < needed => {
-            out.error(&RULE, at, format!("`.version {stated}` is too low: {cause} needs {needed}"))
+            out.error(RULE, at, format!("`.version {stated}` is too low: {cause} needs {needed}"))
                 .repaired(format!("raised to {needed}"));
             return Some(needed);
         }
         None if stated > Version::NEWEST => {
             if cx.cuda_may_predate(13, 6) {
-                out.warning(&RULE, at, format!("`.version {stated}` is newer than CUDA 13.5 reads"))
+                out.warning(RULE, at, format!("`.version {stated}` is newer than CUDA 13.5 reads"))
                     .advise("give --cuda to have it lowered");
             }
             return Some(stated);
@@ -134,7 +136,7 @@ pub(crate) fn check(
         None if stated.real() != stated => (format!("there is no PTX version {stated}"), stated.real()),
         None => return Some(stated),
     };
-    let found = out.error(&RULE, at, problem);
+    let found = out.error(RULE, at, problem);
     if let Some(feature) = unknown {
         found.advise(format!(
             "ptxfix does not know which version {feature} needs; try `.version {choice}` yourself"

@@ -1,11 +1,13 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::ptx::features::Version;
 use crate::ptx::{Module, Slip, architecture};
 use crate::span::Span;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "repeated-header",
+pub(crate) const RULE: RuleId = "repeated-header";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A second header",
     repairs: true,
     rejection: "Parsing error near '.version 7.8': syntax error",
@@ -28,7 +30,7 @@ pub(crate) fn check(
     let text = module.text;
     let mut version = module.header.version.and_then(|span| Version::parse(span.of(text)));
     let (mut target, mut removed) = (module.header.target, Vec::new());
-    for slip in module.slips.iter().filter(|_| cx.runs(&RULE)) {
+    for slip in module.slips.iter().filter(|_| cx.runs(RULE)) {
         let Slip::Header { directive, operand, first } = *slip else { continue };
         let is_plain = |span: Span| span.of(text).last().is_some_and(u8::is_ascii_digit);
         if Some(first) == module.header.version {
@@ -39,7 +41,7 @@ pub(crate) fn check(
                 .map(|target| std::cmp::max_by_key(operand, target, |span| architecture(span.of(text))));
         } else if operand.of(text) != first.of(text) {
             out.error(
-                &RULE,
+                RULE,
                 directive,
                 format!(
                     "this header says {}, and the first one {}",
@@ -54,7 +56,7 @@ pub(crate) fn check(
     }
     removed.iter().for_each(|directive| out.delete(directive.with_line(text)));
     if let Some(&first) = removed.first() {
-        out.error(&RULE, first, "the header is repeated, as when two files are joined")
+        out.error(RULE, first, "the header is repeated, as when two files are joined")
             .repaired("merged into the first one");
     }
     if let (Some(first), Some(target)) = (module.header.target, target) {

@@ -1,12 +1,14 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::ir::lex::Lexer;
 use crate::ptx::Space;
 use crate::span::Span;
 use crate::{ir, ptx};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "shared-initializer",
+pub(crate) const RULE: RuleId = "shared-initializer";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "Shared or local memory that is set up ahead",
     repairs: false,
     rejection: "initial value of 'tile' is not allowed in addrspace(3)",
@@ -22,7 +24,7 @@ const STORE_IT: &str = "store the value at the start of the kernel, before a bar
 
 fn has_value(name: &[u8], at: Span, out: &mut Findings) {
     out.error(
-        &RULE,
+        RULE,
         at,
         format!("{} is in shared or local memory, which cannot have an initializer", quoted(name)),
     )
@@ -31,7 +33,7 @@ fn has_value(name: &[u8], at: Span, out: &mut Findings) {
 
 fn is_value(name: &[u8], at: Span, out: &mut Findings) {
     out.error(
-        &RULE,
+        RULE,
         at,
         format!("{} is in shared memory, so its address cannot be an initializer", quoted(name)),
     )
@@ -39,13 +41,13 @@ fn is_value(name: &[u8], at: Span, out: &mut Findings) {
 }
 
 fn is_local(name: &[u8], at: Span, out: &mut Findings) {
-    out.error(&RULE, at, format!("{} is in local memory, which exists only inside a function", quoted(name)))
+    out.error(RULE, at, format!("{} is in local memory, which exists only inside a function", quoted(name)))
         .advise("declare it in the function that uses it, or move it to global memory");
 }
 
 pub(crate) fn in_ir(cx: &Context<'_>, module: &ir::Module<'_>, out: &mut Findings) {
     for (symbol, declaration) in
-        module.declarations().filter(|(_, found)| found.kind == ir::Kind::Variable && cx.runs(&RULE))
+        module.declarations().filter(|(_, found)| found.kind == ir::Kind::Variable && cx.runs(RULE))
     {
         let name = symbol.shown();
         if declaration.address_space == 5 && declaration.is_definition {
@@ -67,7 +69,7 @@ pub(crate) fn in_ir(cx: &Context<'_>, module: &ir::Module<'_>, out: &mut Finding
             b"zeroinitializer" | b"null" | b"false" | b"0" | b"0.0" | b"0.000000e+00" | b"0xH0000"
             | b"0xR0000" | b"[" | b"{" | b"<" | b"c" => out
                 .warning(
-                    &RULE,
+                    RULE,
                     value,
                     format!("{} is in shared memory, so llc silently drops its initializer", quoted(&name)),
                 )
@@ -78,7 +80,7 @@ pub(crate) fn in_ir(cx: &Context<'_>, module: &ir::Module<'_>, out: &mut Finding
 }
 
 pub(crate) fn in_ptx(cx: &Context<'_>, module: &ptx::Module<'_>, out: &mut Findings) {
-    if !cx.runs(&RULE) {
+    if !cx.runs(RULE) {
         return;
     }
     for statement in &module.variables {

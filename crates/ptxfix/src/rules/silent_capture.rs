@@ -1,6 +1,6 @@
 use rustc_hash::FxHashSet;
 
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::ir::asm::{AsmText, is_enclosed};
 use crate::naming::split_index;
@@ -9,8 +9,10 @@ use crate::ptx::{Conflict, Meaning, Module};
 use crate::renaming::Request;
 use crate::report::Severity;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "silent-capture",
+pub(crate) const RULE: RuleId = "silent-capture";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A local name that may have captured a use",
     repairs: false,
     rejection: "",
@@ -41,17 +43,17 @@ pub(crate) static RULE: Rule = Rule {
 
 pub(crate) fn in_ptx(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
     let mut reported = FxHashSet::default();
-    for conflict in module.conflicts.iter().filter(|_| cx.runs(&RULE)) {
+    for conflict in module.conflicts.iter().filter(|_| cx.runs(RULE)) {
         if let Conflict::Captured { at, hider, hidden } = *conflict
             && reported.insert(hider)
         {
             let (name, kind) = (quoted(at.of(module.text)), module.symbols[hider].described());
             if matches!(hidden, Meaning::Symbol(outer) if module.symbols[outer].is_register()) {
-                out.warning(&RULE, at, format!("this inline asm declares its own {name}, which captures any operand that the compiler also calls {name}"))
+                out.warning(RULE, at, format!("this inline asm declares its own {name}, which captures any operand that the compiler also calls {name}"))
                     .advise("rename the register in the asm's source, or repair the IR, where operands can be told apart");
             } else {
                 out.warning(
-                    &RULE,
+                    RULE,
                     at,
                     format!(
                         "{name} means the {kind} here, but it could also mean {}",
@@ -70,7 +72,7 @@ pub(crate) fn in_ptx(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) 
 pub(crate) fn in_asm(cx: &Context<'_>, asm: &AsmText<'_, '_>, plan: &mut Plan<'_, '_>, out: &mut Findings) {
     let module = plan.module;
     for (id, symbol) in
-        module.symbols.iter().enumerate().filter(|(_, symbol)| symbol.is_register() && cx.runs(&RULE))
+        module.symbols.iter().enumerate().filter(|(_, symbol)| symbol.is_register() && cx.runs(RULE))
     {
         let (stem, highest) = match symbol.range {
             Some(size) => (symbol.name, Some(size.saturating_sub(1))),
@@ -90,14 +92,14 @@ pub(crate) fn in_asm(cx: &Context<'_>, asm: &AsmText<'_, '_>, plan: &mut Plan<'_
         };
         let Some(string) = asm.string_at(symbol.span.start()) else { continue };
         let request = |severity, consequence| {
-            Request::new(&RULE, severity, "is named like one of llc's own", consequence)
+            Request::new(RULE, severity, "is named like one of llc's own", consequence)
         };
         if !is_enclosed(module, symbol) {
             plan.request(id, request(Severity::Error, ", and has no braces to keep it apart"));
         } else if highest > Some(0) && asm.constraints(string).iter().any(|letter| letters.contains(letter)) {
             let request = request(Severity::Warning, ", so it can capture an operand");
             if cx.options.minimal {
-                out.warning(&RULE, symbol.span, request.message(&subject(symbol)))
+                out.warning(RULE, symbol.span, request.message(&subject(symbol)))
                     .advise("without --minimal, it is renamed");
             } else {
                 plan.request(id, request);

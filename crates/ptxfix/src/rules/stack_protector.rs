@@ -1,6 +1,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, in_all, quoted};
 use crate::ir::Module;
 use crate::ir::lex::{Lexer, Token};
@@ -8,8 +8,10 @@ use crate::report::Severity;
 use crate::sort;
 use crate::span::Span;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "stack-protector",
+pub(crate) const RULE: RuleId = "stack-protector";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A stack protector",
     repairs: true,
     rejection: "unable to lower stackguard",
@@ -39,7 +41,7 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
         .map(|(&name, &group)| (name, tokens(text, group).filter(is_protector).collect()))
         .collect();
     let (mut words, mut needed) = (Vec::new(), FxHashSet::default());
-    for function in module.functions.iter().filter(|_| cx.runs(&RULE)) {
+    for function in module.functions.iter().filter(|_| cx.runs(RULE)) {
         for token in tokens(text, function.attributes) {
             let own = is_protector(&token).then_some(token);
             for word in own.into_iter().chain(in_groups.get(token.of(text)).into_iter().flatten().copied()) {
@@ -71,6 +73,6 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
             quoted(first.of(text)),
             in_all(words.len())
         );
-        out.report(&RULE, Severity::of_edit(!needed.is_empty()), first, message).repaired("removed");
+        out.report(RULE, Severity::of_edit(!needed.is_empty()), first, message).repaired("removed");
     }
 }

@@ -1,14 +1,16 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, lossy, quoted};
 use crate::naming::{Fault, Namer, Place, clean, fault, legalize, split_index};
 use crate::ptx::{Module, Role, SymbolId, Undeclared, lex};
 use crate::report::{Rename, SymbolKind};
 use crate::sort;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "stale-name",
+pub(crate) const RULE: RuleId = "stale-name";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A use that kept the name llc changed",
     repairs: true,
     rejection: "Parsing error near '.state': syntax error",
@@ -50,7 +52,7 @@ pub(crate) fn check(
         .iter()
         .filter_map(|found| Some((found.span.of(module.text), illegal_use(module, found)?, found)))
         .collect();
-    if stale.is_empty() || !cx.runs(&RULE) {
+    if stale.is_empty() || !cx.runs(RULE) {
         return;
     }
     let firsts: FxHashMap<&[u8], usize> =
@@ -96,18 +98,18 @@ pub(crate) fn check(
                 (namer.pick(&legalize(name), None), SymbolKind::Variable)
             }
             Ok(None) => {
-                out.error(&RULE, first.span, message)
+                out.error(RULE, first.span, message)
                     .advise("give the text that declares it as well, so that the rename reaches both");
                 continue;
             }
             Err(()) => {
-                out.error(&RULE, first.span, message)
+                out.error(RULE, first.span, message)
                     .advise(format!("llc has renamed it to {} or to that with a number, and the PTX does not say which; repair the IR instead", quoted(&cleaned)));
                 continue;
             }
         };
         group.iter().for_each(|(.., found)| out.replace(found.span, &to));
-        out.error(&RULE, first.span, message).repaired(format!("changed to {}", quoted(&to)));
+        out.error(RULE, first.span, message).repaired(format!("changed to {}", quoted(&to)));
         let reason = "is a stale spelling".to_owned();
         out.renames.push(Rename {
             from: lossy(name),

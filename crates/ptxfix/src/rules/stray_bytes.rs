@@ -1,12 +1,14 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, in_all};
 use crate::ptx::{Module, lex};
 use crate::report::Severity;
 use crate::sort;
 use crate::span::{Span, line_end};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "stray-bytes",
+pub(crate) const RULE: RuleId = "stray-bytes";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "Bytes that ptxas does not read",
     repairs: true,
     rejection: "Unexpected non-ASCII character encountered",
@@ -18,7 +20,7 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
-    if !cx.runs(&RULE) {
+    if !cx.runs(RULE) {
         return;
     }
     final_nul(cx, module.text, out);
@@ -37,11 +39,11 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
                 );
             }
             let message = format!("a {place} has non-ASCII characters{}", in_all(runs.len()));
-            out.report(&RULE, Severity::of_edit(needed), first, message).repaired("changed to octal escapes");
+            out.report(RULE, Severity::of_edit(needed), first, message).repaired("changed to octal escapes");
         }
     }
     if let Some(&first) = in_code.first() {
-        out.error(&RULE, first, format!("the code has non-ASCII characters{}", in_all(in_code.len())))
+        out.error(RULE, first, format!("the code has non-ASCII characters{}", in_all(in_code.len())))
             .advise("a word processor may have changed a quote or a dash; type it again");
     }
 }
@@ -54,7 +56,7 @@ fn final_nul(cx: &Context<'_>, text: &[u8], out: &mut Findings) {
     if let Some(&first) = nuls.peek().filter(|_| cx.wants(needed)) {
         nuls.for_each(|nul| out.delete(nul));
         out.report(
-            &RULE,
+            RULE,
             Severity::of_edit(needed),
             first,
             "the text ends with a NUL, which ptxas 13 rejects",

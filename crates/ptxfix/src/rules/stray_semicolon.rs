@@ -1,9 +1,11 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings};
 use crate::ptx::{Module, Slip};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "stray-semicolon",
+pub(crate) const RULE: RuleId = "stray-semicolon";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A semicolon that ends nothing",
     repairs: true,
     rejection: "Parsing error near ';': syntax error",
@@ -15,9 +17,9 @@ pub(crate) static RULE: Rule = Rule {
 
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
     // In an excerpt, the statement may have stood in a gap.
-    let slips = module.slips.iter().filter(|_| cx.runs(&RULE) && !cx.excerpt);
+    let slips = module.slips.iter().filter(|_| cx.runs(RULE) && !cx.excerpt);
     let edits: Vec<_> = slips
         .filter_map(|slip| if let Slip::Semicolon(span) = *slip { Some((span, "")) } else { None })
         .collect();
-    out.replace_all(&RULE, &edits, "this `;` ends no statement, and PTX has no empty one", "removed");
+    out.replace_all(RULE, &edits, "this `;` ends no statement, and PTX has no empty one", "removed");
 }

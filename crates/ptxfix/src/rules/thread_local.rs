@@ -1,9 +1,11 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::ir::Module;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "thread-local",
+pub(crate) const RULE: RuleId = "thread-local";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A thread-local variable",
     repairs: false,
     rejection: "GlobalTLSAddress",
@@ -19,18 +21,18 @@ pub(crate) static RULE: Rule = Rule {
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
     for (symbol, declaration) in module
         .declarations()
-        .filter(|(symbol, found)| found.is_thread_local && symbol.uses().next().is_some() && cx.runs(&RULE))
+        .filter(|(symbol, found)| found.is_thread_local && symbol.uses().next().is_some() && cx.runs(RULE))
     {
         let name = quoted(symbol.shown());
         let found = if module.readers(cx.llc).may_predate(22) {
             out.error(
-                &RULE,
+                RULE,
                 declaration.name,
                 format!("{name} is `thread_local`, and a GPU has no such storage"),
             )
         } else {
             out.warning(
-                &RULE,
+                RULE,
                 declaration.name,
                 format!("{name} is `thread_local`, but llc 22 makes one copy that all threads share"),
             )

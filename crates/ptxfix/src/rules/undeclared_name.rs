@@ -1,12 +1,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Rule, stale_name};
+use super::{Rule, RuleId, stale_name};
 use crate::findings::{Context, Findings, in_all, lossy, quoted};
 use crate::naming::split_index;
 use crate::ptx::{Module, Role, Undeclared, lex, special};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "undeclared-name",
+pub(crate) const RULE: RuleId = "undeclared-name";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A name that nothing declares",
     repairs: false,
     rejection: "Unknown symbol '$warpid'",
@@ -35,7 +37,7 @@ pub(crate) fn special_meant(name: &[u8]) -> Option<String> {
 }
 
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
-    if module.undeclared.is_empty() || !cx.runs(&RULE) || !cx.is_whole(module) {
+    if module.undeclared.is_empty() || !cx.runs(RULE) || !cx.is_whole(module) {
         return;
     }
     let text = module.text;
@@ -67,7 +69,7 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
             Role::Callee => "declare the function above its first call",
             _ => "declare it, or correct the spelling",
         };
-        out.error(&RULE, first.span, format!("{} is not declared here{}{hint}", quoted(name), in_all(count)))
+        out.error(RULE, first.span, format!("{} is not declared here{}{hint}", quoted(name), in_all(count)))
             .advise(help);
     }
 }

@@ -1,11 +1,13 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::ir::intrinsics::{Origin, origin};
 use crate::report::Provider;
 use crate::span::Span;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "unknown-intrinsic",
+pub(crate) const RULE: RuleId = "unknown-intrinsic";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "An intrinsic that llc does not know",
     repairs: false,
     rejection: "Parsing error near '.gpu': syntax error",
@@ -46,16 +48,16 @@ pub(crate) fn in_ir(
             "use the llc that belongs to your compiler, or replace the call".to_owned(),
         ),
     };
-    if !is_explained && cx.runs(&RULE) {
-        out.error(&RULE, at, format!("{} {problem}", quoted(name))).advise(help);
+    if !is_explained && cx.runs(RULE) {
+        out.error(RULE, at, format!("{} {problem}", quoted(name))).advise(help);
     }
     Provider::Unresolved
 }
 
 pub(crate) fn in_ptx(cx: &Context<'_>, name: &[u8], at: Span, out: &mut Findings) {
-    if cx.runs(&RULE) {
+    if cx.runs(RULE) {
         out.error(
-            &RULE,
+            RULE,
             at,
             format!("{} is an intrinsic that llc did not know, and left as an extern", quoted(name)),
         )

@@ -1,6 +1,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Rule, unknown_intrinsic};
+use super::{Rule, RuleId, unknown_intrinsic};
 use crate::findings::{Context, Findings, lossy, quoted};
 use crate::ir;
 use crate::ir::asm::Mentions;
@@ -10,8 +10,10 @@ use crate::ptx::{self, Space};
 use crate::report::Provider;
 use crate::span::Span;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "unresolved-extern",
+pub(crate) const RULE: RuleId = "unresolved-extern";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A symbol that nothing defines",
     repairs: false,
     rejection: "Unresolved extern function '__kmpc_barrier'",
@@ -122,7 +124,7 @@ fn function(cx: &Context<'_>, external: External<'_>, new_name: Option<&String>,
     out.external_call(new_name.unwrap_or(&name), provider, external.at, external.calls);
     if let Some(help) = help.filter(|_| external.is_blamed && is_whole_program(cx)) {
         out.error(
-            &RULE,
+            RULE,
             external.at,
             format!("function {} is used, but nothing defines it", quoted(external.name)),
         )
@@ -133,7 +135,7 @@ fn function(cx: &Context<'_>, external: External<'_>, new_name: Option<&String>,
 fn variable(cx: &Context<'_>, name: &[u8], at: Span, out: &mut Findings) {
     if is_whole_program(cx) {
         out.warning(
-            &RULE,
+            RULE,
             at,
             format!("nothing defines the extern variable {}, so ptxas makes a new one", quoted(name)),
         )
@@ -142,7 +144,7 @@ fn variable(cx: &Context<'_>, name: &[u8], at: Span, out: &mut Findings) {
 }
 
 fn is_whole_program(cx: &Context<'_>) -> bool {
-    cx.runs(&RULE) && !cx.options.relocatable && !cx.excerpt
+    cx.runs(RULE) && !cx.options.relocatable && !cx.excerpt
 }
 
 pub(crate) fn in_ptx(

@@ -1,12 +1,14 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::ir::call::Call;
 use crate::ir::redirect::Redirects;
 use crate::ir::{Kind, Module, Role};
 use crate::math::Type;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "unsupported-construct",
+pub(crate) const RULE: RuleId = "unsupported-construct";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "IR that has no PTX form",
     repairs: false,
     rejection: "Parsing error near ';': syntax error",
@@ -33,12 +35,12 @@ pub(crate) fn check(
     out: &mut Findings,
 ) {
     let (text, may_be_14) = (module.text, module.readers(cx.llc).may_predate(16));
-    for (id, symbol) in module.symbols.iter().enumerate().filter(|_| cx.runs(&RULE)) {
+    for (id, symbol) in module.symbols.iter().enumerate().filter(|_| cx.runs(RULE)) {
         let Some(declaration) = &symbol.declaration else { continue };
         let name = || quoted(symbol.shown());
         if declaration.keyword.of(text) == b"ifunc" && symbol.uses().next().is_some() {
             out.error(
-                &RULE,
+                RULE,
                 declaration.name,
                 format!("{} is an `ifunc`, and a GPU has no loader to resolve it", name()),
             )
@@ -52,7 +54,7 @@ pub(crate) fn check(
             .find(|found| text[..found.span.start()].trim_ascii_end().ends_with(b"blockaddress("))
         {
             out.error(
-                &RULE,
+                RULE,
                 found.span,
                 format!("a `blockaddress` in {} cannot be an initializer in PTX", name()),
             )
@@ -68,7 +70,7 @@ pub(crate) fn check(
                 Call::to(text, found.span).is_some_and(|call| call.arguments.len() > fixed.len())
             })
         {
-            out.error(&RULE, found.span, format!("llc 14 cannot pass the variadic arguments of {}", name()))
+            out.error(RULE, found.span, format!("llc 14 cannot pass the variadic arguments of {}", name()))
                 .advise("use llc 16 or later, or pass them in a struct");
         }
     }

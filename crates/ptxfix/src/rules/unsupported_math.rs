@@ -1,11 +1,13 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::math::{Operation, Scalar, Signature};
 use crate::report::Severity;
 use crate::span::Span;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "unsupported-math",
+pub(crate) const RULE: RuleId = "unsupported-math";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "A math name that libdevice cannot serve",
     repairs: false,
     rejection: "Unresolved extern function 'log'",
@@ -36,7 +38,7 @@ pub(crate) fn mismatch(
     operation: &Operation,
     call: &Signature,
 ) {
-    if !cx.runs(&RULE) {
+    if !cx.runs(RULE) {
         return;
     }
     let (name, given) = (quoted(name), quoted(call.to_string()));
@@ -53,7 +55,7 @@ pub(crate) fn mismatch(
             "convert the values to types that it takes, or define the function",
         ),
     };
-    out.report(&RULE, severity, at, message).advise(help);
+    out.report(RULE, severity, at, message).advise(help);
 }
 
 pub(crate) fn mismatch_in_ptx(
@@ -64,7 +66,7 @@ pub(crate) fn mismatch_in_ptx(
     name: &[u8],
     operation: &Operation,
 ) {
-    if !cx.runs(&RULE) {
+    if !cx.runs(RULE) {
         return;
     }
     let (message, help) = match operation.expected() {
@@ -80,7 +82,7 @@ pub(crate) fn mismatch_in_ptx(
             "repair the IR that this came from, where a wrapper can adapt the call",
         ),
     };
-    out.report(&RULE, severity, at, message).advise(help);
+    out.report(RULE, severity, at, message).advise(help);
 }
 
 pub(crate) fn blocked(
@@ -91,8 +93,8 @@ pub(crate) fn blocked(
     name: &[u8],
     obstacle: &str,
 ) {
-    if cx.runs(&RULE) {
-        out.report(&RULE, severity, at, format!("{} needs libdevice, but {obstacle}", quoted(name)))
+    if cx.runs(RULE) {
+        out.report(RULE, severity, at, format!("{} needs libdevice, but {obstacle}", quoted(name)))
             .advise("repair the module before libdevice is linked into it");
     }
 }

@@ -1,4 +1,4 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::ir;
 use crate::ptx::features::{Version, words};
@@ -6,8 +6,10 @@ use crate::ptx::{Module, architecture};
 use crate::report::Severity;
 use crate::span::Span;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "unsynced-warp",
+pub(crate) const RULE: RuleId = "unsynced-warp";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "shfl or vote without .sync",
     repairs: false,
     rejection: "is not supported on .target sm_70 and higher from PTX ISA version 6.4",
@@ -36,8 +38,8 @@ fn unsynced(module: &Module<'_>) -> Vec<Span> {
 }
 
 fn report(cx: &Context<'_>, severity: Severity, name: &[u8], at: Span, out: &mut Findings) {
-    if cx.runs(&RULE) {
-        out.report(&RULE, severity, at, format!("{} has no `.sync`, which sm_70 and later need from PTX 6.4 on", quoted(name)))
+    if cx.runs(RULE) {
+        out.report(RULE, severity, at, format!("{} has no `.sync`, which sm_70 and later need from PTX 6.4 on", quoted(name)))
             .advise("use the `.sync` form, with the mask of the threads that take part: `0xffffffff` for a whole warp");
     }
 }

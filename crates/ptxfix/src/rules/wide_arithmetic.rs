@@ -1,12 +1,14 @@
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, lossy};
 use crate::ir::lex::Lexer;
 use crate::ir::{Module, call, types};
 use crate::math::{Scalar, Type};
 use crate::toolchain::Llc;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "wide-arithmetic",
+pub(crate) const RULE: RuleId = "wide-arithmetic";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "i128 or fp128 arithmetic that needs a library",
     repairs: false,
     rejection: "unsupported library call operation",
@@ -48,7 +50,7 @@ const OPCODES: [&str; 17] = [
 
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
     let llc = module.readers(cx.llc);
-    for (found, lexer) in module.instructions(&OPCODES).filter(|_| cx.runs(&RULE)) {
+    for (found, lexer) in module.instructions(&OPCODES).filter(|_| cx.runs(RULE)) {
         let opcode = found.opcode.of(module.text);
         let Some(wide) = failing_type(opcode, lexer, llc) else { continue };
         let (who, help) = match wide {
@@ -60,7 +62,7 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
             _ => ("llc", "convert the two 64-bit halves yourself"),
         };
         out.error(
-            &RULE,
+            RULE,
             found.opcode,
             format!("`{}` on `{wide}` needs a library call, which {who} cannot make on a GPU", lossy(opcode)),
         )

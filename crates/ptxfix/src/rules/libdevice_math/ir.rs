@@ -45,7 +45,7 @@ pub(crate) fn check(
     redirects: &mut Redirects<'_, '_>,
     out: &mut Findings,
 ) {
-    if !cx.runs(&RULE) {
+    if !cx.runs(RULE) {
         return;
     }
     let external = module
@@ -160,7 +160,7 @@ fn substitute(
             ),
             _ => NO_LIBM.to_owned(),
         };
-        let found = out.report(&RULE, *severity, first, format!("{} {problem}", quoted(name)));
+        let found = out.report(RULE, *severity, first, format!("{} {problem}", quoted(name)));
         let is_off =
             cx.options.libdevice == Libdevice::Never && fit.target.body == Body::Libdevice && !is_libdevice;
         if is_off || !cx.wants(*severity == Severity::Error) {

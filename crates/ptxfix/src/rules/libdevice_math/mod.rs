@@ -4,12 +4,14 @@ mod ptx;
 pub(crate) use ir::{check as in_ir, record};
 pub(crate) use ptx::check as in_ptx;
 
-use super::Rule;
+use super::{Rule, RuleId};
 use crate::findings::Context;
 use crate::report::Severity;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "libdevice-math",
+pub(crate) const RULE: RuleId = "libdevice-math";
+
+pub(crate) const ENTRY: Rule = Rule {
+    id: RULE,
     title: "Math that only libdevice has",
     repairs: true,
     rejection: "no libcall available for fexp",

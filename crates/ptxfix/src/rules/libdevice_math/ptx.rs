@@ -20,7 +20,7 @@ pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>, out: &mut Finding
     let externs = module
         .prototypes
         .iter()
-        .filter(|prototype| !module.symbols[prototype.symbol].is_defined && cx.runs(&RULE));
+        .filter(|prototype| !module.symbols[prototype.symbol].is_defined && cx.runs(RULE));
     let mut externs: Vec<(&Prototype, Operation)> = externs
         .filter_map(|found| Some((found, Operation::named(module.symbols[found.symbol].name)?)))
         .collect();
@@ -29,8 +29,13 @@ pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>, out: &mut Finding
     }
     sort::by(&mut externs, |(prototype, _)| prototype.symbol);
     let calls = module.calls_of_externs();
-    let by_name: FxHashMap<&[u8], &Symbol<'_>> =
-        module.symbols.iter().rev().map(|symbol| (symbol.name, symbol)).collect();
+    let by_name: FxHashMap<&[u8], &Symbol<'_>> = module
+        .symbols
+        .iter()
+        .rev()
+        .filter(|symbol| symbol.starts_with(libdevice::PREFIX) || symbol.starts_with("ptxfix_"))
+        .map(|symbol| (symbol.name, symbol))
+        .collect();
     // Where the output first declares each target.
     let mut declared: FxHashMap<String, usize> = FxHashMap::default();
 
@@ -83,7 +88,7 @@ pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>, out: &mut Finding
             () if is_gcc => "is a math library function, which ptxas alone cannot resolve",
             () => NO_LIBM,
         };
-        let found = out.report(&RULE, severity, first, format!("{} {problem}", quoted(name)));
+        let found = out.report(RULE, severity, first, format!("{} {problem}", quoted(name)));
         if let Some(help) = refusal {
             found.advise(help);
             out.external_call(&lossy(name), Provider::Unresolved, first, count);
@@ -214,7 +219,7 @@ fn retype_for_linking<'p>(
             "the prototype of {} has float types, which nvlink does not match with libdevice's",
             quoted(name)
         );
-        out.error(&RULE, first, message).repaired("changed to bit types of the same width");
+        out.error(RULE, first, message).repaired("changed to bit types of the same width");
     }
 }
 

@@ -1,3 +1,0 @@
-pub fn run() -> anyhow::Result<()> {
-    Ok(())
-}

@@ -1,0 +1,76 @@
+//! Times whole processes side by side, and prints the tables of `docs/performance.md`.
+
+mod growth;
+mod timing;
+
+use std::fs;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use self::timing::{FOLDER, PTXFIX, side_by_side};
+use crate::process::{Run, command};
+use crate::{dist, judges};
+
+const ROUNDS: usize = 21;
+
+pub fn run() -> Result<()> {
+    let (judges, chromium) = (judges::compilers()?, judges::chromium()?);
+    command("cargo build --locked --release -p ptxfix-cli").run()?;
+    // In a process of its own: a child's peak memory starts at its parent's.
+    Command::new(std::env::current_exe()?).arg("dist").run()?;
+    fs::create_dir_all(FOLDER)?;
+    let (ir, ptx) = (format!("{FOLDER}/libclc.ll"), format!("{FOLDER}/libclc.ptx"));
+    fs::copy(judges.join("corpus/libclc.ll"), &ir)?;
+    side_by_side(&[&[PTXFIX, &ir, "-o", &format!("{FOLDER}/fixed.ll")]], 1)?;
+    command(&format!("llc-22 -O0 -mcpu=sm_80 {FOLDER}/fixed.ll -o {ptx}")).run()?;
+    dist::esbuild(&format!(
+        "tests/browser/bench.ts --platform=node --format=esm --packages=external --outfile={FOLDER}/bench.mjs"
+    ))?;
+
+    let on_ir: [&[&str]; 4] = [
+        &[PTXFIX, &ir],
+        &["sed", "-E", r"s/@llvm\.(exp|sin|cos|log|pow)\.f32/@__nv_\1f/g", &ir],
+        &["opt-22", "-S", &ir],
+        &["cat", &ir],
+    ];
+    let on_ptx: [&[&str]; 3] = [&[PTXFIX, &ptx], &["sed", "s/_Z10native_expf/x/g", &ptx], &["cat", &ptx]];
+    println!("\n| Input | Program | Time | Against sed | Peak memory |\n|---|---|--:|--:|--:|");
+    for (input, lines) in [(&ir, &on_ir[..]), (&ptx, &on_ptx)] {
+        let name =
+            format!("{}, {:.0} MB", &input[FOLDER.len() + 1..], fs::metadata(input)?.len() as f64 / 1e6);
+        let costs = side_by_side(lines, ROUNDS)?;
+        for (line, cost) in lines.iter().zip(&costs) {
+            let (program, ratio) =
+                (line[0].rsplit('/').next().unwrap_or_default(), cost.milliseconds / costs[1].milliseconds);
+            println!(
+                "| {name} | {program} | {:.0} ms | {ratio:.2} | {} MB |",
+                cost.milliseconds,
+                cost.peak_bytes / 1_000_000
+            );
+        }
+    }
+
+    let printed = command(&format!("node {FOLDER}/bench.mjs {PTXFIX} {ir} {ptx} {FOLDER}/output"))
+        .env("CHROMIUM", chromium)
+        .stderr(std::io::stderr())
+        .read();
+    let browser: Value = serde_json::from_str(&printed.context("the benchmark in Chromium failed")?)?;
+    println!("\n| In Chromium | Time | Compared with | Its time | Ratio |\n|---|--:|---|--:|--:|");
+    for row in browser.as_array().into_iter().flatten() {
+        let (word, number) = (
+            |index: usize| row[index].as_str().unwrap_or_default(),
+            |index: usize| row[index].as_f64().unwrap_or(f64::NAN),
+        );
+        println!(
+            "| {} | {:.0} ms | {} | {:.0} ms | {:.2} |",
+            word(0),
+            number(1),
+            word(2),
+            number(3),
+            number(1) / number(3)
+        );
+    }
+    growth::run()
+}

@@ -1,0 +1,25 @@
+#![no_main]
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use ptxfix_view::stored::Work;
+
+/// Whatever opens can be shared and saved again, and comes back the same.
+fn check(opened: Option<Work>) {
+    let Some(work) = opened else { return };
+    if let Ok(fragment) = work.to_fragment() {
+        assert_eq!(Work::from_fragment(&fragment), Ok(Some(work.clone())));
+    }
+    assert_eq!(Work::from_draft(&work.to_draft()), Ok(work));
+}
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let text = String::from_utf8_lossy(input);
+    // The input stands for each layer of a link in turn, since chance gets past no checksum.
+    let packed = [input, &miniz_oxide::deflate::compress_to_vec_zlib(input, 1)]
+        .map(|bytes| format!("v1.{}", BASE64_URL_SAFE_NO_PAD.encode(bytes)));
+    for fragment in [&text[..], &packed[0], &packed[1]] {
+        check(Work::from_fragment(fragment).ok().flatten());
+    }
+    check(Work::from_draft(&text).ok());
+});

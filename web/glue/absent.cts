@@ -1,0 +1,3 @@
+// Stands in for CodeMirror's language support, which its commands import. None in keys.ts calls it.
+
+export = {};
