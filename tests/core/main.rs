@@ -2,6 +2,7 @@
 
 mod cases;
 mod diff;
+mod fuzzed;
 mod inline_asm;
 mod input;
 mod ir_names;

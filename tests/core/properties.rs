@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use proptest::test_runner::{Config, RngAlgorithm, TestError, TestRng, TestRunner};
 
-use crate::support::{HEADER, TRIPLE, cases, fix, options};
+use crate::support::{HEADER, TRIPLE, cases, check_any, fix, options};
 
 fn check<S: Strategy>(cases: u32, strategy: S, property: impl Fn(S::Value)) {
     let config = Config { cases, failure_persistence: None, ..Config::default() };
@@ -15,7 +15,10 @@ fn check<S: Strategy>(cases: u32, strategy: S, property: impl Fn(S::Value)) {
         property(value);
         Ok(())
     });
-    holds.unwrap_or_else(|failure| panic!("{:.5000}", failure.to_string()));
+    // The reason has the text. The input would be a list of bytes.
+    if let Err(TestError::Fail(reason, _) | TestError::Abort(reason)) = holds {
+        panic!("{reason}");
+    }
 }
 
 fn flags() -> impl Strategy<Value = &'static str> {
@@ -66,7 +69,7 @@ fn a_case_with_lines_moved_or_lost_is_still_repaired_once() {
 }
 
 #[test]
-fn damaged_text_never_panics() {
+fn damaged_text_never_panics_and_is_repaired_once() {
     let inputs: Vec<Vec<u8>> = cases().iter().map(|case| case.input()).collect();
     let byte = prop_oneof![any::<u8>(), select(&b"{}()[]<>\"@%$.,;:=\\/*\n\0"[..])];
     check(
@@ -80,6 +83,10 @@ fn damaged_text_never_panics() {
             for input in [&input[..], &input[..cut.index(input.len())], &input[cut.index(input.len())..]] {
                 if let Ok(outcome) = ptxfix::fix(input, &options(flags)) {
                     assert_eq!(outcome.patch("k").is_empty(), outcome.text() == input);
+                    check_any(
+                        input,
+                        if outcome.report().language == ptxfix::Language::Ptx { "ptx" } else { "ir" },
+                    );
                 }
             }
         },

@@ -100,7 +100,7 @@ fn driver(subjects: &[Subject]) -> String {
             let value = |at: usize| {
                 format!(
                     "{scalar} 0x{:016X}",
-                    OPERANDS[if at % lanes == 0 { index } else { 0 }][at / lanes].to_bits()
+                    OPERANDS[if at.is_multiple_of(lanes) { index } else { 0 }][at / lanes].to_bits()
                 )
             };
             let (operands, label) =

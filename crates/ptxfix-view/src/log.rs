@@ -24,6 +24,7 @@ const CAUSES: &[(&[&str], &[&str])] = &[
             "parenthesized-name",
             "file-directive",
             "repeated-header",
+            "broken-declaration",
             "unsupported-construct",
         ],
     ),

@@ -65,8 +65,20 @@ impl Findings {
         self.edits.push(Edit { span, text: edit::text(text) });
     }
 
-    pub fn replace_shared(&mut self, span: Span, text: &Text) {
-        self.edits.push(Edit { span, text: text.clone() });
+    /// Replaces a name. Where only its own punctuation kept it from a neighbour, as in `.u32.x`, a space now does.
+    pub fn respell(&mut self, source: &[u8], name: Span, text: &Text, joins: impl Fn(u8) -> bool) {
+        let gap = |one: Option<&u8>, other: Option<&u8>| {
+            one.zip(other).is_some_and(|(&one, &other)| joins(one) && joins(other))
+        };
+        let before = gap(source[..name.start()].last(), text.first())
+            && !gap(source[..name.start()].last(), name.of(source).first());
+        let after = gap(text.last(), source.get(name.end())) && name.of(source).ends_with(b"\"");
+        let text = if before || after {
+            edit::text([&b" "[..usize::from(before)], text, &b" "[..usize::from(after)]].concat())
+        } else {
+            text.clone()
+        };
+        self.edits.push(Edit { span: name, text });
     }
 
     pub fn insert(&mut self, offset: usize, text: impl AsRef<[u8]>) {

@@ -48,7 +48,9 @@ fn on_ptx(cx: &Context<'_>, module: &ptx::Module<'_>, out: &mut Findings) {
     let explained = rules::libdevice_math::in_ptx(cx, &mut plan, out);
     let mut namer = Namer::default();
     rules::exported_rename::follow_in_ptx(cx, &mut plan, &mut namer, out);
+    rules::stale_name::reserve(module, &mut namer);
     let new_names = names_in_ptx(cx, plan, &mut namer, out);
+    let stale_uses = rules::stale_name::check(cx, module, &new_names, &mut namer, out);
     rules::unresolved_extern::in_ptx(cx, module, &explained, &new_names, out);
 
     let (stated, target) = rules::repeated_header::check(cx, module, out);
@@ -72,7 +74,7 @@ fn on_ptx(cx: &Context<'_>, module: &ptx::Module<'_>, out: &mut Findings) {
     if cx.census.has_odd_bytes {
         rules::stray_bytes::check(cx, module, out);
     }
-    rules::late_declaration::check(cx, module, out);
+    rules::late_declaration::check(cx, module, &stale_uses, out);
     rules::link_libdevice::in_ptx(cx, module, target, out);
 }
 
@@ -89,10 +91,9 @@ fn names_in_ptx(
     rules::hidden_symbol::in_ptx(cx, &mut plan);
     rules::bare_register::check(cx, &mut plan);
     rules::ambiguous_name::check(cx, module, out);
+    rules::broken_declaration::check(cx, module, out);
     rules::silent_capture::in_ptx(cx, module, out);
-    let new_names = plan.apply(cx, namer, out);
-    rules::stale_name::check(cx, module, &new_names, namer, out);
-    new_names
+    plan.apply(cx, namer, out)
 }
 
 fn on_ir(cx: &Context<'_>, mut module: ir::Module<'_>, out: &mut Findings) -> Result<(), Error> {
@@ -146,6 +147,7 @@ fn names_and_asm_in_ir(
         .iter()
         .filter(|symbol| !symbol.span.is_empty())
         .for_each(|symbol| plan.namer.reserve(symbol.name, symbol.range));
+    rules::stale_name::reserve(&asm, &mut plan.namer);
     rules::exported_rename::follow_in_ir(
         cx,
         &mut plan,
@@ -165,7 +167,8 @@ fn names_and_asm_in_ir(
     }
     rules::hidden_symbol::in_asm(cx, &asm_text, &mut asm_plan);
     rules::silent_capture::in_asm(cx, &asm_text, &mut asm_plan, &mut in_asm);
-    names_in_ptx(cx, asm_plan, &mut plan.namer, &mut in_asm);
+    let names_in_asm = names_in_ptx(cx, asm_plan, &mut plan.namer, &mut in_asm);
+    rules::stale_name::check(cx, &asm, &names_in_asm, &mut plan.namer, &mut in_asm);
     rules::double_percent::check(cx, &asm, &mut in_asm);
     rules::stray_semicolon::check(cx, &asm, &mut in_asm);
     rules::stray_bytes::check(cx, &asm, &mut in_asm);

@@ -2,6 +2,7 @@
 
 use crate::options::Language;
 use crate::span::{Span, line_end};
+use crate::{ir, ptx};
 
 const VERTICAL_TAB: u8 = 0x0B;
 
@@ -16,7 +17,8 @@ pub(super) fn find(text: &[u8], language: Language) -> Vec<(Span, &'static str)>
                 .map_or(text.len(), |close| from + close + closer.len())
         };
         let (length, replacement) = match &text[at..] {
-            [b'"', ..] => (past(b"\"", at + 1) - at, None),
+            [b'"', ..] if language == Language::LlvmIr => (ir::lex::string_end(text, at) - at, None),
+            [b'"', ..] => (ptx::lex::string(text, at) - at, None),
             [b'/', b'*', ..] => (past(b"*/", at + 2) - at, None),
             [b';', ..] if language == Language::LlvmIr => (line_end(text, at) - at, None),
             [b'/', b'/', ..] => (line_end(text, at) - at, None),

@@ -23,7 +23,8 @@ pub(crate) struct Wrapping {
 
 pub(super) fn find(text: &[u8], all: Span, census: Census) -> Wrapping {
     let mut blocks = if census.has_fence { fenced_blocks(text, all) } else { Vec::new() };
-    blocks.retain(|&block| guess(&unquoted(text, block)).is_some_and(|found| found != Guess::Log));
+    let is_only_one = blocks.len() == 1;
+    blocks.retain(|&block| guess(&unquoted(text, block)).map_or(is_only_one, |found| found != Guess::Log));
     // A report often shows the source, the failing line and the module. The module is the longest code.
     let is_code = |block: &Span| matches!(guess(&unquoted(text, *block)), Some(Guess::Code(_)));
     let (code, what) =
@@ -89,15 +90,17 @@ fn fenced_blocks(text: &[u8], all: Span) -> Vec<Span> {
     let mut open: Option<(u8, usize)> = None;
     for line in lines(text, all) {
         match (fence(line), open) {
-            (Some(_), None) if blocks.is_empty() && starts_as_code(text, all) => {
-                // Only the closing fence was copied, or this one is part of a comment.
-                let is_last = text[line.end()..].trim_ascii().is_empty();
-                return if is_last { vec![Span::new(all.start(), line.start())] } else { blocks };
+            // Only the closing fence was copied.
+            (Some(_), None) if blocks.is_empty() && text[line.end()..].trim_ascii().is_empty() => {
+                return vec![Span::new(all.start(), line.start())];
             }
+            // This one is part of a comment.
+            (Some(_), None) if blocks.is_empty() && starts_as_code(text, all) => return blocks,
             (Some(sign), None) => open = Some((sign, line.end())),
-            (Some(sign), Some((opened, start))) if sign == opened => {
+            (Some(sign), Some((opened, start))) => {
                 blocks.push(Span::new(start, line.start()));
-                open = None;
+                // A fence of the other kind opens an inner block.
+                open = (sign != opened).then_some((sign, line.end()));
             }
             _ => {}
         }

@@ -85,7 +85,7 @@ impl<'m, 'a> AsmText<'m, 'a> {
                 .iter()
                 .enumerate()
                 .filter_map(|(id, symbol)| Some((id, symbol.printed()?.to_vec())));
-            this.around = named.filter(|(_, name)| !name.starts_with(b"llvm.")).collect();
+            this.around = named.filter(|(_, name)| !name.is_empty() && !name.starts_with(b"llvm.")).collect();
             this.around.extend(names_from_llc(ir).into_iter().map(|(id, name)| (id, name.into_bytes())));
         }
         this

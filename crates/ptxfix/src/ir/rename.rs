@@ -1,5 +1,6 @@
 //! The new names of an IR module's symbols, and the edits to every mention.
 
+use super::lex::is_word_byte;
 use super::module::{Kind, Module, Name, Role, Symbol, SymbolId};
 use crate::edit;
 use crate::findings::{Context, Findings};
@@ -51,7 +52,7 @@ impl<'m, 'a> Plan<'m, 'a> {
         let mut named_numbers = Vec::new();
         for (id, choice) in self.made(cx) {
             let symbol = &self.module.symbols[id];
-            respell(symbol, format!("@{}", choice.name), out);
+            respell(self.module.text, symbol, format!("@{}", choice.name), out);
             match &symbol.name {
                 // A bare `comdat` names the comdat after its symbol.
                 Name::Text(name) => {
@@ -61,7 +62,7 @@ impl<'m, 'a> Plan<'m, 'a> {
                         .get(name)
                         .into_iter()
                         .flatten()
-                        .for_each(|&span| out.replace_shared(span, &spelling));
+                        .for_each(|&span| out.respell(self.module.text, span, &spelling, is_word_byte));
                 }
                 Name::Number(number) => named_numbers.push(*number),
             }
@@ -77,18 +78,18 @@ impl<'m, 'a> Plan<'m, 'a> {
             if let Name::Number(number) = symbol.name
                 && let Err(gaps @ 1..) = named_numbers.binary_search(&number)
             {
-                respell(symbol, format!("@{}", number as usize - gaps), out);
+                respell(self.module.text, symbol, format!("@{}", number as usize - gaps), out);
             }
         }
     }
 }
 
-pub(crate) fn respell(symbol: &Symbol<'_>, spelling: impl AsRef<[u8]>, out: &mut Findings) {
+pub(crate) fn respell(text: &[u8], symbol: &Symbol<'_>, spelling: impl AsRef<[u8]>, out: &mut Findings) {
     let spelling = edit::text(spelling);
     let declared = symbol.declaration.iter().map(|declaration| declaration.name);
     declared
         .chain(symbol.references.iter().map(|reference| reference.span))
-        .for_each(|span| out.replace_shared(span, &spelling));
+        .for_each(|span| out.respell(text, span, &spelling, is_word_byte));
 }
 
 pub(crate) fn subject<'a>(symbol: &Symbol<'_>, name: &'a [u8]) -> Subject<'a> {

@@ -7,6 +7,7 @@ use super::module::{
     Conflict, Kind, Linkage, Prototype, RegisterType, Role, Space, Symbol, SymbolId, Variables,
 };
 use super::scan::Scanner;
+use super::scope::MOST_RIVALS;
 use super::{features, lex};
 use crate::naming::{self, Fault};
 use crate::span::Span;
@@ -42,7 +43,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn variables(&mut self, start: usize, prefix: &Prefix, kind: Kind) {
-        let (mut first, mut has_initializer) = (None, false);
+        let (mut first, mut has_initializer, known) = (None, false, self.module.symbols.len());
         while let Some(symbol) = self.declarator(prefix, kind) {
             let declared = (symbol.span, self.add(symbol, false));
             first.get_or_insert(declared);
@@ -55,11 +56,24 @@ impl<'a> Scanner<'a> {
                 break;
             }
         }
-        self.eat(b';');
+        if !self.eat(b';') {
+            self.note_broken(
+                self.at,
+                first.map(|(_, id)| id).into_iter().chain(known..self.module.symbols.len()),
+            );
+        }
         if let Some(first) = first.filter(|&(_, id)| has_initializer || self.module.symbols[id].is_global()) {
             let (span, linkage) =
                 (Span::new(start, self.at), prefix.linkage.map_or(Linkage::Internal, |(linkage, _)| linkage));
             self.module.variables.push(Variables { span, linkage, first, has_initializer });
+        }
+    }
+
+    /// Notes that a declaration goes wrong at an offset. A piece without a header may stop anywhere.
+    fn note_broken(&mut self, at: usize, symbols: impl Iterator<Item = SymbolId>) {
+        let (text, next) = (self.module.text, lex::trivia(self.module.text, at));
+        if next < text.len() || self.module.header.end > 0 {
+            self.module.broken.extend(symbols.map(|id| (Span::new(next, text.len().min(next + 1)), id)));
         }
     }
 
@@ -86,7 +100,7 @@ impl<'a> Scanner<'a> {
                 }
                 b"ptr" if prefix.kind == Some(Kind::Variable(Space::Param)) => is_pointer = true,
                 _ if is_pointer && Space::named(word).is_some() => {}
-                _ if !is_open => {
+                _ if !is_open || word.is_empty() => {
                     self.at = before;
                     break;
                 }
@@ -217,14 +231,15 @@ impl<'a> Scanner<'a> {
 
     fn function(&mut self, start: usize, prefix: &Prefix, kind: Kind) {
         let text = self.module.text;
-        let results = self.parameter_list();
+        let (results, results_end) = self.parameter_list();
         let (name, _) = self.declared_name(false);
-        let parameters = self.parameter_list();
+        let (parameters, parameters_end) = self.parameter_list();
         let signature_end = self.at;
         let no_return = self.tuning_directives();
         let end = self.at;
         let has_body = self.eat(b'{');
-        let end = if !has_body && self.eat(b';') { self.at } else { end };
+        let is_ended = has_body || self.eat(b';');
+        let end = if has_body { end } else { self.at };
         if has_body {
             // Functions do not nest. An excerpt may have lost the braces that close the last one.
             self.close_blocks();
@@ -244,6 +259,9 @@ impl<'a> Scanner<'a> {
             }
             first..self.module.symbols.len()
         });
+        if !(is_ended && results_end && parameters_end) {
+            self.note_broken(signature_end, [symbol].into_iter().chain(results.start..parameters.end));
+        }
         self.module.prototypes.push(Prototype {
             symbol,
             span: Span::new(start, end),
@@ -263,7 +281,8 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn parameter_list(&mut self) -> Vec<Symbol<'a>> {
+    /// Also tells whether it ends as it should.
+    fn parameter_list(&mut self) -> (Vec<Symbol<'a>>, bool) {
         let mut parameters = Vec::new();
         if self.eat(b'(') {
             loop {
@@ -273,9 +292,9 @@ impl<'a> Scanner<'a> {
                     break;
                 }
             }
-            self.eat(b')');
+            return (parameters, self.eat(b')'));
         }
-        parameters
+        (parameters, true)
     }
 
     /// `.maxntid 256, 1, 1`, `.noreturn` and their kind, between the parameters and the body. Gives the `.noreturn`.
@@ -355,6 +374,14 @@ impl<'a> Scanner<'a> {
         }
         if let Some(first) = hidden.filter(|&first| symbols[first].scope == symbols[id].scope) {
             self.module.conflicts.push(Conflict::Duplicate { first, second: id });
+            // The nearest may get a new name, and leave those below it in the way.
+            let below = |&other: &SymbolId| symbols[other].below.map(|below| below as usize);
+            let is_rival = |&other: &SymbolId| {
+                symbols[other].scope == symbols[id].scope
+                    && !(symbols[other].is_global() && symbols[id].is_global())
+            };
+            let others = std::iter::successors(below(&first), below).take(MOST_RIVALS).filter(is_rival);
+            self.module.conflicts.extend(others.map(|first| Conflict::Duplicate { first, second: id }));
         }
         id
     }

@@ -10,11 +10,12 @@ impl Scanner<'_> {
     /// Reads a directive, and tells whether it is one that no `;` ends.
     pub(super) fn directive(&mut self) -> bool {
         let (text, start) = (self.module.text, self.at);
-        self.at = lex::word(text, start + 1);
-        match &text[start + 1..self.at] {
-            b"version" => self.header(start, Self::token, |header| &mut header.version),
+        let word_end = lex::word(text, start + 1);
+        self.at = word_end;
+        match &text[start + 1..word_end] {
+            b"version" => self.header(start, Self::value, |header| &mut header.version),
             b"target" => self.header(start, Self::target, |header| &mut header.target),
-            b"address_size" => self.header(start, Self::token, |header| &mut header.address_size),
+            b"address_size" => self.header(start, Self::value, |header| &mut header.address_size),
             b"file" => self.file(),
             b"loc" => self.location(),
             b"section" => self.section(),
@@ -23,7 +24,8 @@ impl Scanner<'_> {
                 return false;
             }
         }
-        true
+        // One without its operand must not come to take what follows a `;` for it.
+        self.at > word_end
     }
 
     fn header(
@@ -87,6 +89,11 @@ impl Scanner<'_> {
         Span::new(start, end)
     }
 
+    /// The same, unless the next directive stands there.
+    fn value(&mut self) -> Span {
+        if self.peek().1 == b'.' { Span::at(self.at) } else { self.token() }
+    }
+
     fn skip_statement(&mut self) {
         while self.next_operand_byte().is_some_and(|byte| byte != b'}') {
             self.at += 1;
@@ -103,7 +110,7 @@ impl Scanner<'_> {
     }
 
     fn target(&mut self) -> Span {
-        let architecture = self.token();
+        let architecture = self.value();
         while let (comma, b',') = self.peek() {
             self.at = comma + 1;
             if self.token().of(self.module.text) == b"debug" && self.module.header.target.is_none() {

@@ -29,6 +29,9 @@ pub(crate) struct Module<'a> {
     /// `.version`, with its first place.
     pub features: FxHashMap<&'a [u8], Span>,
     pub slips: Vec<Slip>,
+
+    /// Each declaration that does not end as it should, and a symbol that it seems to declare.
+    pub broken: Vec<(Span, SymbolId)>,
     pub asm_copies: Vec<AsmCopy>,
     /// The stems of `.branchtargets L<3>`, which stand for labels without spelling them.
     pub label_ranges: Vec<&'a [u8]>,

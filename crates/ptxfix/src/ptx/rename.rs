@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::module::{Conflict, Kind, Meaning, Module, Role, Symbol, SymbolId};
 use crate::edit::{self, Text};
 use crate::findings::{Context, Findings};
-use crate::naming::{NameSet, Namer, clean, legalize, split_index, split_parameter};
+use crate::naming::{NameSet, Namer, clean, is_name_byte, legalize, split_index, split_parameter};
 use crate::renaming::{Request, Subject};
 use crate::rules::exported_rename;
 use crate::sort;
@@ -27,7 +27,7 @@ pub(crate) struct Plan<'m, 'a> {
 
 impl<'m, 'a> Plan<'m, 'a> {
     pub fn new(module: &'m Module<'a>) -> Self {
-        let mut pinned = FxHashSet::default();
+        let mut pinned: FxHashSet<SymbolId> = module.broken.iter().map(|&(_, id)| id).collect();
         for conflict in &module.conflicts {
             match *conflict {
                 Conflict::Ambiguous { one, other: Meaning::Symbol(other), .. } => pinned.extend([one, other]),
@@ -194,7 +194,7 @@ impl<'m, 'a> Plan<'m, 'a> {
     fn name_locals(&mut self, locals: impl Iterator<Item = SymbolId>, namer: &mut Namer) {
         let symbols = &self.module.symbols;
         let mut registers = RegisterNames::new(symbols);
-        let mut shared: FxHashMap<(&[u8], Option<u32>, Option<Option<u32>>), String> = FxHashMap::default();
+        let mut shared: FxHashMap<_, String> = FxHashMap::default();
         for id in locals {
             let symbol = &symbols[id];
             let bare = symbol.name.strip_prefix(b"%").unwrap_or(symbol.name);
@@ -221,13 +221,13 @@ impl<'m, 'a> Plan<'m, 'a> {
         for (&id, name) in &self.names {
             let (span, text) = (self.module.symbols[id].span, texts[id].insert(edit::text(name)));
             if !span.is_empty() {
-                out.replace_shared(span, text);
+                out.respell(self.module.text, span, text, is_name_byte);
             }
         }
         let mut uses = FxHashMap::default();
         for mention in &self.module.uses {
             if let Some(text) = &texts[mention.symbol()] {
-                out.replace_shared(mention.span, text);
+                out.respell(self.module.text, mention.span, text, is_name_byte);
                 *uses.entry(mention.symbol()).or_default() +=
                     usize::from(!matches!(mention.role, Role::Marker | Role::Redeclaration));
             }

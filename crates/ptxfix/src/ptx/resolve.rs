@@ -255,7 +255,7 @@ impl Scanner<'_> {
         if first == self.branches.len() {
             return;
         }
-        let mut by_asm: Option<FxHashMap<(&[u8], Option<u32>), SymbolId>> = None;
+        let mut by_asm: Option<FxHashMap<_, SymbolId>> = None;
         for mut branch in self.branches.split_off(first) {
             let (symbols, name) = (&self.module.symbols, branch.span.of(self.module.text));
             self.matches.clear();

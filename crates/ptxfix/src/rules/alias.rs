@@ -126,7 +126,7 @@ pub(crate) fn respell(
 ) {
     for (id, symbol) in module.symbols.iter().enumerate() {
         if let Some(spelling) = spellings.get(&symbol.span()).filter(|_| !is_renamed(id)) {
-            crate::ir::rename::respell(symbol, spelling.of(module.text), out);
+            crate::ir::rename::respell(module.text, symbol, spelling.of(module.text), out);
         }
     }
 }

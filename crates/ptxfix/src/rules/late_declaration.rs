@@ -4,7 +4,7 @@ use super::{Rule, RuleId};
 use crate::edit::{self, Edit};
 use crate::findings::{Context, Findings, quoted};
 use crate::graph;
-use crate::ptx::{Kind, Module, Prototype, Role, SymbolId};
+use crate::ptx::{Conflict, Kind, Module, Prototype, Role, SymbolId};
 use crate::sort;
 use crate::span::{Span, line_end, line_start};
 
@@ -39,14 +39,24 @@ pub(crate) const ENTRY: Rule = Rule {
 };
 
 /// Runs after every other rule, so that what it moves has their edits.
-pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
-    let mut late = late_uses(module);
+pub(crate) fn check(
+    cx: &Context<'_>,
+    module: &Module<'_>,
+    stale_uses: &[(SymbolId, Span)],
+    out: &mut Findings,
+) {
+    let mut late = late_uses(module, stale_uses);
     if late.is_empty() || !cx.runs(RULE) || !cx.is_whole(module) {
         return;
     }
     let initializers = module.initializer_graph();
     let is_tangled =
         graph::walk(&initializers, 0..initializers.len()).cycles.iter().any(|(from, to)| from != to);
+    let is_defined_twice = |conflict: &Conflict| matches!(*conflict, Conflict::Duplicate { second, .. } if module.symbols[second].scope == 0);
+    let header = [module.header.version, module.header.target, module.header.address_size];
+    let is_broken = header.into_iter().flatten().any(Span::is_empty)
+        || !module.broken.is_empty()
+        || module.conflicts.iter().any(is_defined_twice);
     let labels: FxHashSet<&[u8]> =
         module.symbols.iter().filter(|symbol| symbol.kind == Kind::Label).map(|symbol| symbol.name).collect();
     late.retain(|&(id, at)| {
@@ -61,6 +71,9 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
             () if labels.contains(symbol.name) => found
                 .advise("a label has this name too, and moving the declaration up would hide it; rename one"),
             () if at.start() < module.header.end => found.advise("put the header first"),
+            () if is_broken => {
+                found.advise("the declarations cannot be sorted while one is incomplete or repeated")
+            }
             () if symbol.is_function() => found.repaired("declared below the header"),
             () if is_tangled => {
                 found.advise("the declarations cannot be sorted while initializers form a cycle")
@@ -108,13 +121,13 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
 }
 
 /// Each symbol of the module that is used too early, with its first use, in the order of the text.
-fn late_uses(module: &Module<'_>) -> Vec<(SymbolId, Span)> {
+fn late_uses(module: &Module<'_>, stale_uses: &[(SymbolId, Span)]) -> Vec<(SymbolId, Span)> {
     let mut first: FxHashMap<SymbolId, Span> = FxHashMap::default();
-    for found in
-        module.uses.iter().filter(|found| !matches!(found.role, Role::Marker | Role::Debug | Role::Branch))
-    {
-        if found.span.start() < module.symbols[found.symbol()].span.start() {
-            first.entry(found.symbol()).or_insert(found.span);
+    let uses =
+        module.uses.iter().filter(|found| !matches!(found.role, Role::Marker | Role::Debug | Role::Branch));
+    for (id, at) in uses.map(|found| (found.symbol(), found.span)).chain(stale_uses.iter().copied()) {
+        if at.start() < module.symbols[id].span.start() && module.symbols[id].is_global() {
+            first.entry(id).or_insert(at);
         }
     }
     let mut late = Vec::from_iter(first);

@@ -1,6 +1,7 @@
 use super::{Rule, RuleId, undeclared_name};
 use crate::findings::{Context, Findings, quoted};
 use crate::ir::asm::AsmText;
+use crate::naming::has_filler;
 use crate::ptx::Module;
 use crate::sort;
 use crate::span::Span;
@@ -37,7 +38,7 @@ pub(crate) fn check(cx: &Context<'_>, text: &AsmText<'_, '_>, asm: &Module<'_>, 
     for &at in &text.lone_dollars {
         let Some(&name) = undeclared
             .get(undeclared.partition_point(|name| name.end() <= at))
-            .filter(|name| name.start() <= at)
+            .filter(|name| name.start() <= at && !has_filler(name.of(asm.text)))
         else {
             // Carried back to the IR, this becomes two.
             edits.push((Span::new(at, at + 1), "$"));

@@ -16,6 +16,7 @@ pub(crate) mod alias;
 pub(crate) mod ambiguous_name;
 pub(crate) mod atomic_ordering;
 pub(crate) mod bare_register;
+pub(crate) mod broken_declaration;
 pub(crate) mod cyclic_initializer;
 pub(crate) mod debug_target;
 pub(crate) mod double_percent;
@@ -65,6 +66,7 @@ pub const RULES: &[&Rule] = &[
     &exported_rename::ENTRY,
     &ambiguous_name::ENTRY,
     &undeclared_name::ENTRY,
+    &broken_declaration::ENTRY,
     &bare_register::ENTRY,
     &hidden_symbol::ENTRY,
     &duplicate_name::ENTRY,

@@ -44,7 +44,10 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
             group.iter().find(|found| found.has_body).unwrap_or(&group[0]),
             &module.symbols[group[0].symbol],
         );
-        for prototype in group.iter().filter(|found| found.span != model.span) {
+        for prototype in group
+            .iter()
+            .filter(|found| found.span != model.span && found.span.of(module.text).ends_with(b";"))
+        {
             reconcile(module, prototype, model, out);
         }
         if !symbol.is_defined && symbol.linkage != Linkage::Extern && cx.is_whole(module) {

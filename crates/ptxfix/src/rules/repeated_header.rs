@@ -1,3 +1,5 @@
+use rustc_hash::FxHashSet;
+
 use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::ptx::features::Version;
@@ -30,8 +32,13 @@ pub(crate) fn check(
     let text = module.text;
     let mut version = module.header.version.and_then(|span| Version::parse(span.of(text)));
     let (mut target, mut removed) = (module.header.target, Vec::new());
+    let broken: FxHashSet<usize> = module.broken.iter().map(|(at, _)| at.start()).collect();
     for slip in module.slips.iter().filter(|_| cx.runs(RULE)) {
         let Slip::Header { directive, operand, first } = *slip else { continue };
+        // Without it, a broken declaration before it could read as something else.
+        if operand.is_empty() || first.is_empty() || broken.contains(&directive.start()) {
+            continue;
+        }
         let is_plain = |span: Span| span.of(text).last().is_some_and(u8::is_ascii_digit);
         if Some(first) == module.header.version {
             version =

@@ -1,11 +1,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Rule, RuleId};
+use crate::edit;
 use crate::findings::{Context, Findings, lossy, quoted};
-use crate::naming::{Fault, Namer, Place, clean, fault, legalize, split_index};
+use crate::naming::{Fault, Namer, Place, clean, fault, is_name_byte, legalize, split_index};
 use crate::ptx::{Module, Role, SymbolId, Undeclared, lex};
 use crate::report::{Rename, SymbolKind};
 use crate::sort;
+use crate::span::Span;
 
 pub(crate) const RULE: RuleId = "stale-name";
 
@@ -40,28 +42,51 @@ pub(crate) const ENTRY: Rule = Rule {
     options: "",
 };
 
+/// Keeps a new name from being one that an unrelated, undeclared name would then be taken for.
+pub(crate) fn reserve(module: &Module<'_>, namer: &mut Namer) {
+    let mut strays = module.undeclared.iter().filter(|found| found.role != Role::Debug).peekable();
+    if strays.peek().is_some() {
+        let declared: FxHashSet<&[u8]> = module.symbols.iter().map(|symbol| symbol.name).collect();
+        for found in strays.filter(|found| !declared.contains(found.span.of(module.text))) {
+            let name = found.span.of(module.text);
+            // Inline asm may spell the name that an exported symbol is about to get.
+            if found.asm.is_none() || illegal_use(module, found).is_some() {
+                namer.reserve(clean(name).as_bytes(), None);
+            }
+        }
+    }
+}
+
+/// Gives the first use of each symbol that a stale name turns out to mean.
 pub(crate) fn check(
     cx: &Context<'_>,
     module: &Module<'_>,
     new_names: &FxHashMap<SymbolId, String>,
     namer: &mut Namer,
     out: &mut Findings,
-) {
+) -> Vec<(SymbolId, Span)> {
+    let mut bound = Vec::new();
     let mut stale: Vec<(&[u8], Fault, &Undeclared)> = module
         .undeclared
         .iter()
         .filter_map(|found| Some((found.span.of(module.text), illegal_use(module, found)?, found)))
         .collect();
     if stale.is_empty() || !cx.runs(RULE) {
-        return;
+        return bound;
     }
     let firsts: FxHashMap<&[u8], usize> =
         stale.iter().rev().map(|&(name, _, found)| (name, found.span.start())).collect();
     sort::by(&mut stale, |(name, ..)| firsts[name]);
     let groups: Vec<_> = stale.chunk_by(|a, b| a.0 == b.0).collect();
 
-    let declared: FxHashMap<&[u8], SymbolId> =
-        module.symbols.iter().enumerate().rev().map(|(id, symbol)| (symbol.name, id)).collect();
+    let declared: FxHashMap<&[u8], SymbolId> = module
+        .symbols
+        .iter()
+        .enumerate()
+        .rev()
+        .filter(|(_, symbol)| symbol.range.is_none())
+        .map(|(id, symbol)| (symbol.name, id))
+        .collect();
     let in_debug_data: FxHashSet<SymbolId> =
         module.uses.iter().filter(|found| found.role == Role::Debug).map(|found| found.symbol()).collect();
     let mut claims: FxHashMap<Vec<u8>, usize> = FxHashMap::default();
@@ -84,7 +109,7 @@ pub(crate) fn check(
             _ if declared.get(name).is_some_and(|id| new_names.contains_key(id)) => {
                 Ok(declared.get(name).copied())
             }
-            (Some(_), _) if claims[&cleaned] > 1 => Err(()),
+            (Some(_), _) if claims[&cleaned] > 1 || declared.contains_key(name) => Err(()),
             (Some(plain), Some(&[other])) if in_debug_data.contains(plain) => Ok(Some(other)),
             (Some(_), Some(_)) => Err(()),
             (plain, _) => Ok(plain.copied()),
@@ -108,7 +133,10 @@ pub(crate) fn check(
                 continue;
             }
         };
-        group.iter().for_each(|(.., found)| out.replace(found.span, &to));
+        group
+            .iter()
+            .for_each(|(.., found)| out.respell(module.text, found.span, &edit::text(&to), is_name_byte));
+        bound.extend(meant.ok().flatten().filter(|_| first.role != Role::Debug).map(|id| (id, first.span)));
         out.error(RULE, first.span, message).repaired(format!("changed to {}", quoted(&to)));
         let reason = "is a stale spelling".to_owned();
         out.renames.push(Rename {
@@ -122,6 +150,7 @@ pub(crate) fn check(
             span: first.span,
         });
     }
+    bound
 }
 
 /// The fault of an undeclared name, where it can only be a symbol's and no declaration elsewhere would make it legal.
@@ -141,11 +170,8 @@ pub(crate) fn illegal_use(module: &Module<'_>, found: &Undeclared) -> Option<Fau
         [] => found.role != Role::Debug,
         _ => !matches!(found.role, Role::Callee | Role::Branch),
     };
-    let is_special = || super::undeclared_name::special_meant(name).is_some();
-    fault(name, Place::Local).filter(|_| {
-        !may_be_legal
-            && !(is_operand && is_special())
-            && !name.starts_with(b"llvm.")
-            && !name.starts_with(b"0x")
-    })
+    let is_other_fault = name.starts_with(b"llvm.")
+        || name.starts_with(b"0x")
+        || is_operand && super::undeclared_name::special_meant(name).is_some();
+    fault(name, Place::Local).filter(|_| !may_be_legal && !is_other_fault)
 }

@@ -1,0 +1,62 @@
+//! What the fuzzers have found, cut down. Each input is tried under all their options.
+
+use crate::support::{HEADER, check_any, fix, kernel};
+
+fn check_all(language: &str, inputs: &[&[u8]]) {
+    for input in inputs {
+        (0..4).for_each(|padding| check_any(&[input, &b"\n\n\n"[..padding]].concat(), language));
+    }
+}
+
+#[test]
+fn in_ir() {
+    check_all(
+        "ir",
+        &[
+            b"@\"\".",
+            b"@_ asm\"s@_",
+            b"@done.flag asm\"'done_$_flag",
+            b"asm\".reg\xFF=]\ndefine@",
+            b"```\n~~~\nret void",
+            b"=call<2 x float>@llvm.cos(<2 x float>)\n```",
+            b"@\"\n\x0B",
+            b"asm\".reg\xEE\0\xEE\xEE$",
+            b"asm\".reg%seen POLL:\"asm\"POLL:\"asm\"POLL:ld",
+        ],
+    );
+}
+
+#[test]
+fn in_ptx() {
+    check_all(
+        "ptx",
+        &[
+            b".global.~ 4",
+            b".global a.b ;[a@b",
+            b"ld@;.param.u64\x9D<2>",
+            b".reg\"\"\"\"",
+            b".reg k .entry k(.param).reg k",
+            b".version(k;.entry k{",
+            b".version;.reg%x;%x;.global.%x;",
+            b".version.version 7 64\n.global \x05",
+            b".version 7:op.one ;.visible.func op_$_one",
+            b",op.list;op.list:op.list:call%,op.list;op.list:",
+            b".reg%rd<2>;.reg.b64%rd<2>;.param.aligng%rd<2>",
+            b".visible.entry k(.param.u64\xC8{.visible.entry k(.param.u64\xC8;",
+            b"//inline asm\nagain://begin inline asm\nagain://inline asm\nagain:",
+            b".address_size 64 .global 75\n.address_size 64=;",
+            b".version 7 7 ptrs;.func op.two(){.func op.two(){}.global ptrs[]={op.two;",
+        ],
+    );
+}
+
+#[test]
+fn a_new_name_does_not_join_the_token_before_it() {
+    assert_eq!(fix(format!("{HEADER}.global.u32%tid;"), "").text, format!("{HEADER}.global.u32 _$_tid;"));
+}
+
+#[test]
+fn a_new_name_does_not_capture_an_undeclared_one() {
+    let fixed = fix(kernel(".global .u32 a.b;", "ld.global.u32 %v, [a_$_b];"), "");
+    assert_eq!((fixed.renames(), fixed.problem_rules()), (vec![("a.b", "a_$_b1")], vec!["undeclared-name"]));
+}
