@@ -47,6 +47,7 @@ impl Scanner<'_> {
             _ => {
                 slot(header).get_or_insert(operand);
                 header.end = self.at;
+                header.is_nested |= self.scopes.depth() > 0;
             }
         }
     }

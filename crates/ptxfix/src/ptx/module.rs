@@ -102,6 +102,8 @@ pub(crate) struct Header {
     pub debug: Option<Span>,
     /// Where the last of these three directives ends.
     pub end: usize,
+    /// One of them stands inside braces.
+    pub is_nested: bool,
     /// There is a section that satisfies `, debug`.
     pub has_debug_section: bool,
 }

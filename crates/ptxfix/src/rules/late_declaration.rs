@@ -54,7 +54,8 @@ pub(crate) fn check(
         graph::walk(&initializers, 0..initializers.len()).cycles.iter().any(|(from, to)| from != to);
     let is_defined_twice = |conflict: &Conflict| matches!(*conflict, Conflict::Duplicate { second, .. } if module.symbols[second].scope == 0);
     let header = [module.header.version, module.header.target, module.header.address_size];
-    let is_broken = header.into_iter().flatten().any(Span::is_empty)
+    let is_broken = module.header.is_nested
+        || header.into_iter().flatten().any(Span::is_empty)
         || !module.broken.is_empty()
         || module.conflicts.iter().any(is_defined_twice);
     let labels: FxHashSet<&[u8]> =
