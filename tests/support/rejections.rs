@@ -34,6 +34,8 @@ pub fn ptx() -> Vec<Sample> {
         (module("/* é */ .file 1 \"é.c\"\n#line 1 \"é.c\""), "stray-bytes stray-bytes"),
         (module(".global .u32 é; // é"), "illegal-name stray-bytes"),
         (kernel("", "mov.u32 %v, −1;"), "!stale-name"),
+        (headed(".version 7.8;.target sm_75", ""), "stray-semicolon"),
+        (module(".global .u32 a.b\n.global .u32 c;"), "!illegal-name !broken-declaration"),
         (kernel("", "L: ;\n{ ; } ;\nmov.u32 %v, 1;;"), "stray-semicolon"),
         (kernel(".global .u32 g[1] = {1};", "mov.u32 %v, %%clock;"), "double-percent"),
         (

@@ -23,8 +23,9 @@ pub(crate) struct Wrapping {
 
 pub(super) fn find(text: &[u8], all: Span, census: Census) -> Wrapping {
     let mut blocks = if census.has_fence { fenced_blocks(text, all) } else { Vec::new() };
-    let is_only_one = blocks.len() == 1;
-    blocks.retain(|&block| guess(&unquoted(text, block)).map_or(is_only_one, |found| found != Guess::Log));
+    // Where nothing is recognized, the user has named the language, and a block is still the best guess.
+    let is_unknown = !blocks.is_empty() && guess(&unquoted(text, all)).is_none();
+    blocks.retain(|&block| guess(&unquoted(text, block)).map_or(is_unknown, |found| found != Guess::Log));
     // A report often shows the source, the failing line and the module. The module is the longest code.
     let is_code = |block: &Span| matches!(guess(&unquoted(text, *block)), Some(Guess::Code(_)));
     let (code, what) =
@@ -39,7 +40,8 @@ pub(super) fn find(text: &[u8], all: Span, census: Census) -> Wrapping {
 
     let outside = [Span::new(all.start(), code.start()), Span::new(code.end(), all.end())];
     let marks = || lines(text, code).map(|line| quote_mark(text, line));
-    let is_quoted = marks().next().is_some_and(|mark| !mark.is_empty());
+    let first = lines(text, code).find(|line| !line.of(text).trim_ascii().is_empty());
+    let is_quoted = first.is_some_and(|line| !quote_mark(text, line).is_empty());
     Wrapping {
         code,
         outside: outside.into_iter().filter(|span| !span.is_empty()).collect(),
@@ -91,9 +93,10 @@ fn fenced_blocks(text: &[u8], all: Span) -> Vec<Span> {
     for line in lines(text, all) {
         match (fence(line), open) {
             // Only the closing fence was copied.
-            (Some(_), None) if blocks.is_empty() && text[line.end()..].trim_ascii().is_empty() => {
-                return vec![Span::new(all.start(), line.start())];
-            }
+            (Some(_), None) if text[line.end()..].trim_ascii().is_empty() => blocks.push(Span::new(
+                blocks.last().map_or(all.start(), |last| (line_end(text, last.end()) + 1).min(line.start())),
+                line.start(),
+            )),
             // This one is part of a comment.
             (Some(_), None) if blocks.is_empty() && starts_as_code(text, all) => return blocks,
             (Some(sign), None) => open = Some((sign, line.end())),

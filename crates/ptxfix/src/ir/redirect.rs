@@ -283,13 +283,13 @@ impl<'m, 'a> Redirects<'m, 'a> {
     pub fn retire(&mut self, id: SymbolId, successor: Option<&Route>, out: &mut Findings) {
         let (text, symbol) = (self.module.text, &self.module.symbols[id]);
         let Some(declaration) = &symbol.declaration else { return };
+        let Some(header) = Call::read(text, declaration.span.start(), declaration.name) else { return };
         if symbol.references.iter().any(|reference| matches!(reference.role, Role::Mention | Role::Metadata))
         {
             return;
         }
         self.retired.insert(id);
         if let Some(route) = successor.filter(|route| !self.is_declared(&route.callee))
-            && let Some(header) = Call::read(text, declaration.span.start(), declaration.name)
             && let Some((_, signature, is_declared @ false)) =
                 self.callees.iter_mut().find(|(name, ..)| *name == route.callee)
             && header.signature.agrees_with(signature)

@@ -48,6 +48,19 @@ impl Module<'_> {
         self.header.address_size.is_some_and(|size| size.of(self.text) == b"32")
     }
 
+    /// The symbols of the module that share a name, so that a use could mean either.
+    pub fn defined_twice(&self) -> impl Iterator<Item = SymbolId> {
+        let pairs = self.conflicts.iter().filter_map(|conflict| match *conflict {
+            Conflict::Duplicate { first, second } => Some([first, second]),
+            _ => None,
+        });
+        pairs
+            .filter(|pair| {
+                pair.iter().all(|&id| self.symbols[id].is_global() && !self.symbols[id].span.is_empty())
+            })
+            .flatten()
+    }
+
     /// The first use of each symbol that the module does not define, and how many uses it has.
     pub fn calls_of_externs(&self) -> FxHashMap<SymbolId, (Span, usize)> {
         let mut calls = FxHashMap::default();

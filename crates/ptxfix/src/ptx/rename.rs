@@ -27,12 +27,22 @@ pub(crate) struct Plan<'m, 'a> {
 
 impl<'m, 'a> Plan<'m, 'a> {
     pub fn new(module: &'m Module<'a>) -> Self {
-        let mut pinned: FxHashSet<SymbolId> = module.broken.iter().map(|&(_, id)| id).collect();
+        let mut pinned: FxHashSet<SymbolId> =
+            module.broken.iter().map(|&(_, id)| id).chain(module.defined_twice()).collect();
         for conflict in &module.conflicts {
             match *conflict {
                 Conflict::Ambiguous { one, other: Meaning::Symbol(other), .. } => pinned.extend([one, other]),
                 Conflict::Ambiguous { one, .. } => pinned.extend([one]),
                 _ => {}
+            }
+        }
+        // A doubt between two declarations of a name extends to a third beside them.
+        for conflict in module.conflicts.iter().rev().chain(&module.conflicts) {
+            if let Conflict::Duplicate { first, second } = *conflict
+                && module.symbols[first].kind == module.symbols[second].kind
+                && (pinned.contains(&first) || pinned.contains(&second))
+            {
+                pinned.extend([first, second]);
             }
         }
         if !module.label_ranges.is_empty() {

@@ -63,9 +63,9 @@ pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>, out: &mut Finding
         .flatten()
         .collect();
     let closable = |id: SymbolId| {
-        module.symbols[id]
-            .asm
-            .filter(|copy| module.asm_copies[*copy as usize].is_balanced && !open.contains(copy))
+        module.symbols[id].asm.filter(|copy| {
+            module.broken.is_empty() && module.asm_copies[*copy as usize].is_balanced && !open.contains(copy)
+        })
     };
 
     // Each copy that gets braces, with the first name that it repeats.

@@ -4,7 +4,7 @@ use super::{Rule, RuleId};
 use crate::edit::{self, Edit};
 use crate::findings::{Context, Findings, quoted};
 use crate::graph;
-use crate::ptx::{Conflict, Kind, Module, Prototype, Role, SymbolId};
+use crate::ptx::{Kind, Module, Prototype, Role, SymbolId};
 use crate::sort;
 use crate::span::{Span, line_end, line_start};
 
@@ -52,14 +52,17 @@ pub(crate) fn check(
     let initializers = module.initializer_graph();
     let is_tangled =
         graph::walk(&initializers, 0..initializers.len()).cycles.iter().any(|(from, to)| from != to);
-    let is_defined_twice = |conflict: &Conflict| matches!(*conflict, Conflict::Duplicate { second, .. } if module.symbols[second].scope == 0);
     let header = [module.header.version, module.header.target, module.header.address_size];
     let is_broken = module.header.is_nested
         || header.into_iter().flatten().any(Span::is_empty)
         || !module.broken.is_empty()
-        || module.conflicts.iter().any(is_defined_twice);
-    let labels: FxHashSet<&[u8]> =
-        module.symbols.iter().filter(|symbol| symbol.kind == Kind::Label).map(|symbol| symbol.name).collect();
+        || module.defined_twice().next().is_some();
+    let local_names: FxHashSet<&[u8]> = module
+        .symbols
+        .iter()
+        .filter(|symbol| symbol.kind == Kind::Label || symbol.is_register())
+        .map(|symbol| symbol.name)
+        .collect();
     late.retain(|&(id, at)| {
         let symbol = &module.symbols[id];
         let found = out.error(
@@ -69,8 +72,8 @@ pub(crate) fn check(
         );
         let statement = module.statement_at(symbol.span.start());
         match () {
-            () if labels.contains(symbol.name) => found
-                .advise("a label has this name too, and moving the declaration up would hide it; rename one"),
+            () if local_names.contains(symbol.name) => found
+                .advise("a label or a register has this name too, so moving the declaration up could change a use; rename one"),
             () if at.start() < module.header.end => found.advise("put the header first"),
             () if is_broken => {
                 found.advise("the declarations cannot be sorted while one is incomplete or repeated")

@@ -1,5 +1,3 @@
-use rustc_hash::FxHashSet;
-
 use super::{Rule, RuleId};
 use crate::findings::{Context, Findings, quoted};
 use crate::ptx::features::Version;
@@ -32,11 +30,13 @@ pub(crate) fn check(
     let text = module.text;
     let mut version = module.header.version.and_then(|span| Version::parse(span.of(text)));
     let (mut target, mut removed) = (module.header.target, Vec::new());
-    let broken: FxHashSet<usize> = module.broken.iter().map(|(at, _)| at.start()).collect();
+
     for slip in module.slips.iter().filter(|_| cx.runs(RULE)) {
         let Slip::Header { directive, operand, first } = *slip else { continue };
-        // Without it, a broken declaration before it could read as something else.
-        if operand.is_empty() || first.is_empty() || broken.contains(&directive.start()) {
+        let is_apart =
+            text.get(directive.end()).is_none_or(|byte| byte.is_ascii_whitespace() || b";/".contains(byte));
+        // Without it, broken text on its two sides could read as something else.
+        if operand.is_empty() || first.is_empty() || !is_apart || !module.broken.is_empty() {
             continue;
         }
         let is_plain = |span: Span| span.of(text).last().is_some_and(u8::is_ascii_digit);

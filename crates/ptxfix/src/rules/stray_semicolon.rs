@@ -1,6 +1,7 @@
 use super::{Rule, RuleId};
 use crate::findings::{Context, Findings};
-use crate::ptx::{Module, Slip};
+use crate::ptx::{Module, Slip, lex};
+use crate::span::Span;
 
 pub(crate) const RULE: RuleId = "stray-semicolon";
 
@@ -16,10 +17,20 @@ pub(crate) const ENTRY: Rule = Rule {
 };
 
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
+    let separates = |at: Span| {
+        module.text[..at.start()].last().is_some_and(|&byte| lex::is_loose(byte))
+            && !lex::byte(module.text, at.end()).is_ascii_whitespace()
+    };
     // In an excerpt, the statement may have stood in a gap.
     let slips = module.slips.iter().filter(|_| cx.runs(RULE) && !cx.excerpt);
     let edits: Vec<_> = slips
-        .filter_map(|slip| if let Slip::Semicolon(span) = *slip { Some((span, "")) } else { None })
+        .filter_map(|slip| {
+            if let Slip::Semicolon(span) = *slip {
+                Some((span, if separates(span) { " " } else { "" }))
+            } else {
+                None
+            }
+        })
         .collect();
     out.replace_all(RULE, &edits, "this `;` ends no statement, and PTX has no empty one", "removed");
 }
