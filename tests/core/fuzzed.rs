@@ -14,6 +14,9 @@ fn in_ir() {
         "ir",
         &[
             b"@\"\".",
+            b")\ncall float@llvm.exp(float%)\n```\nad",
+            b"asm\".reg.pre\xFF;\xFF\xFF$",
+            b"ptr call float@frexpf(float%,i8*)",
             b"```\n\n>ret void",
             b"```\n```\n% = call float@llvm.exp.(float)\n```",
             b"asm\".reg.pzed%done\"asm\".reg.pred%done;rt\"asm\"[%done;",
@@ -38,6 +41,8 @@ fn in_ptx() {
         "ptx",
         &[
             b".global.~ 4",
+            b".reg.,op_$_one;,op.one",
+            b".version 6 .func(.param.b64 r)exp(.param.b64 x);.version 7 .func(.param)exp)exp",
             b".version 6 u32 p;{.reg.pred p;[p}.global.align p=;",
             b".version 7[t;.global t;L0:L0:",
             b".version 6\n.global a@b=;.global a@b=;st k(;.entry k(.param){",

@@ -70,6 +70,7 @@ fn wrapped_text_gives_the_clean_result() {
                 7,
             ),
             (format!("~~~ text\n{text}").into_bytes(), 1),
+            (format!("{text}```\nAny ideas?\n").into_bytes(), 0),
             (format!("You wrote:\n{}\nSo did I.\n", quote(&text)).into_bytes(), 1),
             (quote(&format!("```\n{text}```\n")).into_bytes(), 1),
             (format!("$ ptxas k.ptx\n{log}{text}").into_bytes(), 3),

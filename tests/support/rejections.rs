@@ -36,6 +36,19 @@ pub fn ptx() -> Vec<Sample> {
         (kernel("", "mov.u32 %v, −1;"), "!stale-name"),
         (headed(".version 7.8;.target sm_75", ""), "stray-semicolon"),
         (module(".global .u32 a.b\n.global .u32 c;"), "!illegal-name !broken-declaration"),
+        (
+            kernel(
+                ".global .f64 e[2] = {1e-3, 1.5E+3};",
+                ".reg .f32 %f;\nmul.f32 %f, 1.0e-3, -2e+5;\nmov.u32 %v, 7 % 4;",
+            ),
+            "",
+        ),
+        (kernel("", "mov.u32 %v, 7 %% 4;"), "double-percent"),
+        (headed(".version 7.0\n.target sm_80", ".reg .b16 %h;\ncvt.f32.bf16 %v, %h;"), "ptx-version"),
+        (headed(".version 7.0\n.target sm_80", ".reg .b16 %h;\ncvt.rz.bf16.f32 %h, %v;"), ""),
+        (module(&format!(".file 1 \"a.c\"\n{HEADER}.file 1 \"b.c\"")), "repeated-header !file-directive"),
+        (module(".func f() { ret; }\n.target sm_75, texmode_independent"), "!repeated-header"),
+        (module(".func f(.param .f32 a);\n.func f(.param .u32 a) { ret; }"), "!prototype-conflict"),
         (kernel("", "L: ;\n{ ; } ;\nmov.u32 %v, 1;;"), "stray-semicolon"),
         (kernel(".global .u32 g[1] = {1};", "mov.u32 %v, %%clock;"), "double-percent"),
         (
@@ -175,6 +188,31 @@ pub fn ir() -> Vec<Sample> {
         (wide("urem i128 %w, 7"), "!wide-arithmetic"),
         (wide("sdiv i128 %w, 16"), ""),
         (wide("mul i128 %w, %w"), ""),
+        (
+            wide("call i128 @llvm.fptosi.sat.i128.f64(double %x)")
+                .replace("%r =", "%x = load double, double* %d\n%r =")
+                + "declare i128 @llvm.fptosi.sat.i128.f64(double)\n",
+            "!wide-arithmetic",
+        ),
+        (
+            wide("extractvalue { i128, i1 } %x, 0").replace(
+                "%r =",
+                "%x = call { i128, i1 } @llvm.smul.with.overflow.i128(i128 %w, i128 %w)\n%r =",
+            ) + "declare { i128, i1 } @llvm.smul.with.overflow.i128(i128, i128)\n",
+            "!wide-arithmetic",
+        ),
+        (kernel("", "fence syncscope(\"agent\") seq_cst"), "!atomic-ordering"),
+        (
+            kernel("declare void @llvm.stackrestore(i8*)", "call void @llvm.stackrestore(i8* %p)"),
+            "!dynamic-alloca",
+        ),
+        (module("@a = alias void (), void ()* @0\ndefine private void @0() { ret void }"), "!alias"),
+        (
+            module(
+                "define i32 @f() { ret i32 1 }\n!nvvm.annotations = !{!0}\n!0 = !{i32 ()* @f, !\"kernel\", i32 0}",
+            ),
+            "",
+        ),
         (wide("atomicrmw add i128* %o, i128 %w monotonic"), "!wide-arithmetic"),
         (
             kernel(

@@ -32,7 +32,7 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     let tried = env::join_paths(tried)?;
 
     let is_input = |&index: &usize| {
-        Path::new(&arguments[index]).is_file()
+        (arguments[index] == files::STANDARD || Path::new(&arguments[index]).is_file())
             && !arguments[..index].last().is_some_and(|flag| FILE_FLAGS.iter().any(|known| flag == known))
     };
     // What cannot be read is for ptxas to complain of.
@@ -64,13 +64,21 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     map.save()?;
 
     let (mut passed, mut folders) = (arguments.to_vec(), Vec::new());
-    for (index, outcome) in outcomes.iter().filter(|(_, outcome)| outcome.is_changed()) {
+    for (index, input) in &inputs {
         let original = Path::new(&arguments[*index]);
+        let repaired = outcomes.iter().find(|(repaired, outcome)| repaired == index && outcome.is_changed());
+        // Standard input has been read, so it needs a copy either way.
+        if repaired.is_none() && !files::is_standard(original) {
+            continue;
+        }
         let folder = folders.push_mut(tempfile::tempdir().context("cannot make a temporary folder")?);
         let copy = folder.path().join(original.file_name().unwrap_or_default());
-        files::write(&copy, |to| outcome.write_text(to))?;
+        files::write(&copy, |to| match repaired {
+            Some((_, outcome)) => outcome.write_text(to),
+            None => to.write_all(input),
+        })?;
         passed[*index] = copy.into();
-        render::summary_of_repairs(&files::name(original), outcome.report());
+        repaired.inspect(|(_, outcome)| render::summary_of_repairs(&files::name(original), outcome.report()));
     }
     let status = Command::new(&ptxas)
         .args(passed)

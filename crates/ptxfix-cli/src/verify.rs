@@ -158,6 +158,11 @@ pub fn run(arguments: &Verify) -> Result<Status> {
             None => format!("accepted{}", if after.is_changed() { "" } else { ", with no edit" }),
         },
     )?;
+    if language == Language::LlvmIr
+        && second.as_ref().is_some_and(|complaint| complaint.contains("input.ll:"))
+    {
+        say("hint", "this llc cannot read the text; if a newer LLVM wrote it, give --llvm or --llc")?;
+    }
     render::problems(&name, &after);
     Ok(if second.is_some() { Status::Faults } else { Status::Clean })
 }

@@ -74,7 +74,7 @@ fn on_ptx(cx: &Context<'_>, module: &ptx::Module<'_>, out: &mut Findings) {
     if cx.census.has_odd_bytes {
         rules::stray_bytes::check(cx, module, out);
     }
-    rules::late_declaration::check(cx, module, &stale_uses, out);
+    rules::late_declaration::check(cx, module, &new_names, &stale_uses, out);
     rules::link_libdevice::in_ptx(cx, module, target, out);
 }
 

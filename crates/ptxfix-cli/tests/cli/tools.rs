@@ -35,6 +35,7 @@ fn the_stand_in_repairs_a_copy_for_the_toolkit_that_it_finds() {
     );
     assert!(done.out.contains(".version 7.4") && done.out.ends_with("a_$_b;\n"));
     assert_eq!(shell.read("k.ptx"), broken);
+    assert!(shell.run("CUDA_HOME=cuda ptxfix-ptxas -o - - < k.ptx").out.ends_with("a_$_b;\n"));
 }
 
 #[test]

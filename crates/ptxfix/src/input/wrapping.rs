@@ -80,6 +80,10 @@ fn starts_as_code(text: &[u8], all: Span) -> bool {
     })
 }
 
+fn is_in_comment(before: &[u8]) -> bool {
+    memmem::rfind(before, b"/*") > memmem::rfind(before, b"*/")
+}
+
 fn fenced_blocks(text: &[u8], all: Span) -> Vec<Span> {
     let mut blocks = Vec::new();
 
@@ -89,26 +93,29 @@ fn fenced_blocks(text: &[u8], all: Span) -> Vec<Span> {
         let label = &content[content.iter().take_while(|&&byte| byte == sign).count()..];
         (content.len() - label.len() >= 3 && !label.contains(&sign) && !label.contains(&b'^')).then_some(sign)
     };
-    let mut open: Option<(u8, usize)> = None;
+    let (mut open, mut closed): (Option<(u8, Span)>, usize) = (None, all.start());
     for line in lines(text, all) {
         match (fence(line), open) {
-            // Only the closing fence was copied.
-            (Some(_), None) if text[line.end()..].trim_ascii().is_empty() => blocks.push(Span::new(
-                blocks.last().map_or(all.start(), |last| (line_end(text, last.end()) + 1).min(line.start())),
-                line.start(),
-            )),
             // This one is part of a comment.
-            (Some(_), None) if blocks.is_empty() && starts_as_code(text, all) => return blocks,
-            (Some(sign), None) => open = Some((sign, line.end())),
-            (Some(sign), Some((opened, start))) => {
-                blocks.push(Span::new(start, line.start()));
+            (Some(_), None)
+                if blocks.is_empty() && starts_as_code(text, all) && is_in_comment(&text[..line.start()]) =>
+            {
+                return blocks;
+            }
+            (Some(sign), None) => open = Some((sign, line)),
+            (Some(sign), Some((opened, opener))) => {
+                blocks.push(Span::new(opener.end(), line.start()));
+                closed = line.end();
                 // A fence of the other kind opens an inner block.
-                open = (sign != opened).then_some((sign, line.end()));
+                open = (sign != opened).then_some((sign, line));
             }
             _ => {}
         }
     }
-    blocks.extend(open.map(|(_, start)| Span::new(start, all.end())));
+    // Of a fence that lacks its partner, the code may be on either side.
+    if let Some((_, lone)) = open {
+        blocks.extend([Span::new(closed.min(lone.start()), lone.start()), Span::new(lone.end(), all.end())]);
+    }
     blocks
 }
 
@@ -162,8 +169,7 @@ fn without_log(text: &[u8], all: Span) -> Span {
     }
     let tail = line_start(text, all.end().saturating_sub(LONGEST_LOG)).max(start);
     let mut end = lines(text, Span::new(tail, all.end())).find(is_log).map_or(all.end(), Span::start);
-    let in_comment = memmem::rfind(&text[tail..end], b"/*") > memmem::rfind(&text[tail..end], b"*/");
-    if in_comment || text[end..].trim_ascii_end().ends_with(b"}") {
+    if is_in_comment(&text[tail..end]) || text[end..].trim_ascii_end().ends_with(b"}") {
         end = all.end();
     }
     if text[start..end].trim_ascii().is_empty() { all } else { Span::new(start, end) }

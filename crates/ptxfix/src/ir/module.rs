@@ -96,6 +96,14 @@ impl<'a> Module<'a> {
         found.map(|&found| (found, Lexer::new(self.text, found.opcode.end())))
     }
 
+    /// The name and the place of each use of a symbol whose name starts thus.
+    pub fn uses_of(&self, prefix: &'static str) -> impl Iterator<Item = (&[u8], Span)> {
+        let named = self.symbols.iter().filter_map(move |symbol| {
+            Some((symbol.text().filter(|name| name.starts_with(prefix.as_bytes()))?, symbol))
+        });
+        named.flat_map(|(name, symbol)| symbol.uses().map(move |found| (name, found.span)))
+    }
+
     /// Each symbol that has a declaration, with it.
     pub fn declarations(&self) -> impl Iterator<Item = (&Symbol<'a>, &Declaration)> {
         self.symbols.iter().filter_map(|symbol| Some((symbol, symbol.declaration.as_ref()?)))

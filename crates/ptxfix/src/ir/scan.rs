@@ -171,7 +171,7 @@ impl Scanner<'_> {
                     subject = self.module.by_name.get(&lex::global_name(text, span)).copied()
                 }
                 // `!{ptr @k, !"kernel", i32 1}` in `nvvm.annotations`.
-                (Token::String, b"\"kernel\"") => {
+                (Token::String, b"\"kernel\"") if !text[span.end()..].starts_with(b", i32 0") => {
                     subject.into_iter().for_each(|id| self.module.symbols[id].is_kernel = true)
                 }
                 (Token::Word, b"FullDebug") => self.module.has_full_debug_info = true,

@@ -69,7 +69,9 @@ impl Writer {
     pub fn cast_pointer(&mut self, given: &Value, to: &Type) -> Value {
         let to = to.spelled(self.dialect.opaque_pointers);
         match (&given.of, &to) {
-            _ if given.of.agrees_with(&to) => given.clone(),
+            _ if given.of.agrees_with(&to) => {
+                Value { of: given.of.spelled(self.dialect.opaque_pointers), ..given.clone() }
+            }
             (Type::Pointer { space: from, .. }, Type::Pointer { space, .. }) if from != space => {
                 self.emit(to.clone(), format!("addrspacecast {given} to {to}"))
             }

@@ -133,7 +133,12 @@ impl Scanner<'_> {
 
     /// `.file 1 "name", timestamp, size`
     fn file(&mut self) {
+        let start = self.peek().0;
         self.numbers(1);
+        let index = Span::new(start, self.at.max(start));
+        if lex::integer(index.of(self.module.text)).is_some_and(|index| !self.file_indexes.insert(index)) {
+            self.module.slips.push(Slip::FileIndex(index));
+        }
         if let Some(first) = self.file_name() {
             let second = self.file_name();
             if second.is_some() || first.end() > lex::string(self.module.text, first.start()) {

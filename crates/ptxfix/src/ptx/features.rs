@@ -86,7 +86,7 @@ struct Pattern {
     version: Version,
     /// The mnemonic, which is empty for any, and the modifiers.
     words: Vec<&'static [u8]>,
-    without: Option<&'static [u8]>,
+    without: Vec<&'static [u8]>,
 }
 
 #[derive(Default)]
@@ -100,11 +100,8 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     for (version, entries) in include_str!("features.txt").lines().filter_map(|line| line.split_once(' ')) {
         let Some(version) = Version::parse(version.as_bytes()) else { continue };
         for entry in entries.split(' ') {
-            let (entry, without) = match entry.split_once('-').filter(|_| !entry.starts_with('<')) {
-                Some((entry, without)) => (entry, Some(without.as_bytes())),
-                None => (entry, None),
-            };
-            let words = words(entry.as_bytes());
+            let mut parts = entry.as_bytes().split(|&byte| byte == b'-' && !entry.starts_with('<'));
+            let (words, without) = (words(parts.next().unwrap_or_default()), parts.collect());
             table.words.extend(&words);
             table.patterns.push(Pattern { version, words, without });
         }
@@ -123,7 +120,7 @@ pub(crate) fn needs(feature: &[u8]) -> (Version, bool) {
     let matches = |pattern: &&Pattern| {
         (pattern.words[0].is_empty() || pattern.words[0] == used[0])
             && pattern.words[1..].iter().all(|word| used[1..].contains(word))
-            && !pattern.without.is_some_and(|word| used.contains(&word))
+            && !pattern.without.iter().any(|word| used.contains(word))
     };
     let is_known = |word: &&[u8]| {
         let is_shape = matches!(word, [b'm', b'0'..=b'9', rest @ ..] if rest.iter().all(|byte| b"0123456789nk".contains(byte)));

@@ -170,7 +170,9 @@ fn is_literal(word: &[u8]) -> bool {
             digits.iter().all(u8::is_ascii_hexdigit)
         }
         [b'0'..=b'9', .., b'0'..=b'9' | b'.'] | [b'0'..=b'9'] => {
-            word.iter().all(|byte| b"0123456789.eE".contains(byte))
+            let is_signed_exponent =
+                |at: usize| matches!(word[at], b'+' | b'-') && matches!(word[at - 1], b'e' | b'E');
+            (0..word.len()).all(|at| b"0123456789.eE".contains(&word[at]) || is_signed_exponent(at))
         }
         _ => false,
     }

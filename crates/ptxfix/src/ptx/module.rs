@@ -130,6 +130,8 @@ pub(crate) enum Slip {
     Percent(Span),
     /// A second `.version`, `.target` or `.address_size`, with its operand and the first one's.
     Header { directive: Span, operand: Span, first: Span },
+    /// The number of a `.file` that an earlier one has too.
+    FileIndex(Span),
     /// The strings of a `.file`, where there are two or one holds a quote.
     File { first: Span, second: Option<Span> },
 }

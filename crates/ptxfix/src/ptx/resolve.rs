@@ -61,7 +61,11 @@ impl Scanner<'_> {
         let (text, start) = (self.module.text, self.at);
         let mut readings = self.illegal_readings(start, legal_end);
         let is_illegal = !readings.is_empty();
-        if !is_illegal && text[start..].starts_with(b"%%") && is_name_byte(lex::byte(text, start + 2)) {
+        if !is_illegal
+            && text[start..].starts_with(b"%%")
+            && lex::byte(text, start + 2) != b'%'
+            && !text[..start].ends_with(b"%")
+        {
             self.module.slips.push(Slip::Percent(Span::new(start, start + 1)));
             self.at += 1;
             return self.name(position);
@@ -89,7 +93,9 @@ impl Scanner<'_> {
             const INDEX_DIGITS: usize = 10;
             let window = &text[..text.len().min(start + self.longest_illegal + INDEX_DIGITS)];
             let ends = (legal_end + 1..=lex::loose_name(window, start)).rev();
-            for end in ends.filter(|&end| !is_name_byte(lex::byte(text, end))) {
+            for end in
+                ends.filter(|&end| !is_name_byte(lex::byte(text, end)) && lex::byte(text, end).is_ascii())
+            {
                 self.add_readings(Span::new(start, end), &mut readings);
                 if !readings.is_empty() {
                     break;
@@ -139,11 +145,13 @@ impl Scanner<'_> {
     fn undeclared_name(&mut self, position: Position, legal_end: usize) {
         let (text, start) = (self.module.text, self.at);
         let is_number = text[start].is_ascii_digit()
-            && lex::is_number(&text[start..lex::opcode(text, start)])
+            && lex::is_number(&text[start..lex::number(text, start)])
             || text[start] == b'.' && lex::byte(text, start + 1).is_ascii_digit();
         if is_number {
             self.at = lex::number(text, start);
-        } else if legal_end == start && !matches!(text[start], b'.' | b'"' | b'@' | 0x80..) {
+        } else if &text[start..legal_end] == b"%"
+            || legal_end == start && !matches!(text[start], b'.' | b'"' | b'@' | 0x80..)
+        {
             self.at += 1; // An operator.
         } else {
             let stop =

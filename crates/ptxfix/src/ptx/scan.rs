@@ -2,6 +2,8 @@
 //!
 //! Broken text is the normal input. What is not understood is passed over, never refused.
 
+use rustc_hash::FxHashSet;
+
 use super::lex;
 use super::module::{AsmCopy, Module, Producer, Role, Slip, Symbol, Undeclared};
 use super::plain::SeenOpcodes;
@@ -36,6 +38,7 @@ pub(super) struct Scanner<'a> {
     /// Some declared name looks like a built-in, a number or a sum.
     pub has_lookalike: bool,
     seen: SeenOpcodes,
+    pub file_indexes: FxHashSet<u32>,
 }
 
 pub(crate) fn scan(text: &[u8]) -> Result<Module<'_>, Error> {

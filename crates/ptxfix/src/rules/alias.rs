@@ -84,9 +84,7 @@ pub(crate) fn fold(
         let target = match plan {
             Ok(target) => target,
             Err(why) => {
-                found.advise(format!(
-                    "it cannot be folded, since {why}; use one name, or a function that calls the other"
-                ));
+                found.advise(format!("it cannot be folded, since {why}; use the target itself in its place"));
                 continue;
             }
         };
@@ -163,10 +161,11 @@ fn problem(llc: Llc, alias: &Symbol<'_>, target: Option<&Symbol<'_>>) -> Option<
         _ if is_weak(alias) || target.is_some_and(is_weak) => {
             Some("and in PTX neither it nor its target can be weak")
         }
-        _ if llc.may_predate(19) => Some("which llc rejects before release 19"),
+        Some(target) if target.text().is_none() => Some("and llc cannot spell its unnamed target there"),
         None if alias.references.iter().all(|found| found.role != Role::Callee) => {
-            Some("and PTX has those only for functions")
+            Some("and PTX has those only for whole functions")
         }
+        _ if llc.may_predate(19) => Some("which llc rejects before release 19"),
         _ => None,
     }
 }

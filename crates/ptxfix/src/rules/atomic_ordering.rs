@@ -1,5 +1,5 @@
 use super::{Rule, RuleId};
-use crate::findings::{Context, Findings, lossy};
+use crate::findings::{Context, Findings, lossy, quoted};
 use crate::ir::Module;
 
 pub(crate) const RULE: RuleId = "atomic-ordering";
@@ -20,8 +20,11 @@ pub(crate) const ENTRY: Rule = Rule {
 
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
     const LONGEST: usize = 64;
-    if !cx.runs(RULE) || !module.readers(cx.llc).may_predate(22) {
+    if !cx.runs(RULE) {
         return;
+    }
+    if !module.readers(cx.llc).may_predate(22) {
+        return scopes(module, out);
     }
     for (found, mut lexer) in module.instructions(&["load", "store", "fence"]) {
         let mut words = std::iter::repeat_with(|| lexer.next().1.of(module.text)).take(LONGEST);
@@ -35,6 +38,23 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
             );
             out.error(RULE, found.opcode, message)
                 .advise("use llc 22, or `monotonic` accesses and `llvm.nvvm.membar.sys`");
+        }
+    }
+}
+
+/// llc 22 has a fence only for the scopes of a GPU.
+fn scopes(module: &Module<'_>, out: &mut Findings) {
+    for (found, mut lexer) in module.instructions(&["fence"]) {
+        if lexer.eat("syncscope")
+            && lexer.eat("(")
+            && !matches!(lexer.upcoming(), b"\"\"" | b"\"block\"" | b"\"cluster\"" | b"\"device\"")
+        {
+            out.error(
+                RULE,
+                found.opcode,
+                format!("llc has no `fence` for the scope {}", quoted(lexer.upcoming())),
+            )
+            .advise("use `block`, `cluster`, `device`, or no scope");
         }
     }
 }

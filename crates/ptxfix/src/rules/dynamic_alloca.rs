@@ -26,13 +26,20 @@ pub(crate) const ENTRY: Rule = Rule {
     options: "--llvm 16",
 };
 
-/// Each `alloca` of a run-time size, and whether it asks for more than the stack's alignment.
+/// Each `alloca` of a run-time size, and whether it asks for more than the stack's alignment. Then a
+/// call of `llvm.stackrestore`, which needs the same.
 pub(crate) fn places(module: &Module<'_>) -> impl Iterator<Item = (Span, bool)> {
-    module.instructions(&["alloca"]).filter_map(|(found, mut lexer)| {
-        types::after_flags(&mut lexer).filter(|_| lexer.eat(","))?;
-        types::parse(&mut lexer).filter(|_| lexer.next().0 == Token::Local)?;
-        Some((found.opcode, lexer.eat(",") && lexer.eat("align") && lex::number(lexer.upcoming()) > Some(8)))
-    })
+    module
+        .instructions(&["alloca"])
+        .filter_map(|(found, mut lexer)| {
+            types::after_flags(&mut lexer).filter(|_| lexer.eat(","))?;
+            types::parse(&mut lexer).filter(|_| lexer.next().0 == Token::Local)?;
+            Some((
+                found.opcode,
+                lexer.eat(",") && lexer.eat("align") && lex::number(lexer.upcoming()) > Some(8),
+            ))
+        })
+        .chain(module.uses_of("llvm.stackrestore").take(1).map(|(_, at)| (at, true)))
 }
 
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
@@ -55,12 +62,11 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
                 "give llc `-mattr=+ptx73` or newer",
             ),
         };
-        out.report(
-            RULE,
-            severity,
-            at,
-            format!("the size of this `alloca` is known only at run time, which needs {need}"),
-        )
-        .advise(help);
+        let cause = if at.of(module.text) == b"alloca" {
+            "the size of this `alloca` is known only at run time"
+        } else {
+            "this frees an `alloca` at run time"
+        };
+        out.report(RULE, severity, at, format!("{cause}, which needs {need}")).advise(help);
     }
 }

@@ -1,7 +1,7 @@
 use memchr::memmem;
 
 use super::{Rule, RuleId};
-use crate::findings::{Context, Findings};
+use crate::findings::{Context, Findings, quoted};
 use crate::ptx::{Module, Slip};
 use crate::span::Span;
 
@@ -13,7 +13,8 @@ pub(crate) const ENTRY: Rule = Rule {
     repairs: true,
     rejection: "Parsing error near '\"fill.c\"': syntax error",
     explanation: "llc 14 writes the folder and the file's name as two strings, unless it gets `-dwarf-directory=0`. \
-        ptxas takes one, so they are joined. A backslash escapes nothing in a PTX string, so `\\\"` becomes `\\042`.",
+        ptxas takes one, so they are joined. A backslash escapes nothing in a PTX string, so `\\\"` becomes `\\042`. \
+        A file number that is given twice is reported.",
     example: ptx_example!(
         ".file 1 \"/src\" \"fill.c\"\n\n.visible .entry nothing()\n{\n\t.loc 1 2 1\n\tret;\n}\n"
     ),
@@ -24,6 +25,14 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
     let text = module.text;
     let (mut joins, mut quotes) = (Vec::new(), Vec::new());
     for slip in module.slips.iter().filter(|_| cx.runs(RULE)) {
+        if let Slip::FileIndex(at) = *slip {
+            out.error(
+                RULE,
+                at,
+                format!("file number {} is given twice, as when two modules are joined", quoted(at.of(text))),
+            )
+            .advise("assemble the modules apart, or number this one's `.file` and `.loc` lines anew");
+        }
         let Slip::File { first, second } = *slip else { continue };
         if let Some(name) = second {
             let is_absolute = matches!(name.of(text), [_, b'/' | b'\\', ..] | [_, _, b':', ..]);

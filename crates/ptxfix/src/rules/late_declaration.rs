@@ -42,6 +42,7 @@ pub(crate) const ENTRY: Rule = Rule {
 pub(crate) fn check(
     cx: &Context<'_>,
     module: &Module<'_>,
+    new_names: &FxHashMap<SymbolId, String>,
     stale_uses: &[(SymbolId, Span)],
     out: &mut Findings,
 ) {
@@ -57,11 +58,10 @@ pub(crate) fn check(
         || header.into_iter().flatten().any(Span::is_empty)
         || !module.broken.is_empty()
         || module.defined_twice().next().is_some();
-    let local_names: FxHashSet<&[u8]> = module
-        .symbols
-        .iter()
-        .filter(|symbol| symbol.kind == Kind::Label || symbol.is_register())
-        .map(|symbol| symbol.name)
+    let kept = module.symbols.iter().enumerate().filter(|(id, _)| !new_names.contains_key(id));
+    let local_names: FxHashSet<&[u8]> = kept
+        .filter(|(_, symbol)| symbol.kind == Kind::Label || symbol.is_register())
+        .map(|(_, symbol)| symbol.name)
         .collect();
     late.retain(|&(id, at)| {
         let symbol = &module.symbols[id];
@@ -72,7 +72,7 @@ pub(crate) fn check(
         );
         let statement = module.statement_at(symbol.span.start());
         match () {
-            () if local_names.contains(symbol.name) => found
+            () if local_names.contains(symbol.name) && !new_names.contains_key(&id) => found
                 .advise("a label or a register has this name too, so moving the declaration up could change a use; rename one"),
             () if at.start() < module.header.end => found.advise("put the header first"),
             () if is_broken => {

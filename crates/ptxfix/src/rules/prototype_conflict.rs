@@ -14,7 +14,7 @@ pub(crate) const ENTRY: Rule = Rule {
     explanation: "A prototype must come before the definition, and match its linkage, its `.noreturn` and the exact type \
         of each parameter. Joining two modules breaks this, since one declares `.extern` what the other defines.\n\n\
         The prototype is made to match, or removed if it comes too late. Where the parameters differ in number, \
-        size or alignment, the calls are wrong too, so that is only reported.",
+        size, alignment or between float and integer, the calls are wrong too, so that is only reported.",
     example: ptx_example!(
         ".extern .func helper();
 
@@ -133,9 +133,18 @@ fn reconcile(module: &Module<'_>, prototype: &Prototype, model: &Prototype, out:
 fn differing_types(module: &Module<'_>, one: &Prototype, other: &Prototype) -> Option<Vec<(Span, Span)>> {
     let all = |prototype: &Prototype| &module.symbols[prototype.results.start..prototype.parameters.end];
     let pairs = || all(one).iter().zip(all(other));
+    // A call that passes a float does not fit an integer. Plain bits fit both.
+    let are_at_odds = |one: &Symbol<'_>, other: &Symbol<'_>| {
+        matches!(
+            [one, other].map(|found| found.type_span.of(module.text).get(1)),
+            [Some(b'f'), Some(b'u' | b's')] | [Some(b'u' | b's'), Some(b'f')]
+        )
+    };
     let is_alike = one.results.len() == other.results.len()
         && one.parameters.len() == other.parameters.len()
-        && pairs().all(|(one, other)| layout(module.text, one) == layout(module.text, other));
+        && pairs().all(|(one, other)| {
+            layout(module.text, one) == layout(module.text, other) && !are_at_odds(one, other)
+        });
     let types = pairs().map(|(one, other)| (one.type_span, other.type_span));
     is_alike.then(|| types.filter(|(one, other)| one.of(module.text) != other.of(module.text)).collect())
 }

@@ -21,6 +21,8 @@ pub(crate) const ENTRY: Rule = Rule {
     options: "",
 };
 
+const APART: &str = "assemble the two modules apart, with `ptxas -c`";
+
 /// Gives the version and the target that stand for all the headers.
 pub(crate) fn check(
     cx: &Context<'_>,
@@ -40,7 +42,22 @@ pub(crate) fn check(
             continue;
         }
         let is_plain = |span: Span| span.of(text).last().is_some_and(u8::is_ascii_digit);
-        if Some(first) == module.header.version {
+        let mut options =
+            text[operand.end()..directive.end()].split(|&byte| byte == b',').map(<[u8]>::trim_ascii);
+        let is_lost = |option: &&[u8]| {
+            *option != b"debug"
+                && memchr::memmem::find(&text[first.start()..module.header.end.max(first.end())], option)
+                    .is_none()
+        };
+        if let Some(option) = options.find(is_lost) {
+            out.error(
+                RULE,
+                directive,
+                format!("this header has {}, and the first one does not", quoted(option)),
+            )
+            .advise(APART);
+            continue;
+        } else if Some(first) == module.header.version {
             version =
                 version.map(|version| version.max(Version::parse(operand.of(text)).unwrap_or_default()));
         } else if Some(first) == module.header.target && is_plain(first) && is_plain(operand) {
@@ -56,7 +73,7 @@ pub(crate) fn check(
                     quoted(first.of(text))
                 ),
             )
-            .advise("assemble the two modules apart, with `ptxas -c`");
+            .advise(APART);
             continue;
         }
         removed.push(directive);

@@ -104,7 +104,10 @@ pub(crate) fn check(
         let cleaned = clean(name).into_bytes();
         let message =
             format!("{} {}, and nothing is declared under that name", quoted(name), fault.predicate());
-        let meant = match (declared.get(&cleaned[..]), numbered.get(&cleaned[..]).map(Vec::as_slice)) {
+        let meant = match (
+            declared.get(&cleaned[..]).filter(|&&id| !module.symbols[id].is_register()),
+            numbered.get(&cleaned[..]).map(Vec::as_slice),
+        ) {
             // An excerpt can show a use apart from the block that declares it.
             _ if declared.get(name).is_some_and(|id| new_names.contains_key(id)) => {
                 Ok(declared.get(name).copied())

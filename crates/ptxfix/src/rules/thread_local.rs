@@ -10,8 +10,8 @@ pub(crate) const ENTRY: Rule = Rule {
     repairs: false,
     rejection: "GlobalTLSAddress",
     explanation: "PTX has no storage that is private to a thread and outlives a call. llc 14 to 19 fail on a use of a \
-        `thread_local` variable. llc 22 silently makes it one global that all threads share, and so would dropping the \
-        word. Keep the value in the kernel and pass it down, or index an array by the thread's number.",
+        `thread_local` variable. llc 22 fails on `llvm.threadlocal.address`, and otherwise silently makes one global that \
+        all threads share, as dropping the word would. Keep the value in the kernel and pass it down, or index an array by the thread's number.",
     example: ir_example!(
         "@seed = thread_local global i32 1\n\ndefine ptx_kernel void @reseed(i32 %x) {\n  store i32 %x, ptr @seed\n  ret void\n}\n"
     ),
@@ -24,7 +24,9 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
         .filter(|(symbol, found)| found.is_thread_local && symbol.uses().next().is_some() && cx.runs(RULE))
     {
         let name = quoted(symbol.shown());
-        let found = if module.readers(cx.llc).may_predate(22) {
+        let found = if module.readers(cx.llc).may_predate(22)
+            || module.uses_of("llvm.threadlocal.address").next().is_some()
+        {
             out.error(
                 RULE,
                 declaration.name,

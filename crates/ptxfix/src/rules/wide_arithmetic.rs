@@ -1,5 +1,5 @@
 use super::{Rule, RuleId};
-use crate::findings::{Context, Findings, lossy};
+use crate::findings::{Context, Findings, lossy, quoted};
 use crate::ir::lex::Lexer;
 use crate::ir::{Module, call, types};
 use crate::math::{Scalar, Type};
@@ -67,6 +67,13 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
             format!("`{}` on `{wide}` needs a library call, which {who} cannot make on a GPU", lossy(opcode)),
         )
         .advise(help);
+    }
+    let overflows = module.uses_of("llvm.smul.with.overflow.i128").filter(|_| llc.may_predate(19));
+    let saturates =
+        module.uses_of("llvm.fpto").filter(|(name, _)| memchr::memmem::find(name, b".sat.i128").is_some());
+    for (name, at) in overflows.chain(saturates).filter(|_| cx.runs(RULE)) {
+        out.error(RULE, at, format!("{} needs a library call, which llc cannot make on a GPU", quoted(name)))
+            .advise("work on the two 64-bit halves yourself");
     }
 }
 

@@ -17,10 +17,9 @@ use crate::span::Span;
 pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>, out: &mut Findings) -> FxHashSet<SymbolId> {
     let module = plan.module;
     let mut handled = FxHashSet::default();
-    let externs = module
-        .prototypes
-        .iter()
-        .filter(|prototype| !module.symbols[prototype.symbol].is_defined && cx.runs(RULE));
+    let externs = module.prototypes.iter().filter(|prototype| {
+        !module.symbols[prototype.symbol].is_defined && !plan.is_pinned(prototype.symbol) && cx.runs(RULE)
+    });
     let mut externs: Vec<(&Prototype, Operation)> = externs
         .filter_map(|found| Some((found, Operation::named(module.symbols[found.symbol].name)?)))
         .collect();
