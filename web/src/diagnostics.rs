@@ -1,7 +1,5 @@
 //! The findings, and which of them explains an error that a tool printed.
 
-use std::rc::Rc;
-
 use ptxfix_view::protocol::{Explanation, Finding, Request};
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
@@ -25,9 +23,8 @@ pub struct Props {
 #[component]
 pub fn Diagnostics(Props { run, on_jump, on_reveal }: &Props) -> Html {
     let (count, log) = (use_state(|| BATCH), use_state(String::new));
-    let findings: Option<Rc<Vec<Finding>>> = use_answer(run, Request::Findings { count: *count });
-    let explanations: Option<Rc<Vec<Explanation>>> =
-        use_answer(run, Request::Explain { log: (*log).clone() });
+    let findings: Option<Vec<Finding>> = use_answer(run, Request::Findings { count: *count });
+    let explanations: Option<Vec<Explanation>> = use_answer(run, Request::Explain { log: (*log).clone() });
     let explanations = explanations.unwrap_or_default();
 
     // Only a new message moves the editor: typing there shifts the line, and must not.
@@ -57,7 +54,7 @@ pub fn Diagnostics(Props { run, on_jump, on_reveal }: &Props) -> Html {
             <div class="body" tabindex="0">
                 {for explanations.iter().map(|found| explanation(found, on_jump))}
                 <ul class="findings">
-                    {for findings.iter().flat_map(|findings| findings.iter()).map(|found| html!(<li>{finding(found, on_jump)}</li>))}
+                    {for findings.iter().flatten().map(|found| html!(<li>{finding(found, on_jump)}</li>))}
                 </ul>
                 if total > *count {
                     <p><button onclick={show_more}>{format!("Show more ({} left)", total - *count)}</button></p>

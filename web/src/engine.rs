@@ -58,20 +58,27 @@ impl Run {
 
 /// The answer to a request. The last one stays until the next arrives, so nothing flickers.
 #[hook]
-pub fn use_answer<T>(run: &Option<Run>, request: Request) -> Option<Rc<T>>
+pub fn use_answer<T>(run: &Option<Run>, request: Request) -> Option<T>
 where
-    T: DeserializeOwned + 'static,
+    T: DeserializeOwned,
 {
-    let answer = use_state(|| None);
+    serde_wasm_bindgen::from_value(use_raw_answer(run, request)).ok().filter(|_| run.is_some())
+}
+
+/// Not generic, so that the page carries one copy of it.
+#[hook]
+fn use_raw_answer(run: &Option<Run>, request: Request) -> JsValue {
+    let answer = use_state(JsValue::undefined);
     let setter = answer.setter();
     // The worker answers in order, so the newest answer is always the last.
     use_effect_with((run.clone(), request), move |(run, request)| match (run.clone(), request.clone()) {
         (Some(run), request) => spawn_local(async move {
-            if let Some(value) = run.ask(&request).await {
-                setter.set(Some(Rc::new(value)));
+            let value = run.ask_raw(&request).await;
+            if !value.is_undefined() {
+                setter.set(value);
             }
         }),
-        (None, _) => setter.set(None),
+        (None, _) => setter.set(JsValue::undefined()),
     });
-    (*answer).clone().filter(|_| run.is_some())
+    (*answer).clone()
 }

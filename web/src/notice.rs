@@ -18,17 +18,9 @@ pub enum Notice {
     },
 }
 
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub notice: Option<Notice>,
-    pub on_undo: Callback<()>,
-    pub on_dismiss: Callback<()>,
-}
-
-#[component]
-pub fn Toast(Props { notice, on_undo, on_dismiss }: &Props) -> Html {
+pub fn toast(notice: Option<&Notice>, on_undo: &Callback<()>, on_dismiss: &Callback<()>) -> Html {
     let select = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
-    let body = notice.as_ref().map(|notice| match notice {
+    let body = notice.map(|notice| match notice {
         Notice::Done(message) => html!(<p>{message}</p>),
         Notice::Problem(message) => html!(<p role="alert">{prose(message)}</p>),
         Notice::Undoable(message) => html!(<><p>{message}</p><button onclick={on_undo.reform(drop)}>{"Undo"}</button></>),

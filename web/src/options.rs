@@ -9,8 +9,7 @@ use crate::text::prose;
 
 const CUDA_RELEASES: &str = "13.5 13.4 13.3 13.2 13.1 13.0 12.9 12.8 12.6 12.5 12.4 12.3 12.2 12.1 12.0 11.8 11.7 11.4 11.2 11.0 10.2";
 
-#[derive(Properties, PartialEq)]
-pub struct Props {
+pub struct OptionsBar {
     pub options: Options,
     /// What the command line calls the input.
     pub file: String,
@@ -18,7 +17,7 @@ pub struct Props {
     pub on_copy: Callback<String>,
 }
 
-impl Props {
+impl OptionsBar {
     fn setter<T: 'static>(&self, set: impl Fn(&mut Options, T) + 'static) -> Callback<T> {
         let options = self.options.clone();
         self.on_change.reform(move |value| {
@@ -46,50 +45,49 @@ impl Props {
     }
 }
 
-#[component]
-pub fn OptionsBar(props: &Props) -> Html {
+pub fn view(bar: &OptionsBar) -> Html {
     const LANGUAGES: [(&str, Option<Language>); 3] =
         [("detect", None), ("IR", Some(Language::LlvmIr)), ("PTX", Some(Language::Ptx))];
     const LIBDEVICE: [(&str, Libdevice); 3] =
         [("auto", Libdevice::Auto), ("always", Libdevice::Always), ("never", Libdevice::Never)];
     fn choose<T: Copy + PartialEq + 'static>(
-        props: &Props,
+        bar: &OptionsBar,
         label: &'static str,
         all: [(&'static str, T); 3],
         field: fn(&mut Options) -> &mut T,
     ) -> Html {
-        let current = *field(&mut props.options.clone());
+        let current = *field(&mut bar.options.clone());
         let chosen = all.iter().find(|(_, value)| *value == current).map_or("", |(name, _)| name);
-        let on_change = props.setter(move |options, name: String| {
+        let on_change = bar.setter(move |options, name: String| {
             *field(options) = all.iter().find(|choice| choice.0 == name).map_or(current, |choice| choice.1);
         });
         html!(<Choice {label} choices={Vec::from(all.map(|(name, _)| name.to_owned()))} {chosen} {on_change} />)
     }
-    let options = &props.options;
+    let options = &bar.options;
     let or_any = |release: Option<String>| release.unwrap_or_else(|| "any".to_owned());
     let llvm = ["any".to_owned()].into_iter().chain((14..=22).rev().map(|release| release.to_string()));
     let cuda = ["any"].into_iter().chain(CUDA_RELEASES.split(' ')).map(str::to_owned);
-    let command = command_line(options, &props.file);
+    let command = command_line(options, &bar.file);
     let off = if options.skip.is_empty() { String::new() } else { format!(" ({} off)", options.skip.len()) };
     html! {
         <section class="options full" aria-label="Options">
-            {choose(props, "Language", LANGUAGES, |options| &mut options.language)}
+            {choose(bar, "Language", LANGUAGES, |options| &mut options.language)}
             <Choice label="LLVM" choices={Vec::from_iter(llvm)} chosen={or_any(options.llvm.map(|release| release.to_string()))}
-                on_change={props.setter(|options, release: String| options.llvm = release.parse().ok())} />
+                on_change={bar.setter(|options, release: String| options.llvm = release.parse().ok())} />
             <Choice label="CUDA" choices={Vec::from_iter(cuda)} chosen={or_any(options.cuda.map(|release| release.to_string()))}
-                on_change={props.setter(|options, release: String| options.cuda = release.parse().ok())} />
-            {choose(props, "libdevice", LIBDEVICE, |options| &mut options.libdevice)}
-            {props.flag("Minimal", "Leave alone whatever the toolchain already accepts", |options| &mut options.minimal)}
-            {props.flag("Relocatable", "Expect unresolved externs, as ptxas -c does", |options| &mut options.relocatable)}
-            {props.flag("Retarget", "Turn a host triple into nvptx64", |options| &mut options.retarget)}
+                on_change={bar.setter(|options, release: String| options.cuda = release.parse().ok())} />
+            {choose(bar, "libdevice", LIBDEVICE, |options| &mut options.libdevice)}
+            {bar.flag("Minimal", "Leave alone whatever the toolchain already accepts", |options| &mut options.minimal)}
+            {bar.flag("Relocatable", "Expect unresolved externs, as ptxas -c does", |options| &mut options.relocatable)}
+            {bar.flag("Retarget", "Turn a host triple into nvptx64", |options| &mut options.retarget)}
             <button popovertarget="rules">{format!("Rules{off}")}</button>
             <div id="rules" popover="auto" role="dialog" aria-label="Rules">
                 <h3>{"Rules"}</h3>
-                <ul class="switches">{for TITLES.iter().map(|&rule| props.switch(rule))}</ul>
+                <ul class="switches">{for TITLES.iter().map(|&rule| bar.switch(rule))}</ul>
             </div>
             <div class="command">
                 <code tabindex="0">{&command}</code>
-                <button class="link" aria-label="Copy command line" onclick={props.on_copy.reform(move |_| command.clone())}>{"Copy"}</button>
+                <button class="link" aria-label="Copy command line" onclick={bar.on_copy.reform(move |_| command.clone())}>{"Copy"}</button>
             </div>
         </section>
     }

@@ -10,8 +10,8 @@ use yew::prelude::*;
 use crate::app::{App, Msg};
 use crate::diagnostics::Diagnostics;
 use crate::diff::Diff;
-use crate::notice::Toast;
-use crate::options::OptionsBar;
+use crate::notice::toast;
+use crate::options::{self, OptionsBar};
 use crate::tables::Table;
 use crate::text::counted;
 use crate::{examples, glue};
@@ -34,11 +34,16 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
             event.prevent_default();
         }
     };
+    let bar = OptionsBar {
+        options: app.options.clone(),
+        file,
+        on_change: link.callback(Msg::Options),
+        on_copy: link.callback(|command| Msg::Copy(command, "command line")),
+    };
     html! {
         <div class="app" {ondrop} {ondragover}>
             {masthead(link)}
-            <OptionsBar options={app.options.clone()} {file} on_change={link.callback(Msg::Options)}
-                on_copy={link.callback(|command| Msg::Copy(command, "command line"))} />
+            {options::view(&bar)}
             <main>
                 <div class="column">
                     <div class="panel input">
@@ -66,7 +71,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
                     <Table<SubstitutionRow> {run} on_jump={jump(true)} {on_copy} />
                 </div>
             </main>
-            <Toast notice={app.notice.clone()} on_undo={link.callback(|()| Msg::Undo)} on_dismiss={link.callback(|()| Msg::Dismiss)} />
+            {toast(app.notice.as_ref(), &link.callback(|()| Msg::Undo), &link.callback(|()| Msg::Dismiss))}
         </div>
     }
 }

@@ -1,7 +1,5 @@
 //! The renamed symbols and the substitutions: filtered, a page at a time.
 
-use std::rc::Rc;
-
 use ptxfix_view::protocol::{Page, RenameRow, Request, SubstitutionRow, Summary, Window};
 use serde::de::DeserializeOwned;
 use web_sys::HtmlInputElement;
@@ -150,7 +148,7 @@ impl Entry for SubstitutionRow {
 #[component]
 pub fn Table<T: Entry>(Props { run, on_jump, on_copy }: &Props) -> Html {
     let (filter, first) = (use_state(String::new), use_state(|| 0));
-    let page: Option<Rc<Page<T>>> =
+    let page: Option<Page<T>> =
         use_answer(run, T::request((*filter).clone(), Window { first: *first, count: PAGE }));
     let count = run.as_ref().map_or(0, |run| T::count(&run.summary));
     let footer = run.as_ref().and_then(|run| T::footer(&run.summary, on_copy));
