@@ -13,8 +13,8 @@ pub(crate) const ENTRY: Rule = Rule {
     repairs: false,
     rejection: "dynamic_stackalloc",
     explanation: "A variable-length array becomes an `alloca` whose size is known only at run time. llc 14 and 16 cannot \
-        lower it. Later releases need `-mattr=+ptx73` or newer, and 19 an `align` of 16 or more too. Use a fixed upper \
-        bound, `malloc`, or dynamic shared memory.",
+        lower it. Later releases need `-mattr=+ptx73` or newer, and 19 an `align` of 16 or more too. 19 also cannot \
+        free one with `llvm.stackrestore`. Use a fixed upper bound, `malloc`, or dynamic shared memory.",
     example: ir_example!(
         "define ptx_kernel void @scratch(i32 %size) {
   %bytes = alloca i8, i32 %size, align 8
@@ -27,7 +27,7 @@ pub(crate) const ENTRY: Rule = Rule {
 };
 
 /// Each `alloca` of a run-time size, and whether it asks for more than the stack's alignment. Then a
-/// call of `llvm.stackrestore`, which needs the same.
+/// call of `llvm.stackrestore`, which frees one.
 pub(crate) fn places(module: &Module<'_>) -> impl Iterator<Item = (Span, bool)> {
     module
         .instructions(&["alloca"])
@@ -45,7 +45,13 @@ pub(crate) fn places(module: &Module<'_>) -> impl Iterator<Item = (Span, bool)> 
 pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
     let (llc, has_version) = (module.readers(cx.llc), module.ptx_version() >= Some(73));
     for (at, is_aligned) in places(module).filter(|_| cx.runs(RULE)) {
+        let is_alloca = at.of(module.text) == b"alloca";
         let (severity, need, help) = match () {
+            () if llc.may_predate(22) && !is_alloca => (
+                Severity::Error,
+                "a newer llc than 19",
+                "use a fixed upper bound, or llc 22 with `-mattr=+ptx73`",
+            ),
             () if llc.may_predate(19) => (
                 Severity::Error,
                 "llc 19 or later",
@@ -62,7 +68,7 @@ pub(crate) fn check(cx: &Context<'_>, module: &Module<'_>, out: &mut Findings) {
                 "give llc `-mattr=+ptx73` or newer",
             ),
         };
-        let cause = if at.of(module.text) == b"alloca" {
+        let cause = if is_alloca {
             "the size of this `alloca` is known only at run time"
         } else {
             "this frees an `alloca` at run time"

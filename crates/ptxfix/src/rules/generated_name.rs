@@ -104,21 +104,23 @@ impl<'j> Judge<'j> {
         let users = || symbol.uses().filter_map(|reference| reference.function);
         let is_used_in =
             |hides: &dyn Fn(&Function) -> bool| users().any(|index| hides(&module.functions[index as usize]));
+        // `ptxas -c` crashes on a parameter that has any function's name.
+        let can_crash = symbol.kind() == Kind::Function && self.cx.options.relocatable;
         if let Some((owner, index)) = split_parameter(name) {
             let &body =
                 self.names().0.get(owner).filter(|&&body| index < module.functions[body].parameters)?;
-            return Some(users().any(|user| user as usize == body));
+            return Some(can_crash || users().any(|user| user as usize == body));
         }
         let is_called = || symbol.references.iter().any(|reference| reference.role == Role::Callee);
         match split_index(name) {
             None => (name == b"temp_param_reg" && llc.may_predate(19)).then(is_called),
+            Some((b"func_retval", 0)) if can_crash => {
+                Some(module.functions.iter().any(|function| function.returns_value))
+            }
             Some((b"func_retval", 0)) => Some(is_used_in(&|function| function.returns_value)),
             Some((b"__local_depot", _)) => Some(is_used_in(&|function| function.has_alloca)),
             Some((b"param" | b"retval", _)) if symbol.kind() == Kind::Function && is_called() => Some(true),
-            // `ptxas -c` crashes on an argument that has any function's name.
-            Some((b"param", _)) if symbol.kind() == Kind::Function && self.cx.options.relocatable => {
-                Some(!self.callers().is_empty())
-            }
+            Some((b"param" | b"retval", _)) if can_crash => Some(!self.callers().is_empty()),
             // 22 takes an argument's address inside the call's own block.
             Some((b"param" | b"retval", _)) => {
                 Some(llc.may_reach(22) && users().any(|user| self.callers().contains(&user)))

@@ -73,32 +73,44 @@ pub(crate) fn in_ptx(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
         }
     }
     if cx.runs(RULE) {
-        arguments_named_like_functions(cx, plan);
+        locals_named_like_functions(cx, plan);
     }
 }
 
-/// `ptxas -c` crashes where a call's `.param` has the name of a function, even in another block. Only
-/// an earlier function that nothing uses is safe.
-fn arguments_named_like_functions(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
+/// `ptxas -c` crashes on `[x]` where the parameter or register `x` has the name of a function, though it
+/// hides no use of it. It survives only if that function has linkage, and is not first used further down
+/// or, being unused, defined there.
+fn locals_named_like_functions(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
     let module = plan.module;
     let functions: FxHashMap<&[u8], SymbolId> =
         module.prototypes.iter().map(|found| (module.symbols[found.symbol].name, found.symbol)).collect();
     let is_rejected = module.conflicts.iter().any(|conflict| matches!(conflict, Conflict::Hidden { .. }));
-    let mut used: Option<FxHashSet<SymbolId>> = None;
-    for id in module.uses.iter().filter(|found| found.role == Role::Argument).map(Use::symbol) {
-        let argument = &module.symbols[id];
-        let Some(&function) =
-            functions.get(argument.name).filter(|_| argument.kind == Kind::Variable(Space::Param))
-        else {
+    let mut first_uses: Option<FxHashMap<SymbolId, usize>> = None;
+    for (id, local) in module.symbols.iter().enumerate().filter(|(_, symbol)| symbol.tracked) {
+        let is_parameter = local.kind == Kind::Variable(Space::Param);
+        if !is_parameter && !(local.is_register() && local.range.is_none()) {
             continue;
-        };
-        let used = used.get_or_insert_with(|| {
-            module.uses.iter().filter(|found| found.role != Role::Marker).map(Use::symbol).collect()
+        }
+        let (Some(owner), Some(&function)) = (local.function, functions.get(local.name)) else { continue };
+        let first_uses = first_uses.get_or_insert_with(|| {
+            let counts = |found: &&Use| match found.role {
+                Role::Marker | Role::Redeclaration => false,
+                role => role == Role::Address || module.symbols[found.symbol()].is_function(),
+            };
+            module
+                .uses
+                .iter()
+                .rev()
+                .filter(counts)
+                .map(|found| (found.symbol(), found.span.start()))
+                .collect()
         });
-        let is_earlier =
-            argument.function.is_some_and(|owner| function < module.prototypes[owner as usize].symbol);
-        let is_needed = (cx.options.relocatable || is_rejected) && (used.contains(&function) || !is_earlier);
-        if cx.wants(is_needed) {
+        let (start, named) = (module.prototypes[owner as usize].span.start(), &module.symbols[function]);
+        let met = first_uses.get(&function).copied().or(named.is_defined.then_some(named.span.start()));
+        let crashes = !named.is_exported() || met.is_some_and(|offset| offset > start);
+        let is_needed = crashes && (cx.options.relocatable || is_rejected && is_parameter);
+        // `bare-register` makes the preventive edit of a register.
+        if first_uses.contains_key(&id) && cx.wants(is_needed) && (is_needed || is_parameter) {
             plan.request(
                 id,
                 Request::new(
