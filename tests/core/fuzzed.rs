@@ -14,6 +14,8 @@ fn in_ir() {
         "ir",
         &[
             b"@\"\".",
+            b"@llvm.cos.v2f32 call\ndeclare<2 x float>@llvm.cos.v2f32(<2 x float>)\nhalf@llvm.cos(half)",
+            b"asm\".reg.pred%again;\\0A.\"asm\".reg.d%again;\\0A@%again ;",
             b")\ncall float@llvm.exp(float%)\n```\nad",
             b"asm\".reg.pre\xFF;\xFF\xFF$",
             b"ptr call float@frexpf(float%,i8*)",
@@ -41,6 +43,9 @@ fn in_ptx() {
         "ptx",
         &[
             b".global.~ 4",
+            b".reg&\xEF\xBB\xBFv",
+            b".reg\tl\xEF\xBB\xBFa\t.reg.3\"",
+            b".loc\n3;,;",
             b".reg.,op_$_one;,op.one",
             b".version 6 .func(.param.b64 r)exp(.param.b64 x);.version 7 .func(.param)exp)exp",
             b".version 6 u32 p;{.reg.pred p;[p}.global.align p=;",

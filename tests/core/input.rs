@@ -133,3 +133,19 @@ fn a_fence_or_a_log_inside_a_comment_is_part_of_the_module() {
     let text = ".version 7.8\n/*\n```\n.reg .b32 x;\n```\nerror: this is only a comment\n*/\n.target sm_75\n";
     assert_eq!(fix(text, "").text, text);
 }
+
+#[test]
+fn an_invisible_character_does_not_split_a_word() {
+    for (text, flags) in
+        clean_inputs().filter(|(text, _)| !text.contains(['/', '\\']) && !text.contains("asm"))
+    {
+        let break_words = |line: &str| match line.contains(['"', ';']) && !line.ends_with(';') {
+            true => format!("{line}\n"),
+            false => line.replace('_', "_\u{200B}").replace("exp", "e\u{FEFF}x\u{200B}\u{200B}p") + "\n",
+        };
+        let (clean, fixed) =
+            (fix(&text, &flags), fix(text.lines().map(break_words).collect::<String>(), &flags));
+        assert_eq!((&fixed.text, findings(&fixed, 0)), (&clean.text, findings(&clean, 0)));
+    }
+    assert_eq!(fix("@a.\u{200B}b = global ptr @a\u{200B}.b", "").text, "@a_$_b = global ptr @a_$_b");
+}

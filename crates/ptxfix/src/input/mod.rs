@@ -14,6 +14,7 @@ use std::borrow::Cow;
 use crate::MAX_INPUT;
 use crate::error::Error;
 use crate::options::{Language, Options};
+use crate::rules::pasted_text;
 use crate::span::{Span, line_end};
 
 pub(crate) use census::Census;
@@ -51,7 +52,7 @@ pub(crate) fn read<'a>(input: Cow<'a, [u8]>, options: &Options) -> Result<Source
     }
     let decoded = from_utf16(&input);
     let converted = decoded.is_some();
-    let given = decoded.map_or(input, |text| Cow::Owned(text.into_bytes()));
+    let mut given = decoded.map_or(input, |text| Cow::Owned(text.into_bytes()));
     binary::refuse(&given)?;
 
     let bom = given.starts_with(BOM).then(|| Span::new(0, BOM.len()));
@@ -60,9 +61,12 @@ pub(crate) fn read<'a>(input: Cow<'a, [u8]>, options: &Options) -> Result<Source
     let mut code = Cow::Borrowed(&given[..]);
     blank(&mut code, bom.iter().chain(&wrapping.outside).chain(&wrapping.quote_marks).chain(&wrapping.gaps));
     let language = options.language.map_or_else(|| detect::language(&code), Ok)?;
-    let false_spaces = if census.has_odd_bytes { spaces::find(&code, language) } else { Vec::new() };
+    let mut false_spaces = if census.has_odd_bytes { spaces::find(&code, language) } else { Vec::new() };
     blank(&mut code, false_spaces.iter().map(|(span, _)| span));
-    let blanked = if let Cow::Owned(blanked) = code { Some(blanked) } else { None };
+    let mut blanked = if let Cow::Owned(blanked) = code { Some(blanked) } else { None };
+    if let Some(code) = blanked.as_mut().filter(|_| !options.skip.iter().any(|id| id == pasted_text::RULE)) {
+        spaces::move_out_of_words(&mut false_spaces, &mut given, code);
+    }
 
     let crlf = given[..line_end(&given, wrapping.code.start())].ends_with(b"\r");
     let newline = if crlf { "\r\n" } else { "\n" };

@@ -288,6 +288,11 @@ impl<'m, 'a> Redirects<'m, 'a> {
         {
             return;
         }
+        // A stray `call` before it would join the line after it.
+        let is_code = |at: usize| !text[line_start(text, at)..at].contains(&b';');
+        if Call::to(text, declaration.name).is_some_and(|call| is_code(call.keyword.start())) {
+            return;
+        }
         self.retired.insert(id);
         if let Some(route) = successor.filter(|route| !self.is_declared(&route.callee))
             && let Some((_, signature, is_declared @ false)) =

@@ -17,7 +17,7 @@ impl Scanner<'_> {
             b"target" => self.header(start, Self::target, |header| &mut header.target),
             b"address_size" => self.header(start, Self::value, |header| &mut header.address_size),
             b"file" => self.file(),
-            b"loc" => self.location(),
+            b"loc" => return self.location(),
             b"section" => self.section(),
             _ => {
                 self.statement(start);
@@ -102,12 +102,9 @@ impl Scanner<'_> {
     }
 
     /// Reads up to so many. Nothing ends these directives, and a label after one may start with a digit too.
-    fn numbers(&mut self, most: usize) {
-        for _ in 0..most {
-            if self.peek().1.is_ascii_digit() {
-                self.token();
-            }
-        }
+    /// Skips numbers, and tells how many.
+    fn numbers(&mut self, most: usize) -> usize {
+        (0..most).map_while(|_| self.peek().1.is_ascii_digit().then(|| self.token())).count()
     }
 
     fn target(&mut self) -> Span {
@@ -172,18 +169,19 @@ impl Scanner<'_> {
         Some(Span::new(quote, self.at))
     }
 
-    /// `.loc 1 2 3, function_name label+4, inlined_at 1 2 3`
-    fn location(&mut self) {
-        self.numbers(3);
+    /// `.loc 1 2 3, function_name label+4, inlined_at 1 2 3`. Tells whether it has its numbers.
+    fn location(&mut self) -> bool {
+        let mut is_whole = self.numbers(3) == 3;
         while self.eat(b',') {
             let word = self.token();
             if word.of(self.module.text) == b"function_name" {
                 self.feature(word);
                 self.debug_value();
             } else {
-                self.numbers(3);
+                is_whole &= self.numbers(3) == 3;
             }
         }
+        is_whole
     }
 
     fn section(&mut self) {

@@ -40,11 +40,12 @@ pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>, out: &mut Finding
     if duplicates.is_empty() || !cx.runs(RULE) {
         return;
     }
+    let from_outside: FxHashSet<(SymbolId, Option<u32>)> = (module.uses.iter())
+        .map(|found| (found.symbol(), found.asm))
+        .filter(|&(id, user)| module.symbols[id].asm.is_some_and(|copy| Some(copy) != user))
+        .collect();
     // Braces would cut these copies' names off from their uses.
-    let escaping = module
-        .uses
-        .iter()
-        .filter_map(|found| module.symbols[found.symbol()].asm.filter(|&copy| Some(copy) != found.asm));
+    let escaping = from_outside.iter().filter_map(|&(id, _)| module.symbols[id].asm);
     let uncertain = module
         .symbols
         .iter()
@@ -72,7 +73,11 @@ pub(crate) fn check(cx: &Context<'_>, plan: &mut Plan<'_, '_>, out: &mut Finding
     let mut braced: Vec<Option<Option<SymbolId>>> = vec![None; module.asm_copies.len()];
     for (first, second) in duplicates {
         let (one, other) = (&module.symbols[first], &module.symbols[second]);
-        if let Some(copy) = closable(second).filter(|&copy| one.asm.is_some_and(|earlier| earlier != copy)) {
+        // Inside braces, the second would hide the first from a copy that uses both.
+        let is_apart = |&copy: &u32| {
+            one.asm.is_some_and(|earlier| earlier != copy) && !from_outside.contains(&(first, Some(copy)))
+        };
+        if let Some(copy) = closable(second).filter(is_apart) {
             braced[copy as usize].get_or_insert_default().get_or_insert(second);
             closable(first)
                 .into_iter()

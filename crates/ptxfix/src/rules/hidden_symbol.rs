@@ -95,6 +95,7 @@ fn locals_named_like_functions(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
         let first_uses = first_uses.get_or_insert_with(|| {
             let counts = |found: &&Use| match found.role {
                 Role::Marker | Role::Redeclaration => false,
+                Role::Argument if !module.symbols[found.symbol()].is_register() => true,
                 role => role == Role::Address || module.symbols[found.symbol()].is_function(),
             };
             module
