@@ -88,7 +88,8 @@ fn locals_named_like_functions(cx: &Context<'_>, plan: &mut Plan<'_, '_>) {
     let mut first_uses: Option<FxHashMap<SymbolId, usize>> = None;
     for (id, local) in module.symbols.iter().enumerate().filter(|(_, symbol)| symbol.tracked) {
         let is_parameter = local.kind == Kind::Variable(Space::Param);
-        if !is_parameter && !(local.is_register() && local.range.is_none()) {
+        let is_single_register = local.is_register() && local.range.is_none();
+        if !is_parameter && !is_single_register {
             continue;
         }
         let (Some(owner), Some(&function)) = (local.function, functions.get(local.name)) else { continue };
