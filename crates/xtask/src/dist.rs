@@ -31,6 +31,7 @@ pub fn build() -> Result<()> {
             "-p=ptxfix-web",
             "-p=ptxfix-wasm",
         ])
+        .arg(without_own_paths()?)
         .run()?;
     for (built, name) in [("ptxfix-web", "app"), ("ptxfix_wasm", "engine")] {
         Bindgen::new()
@@ -44,6 +45,14 @@ pub fn build() -> Result<()> {
     }
     site()?;
     package()
+}
+
+/// Panic messages name their source file. This option keeps the builder's folders out of the published wasm.
+fn without_own_paths() -> Result<String> {
+    let registries = fs::read_dir(home::cargo_home()?.join("registry/src"))?;
+    let flags = registries.map(|folder| Ok(format!("--remap-path-prefix={}=", folder?.path().display())));
+    let flags = serde_json::to_string(&flags.collect::<Result<Vec<_>>>()?)?;
+    Ok(format!("--config=target.{WASM}.rustflags={flags}"))
 }
 
 pub fn esbuild(arguments: &str) -> Result<()> {
