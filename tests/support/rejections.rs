@@ -10,6 +10,7 @@ pub fn ptx() -> Vec<Sample> {
     let module = |text: &str| format!("{HEADER}{text}\n");
     let headed = |header: &str, body: &str| kernel("", body).replace(".version 7.8\n.target sm_75", header);
     let helper = ".func f(.param .b32 a) { ret; }";
+    let sizeless = ".version 7.8\n.target sm_75 // no address size\n.func f() { ret; }\n";
     vec![
         (headed(".version 6.0\n.target sm_75", ""), "ptx-version"),
         (headed(".version 7.0\n.target sm_80", "ld.global.L2::128B.u32 %v, [%a];"), "ptx-version"),
@@ -28,6 +29,13 @@ pub fn ptx() -> Vec<Sample> {
         (kernel("", "shfl.sync.idx.b32 %v, %v, 0, 31, -1;"), ""),
         (module(".func f() { ret; }\n.version 8.0\n.target sm_80\n.address_size 64"), "repeated-header"),
         (module(".func f() { ret; }\n.address_size 32"), "!repeated-header"),
+        (format!("{sizeless}{HEADER}"), "repeated-header"),
+        (format!("{HEADER}{sizeless}"), "repeated-header"),
+        (
+            format!("{sizeless}{HEADER}.func g() {{ st.global.u8 [v], 0; }}\n.global .u8 v;\n{HEADER}"),
+            "repeated-header late-declaration",
+        ),
+        (format!("{sizeless}{}", HEADER.replace("64", "32")), "repeated-header !repeated-header"),
         (module(".file 1 \"/src/\" \"a.c\"\n.file 2 \"/src\" \"/usr/b.h\""), "file-directive"),
         (module(".file 1 \"a\\\"b.c\""), "file-directive"),
         (module(".file 1 \"C:\\dir\\\""), ""),

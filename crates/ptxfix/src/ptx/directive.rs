@@ -40,6 +40,10 @@ impl Scanner<'_> {
         // Only another `.target` may follow a `.target`.
         let is_continued =
             follows_header && header.address_size.is_none() && self.module.text[start + 1] == b't';
+        let is_joined = || self.module.slips.iter().any(|slip| matches!(slip, Slip::Header { .. }));
+        if self.module.text[start + 1] == b'a' && header.address_size.is_none() && is_joined() {
+            header.address_size = Some(operand);
+        }
         match *slot(header) {
             Some(first) if !is_continued => {
                 self.module.slips.push(Slip::Header { directive: Span::new(start, self.at), operand, first })

@@ -128,7 +128,8 @@ pub(crate) enum Slip {
     Semicolon(Span),
     /// The first `%` of `%%tid`.
     Percent(Span),
-    /// A second `.version`, `.target` or `.address_size`, with its operand and the first one's.
+    /// A second `.version`, `.target` or `.address_size`, with its operand and the first one's. The two
+    /// are the same for an `.address_size` that only a later header has.
     Header { directive: Span, operand: Span, first: Span },
     /// The number of a `.file` that an earlier one has too.
     FileIndex(Span),

@@ -57,6 +57,14 @@ pub(crate) fn check(
             )
             .advise(APART);
             continue;
+        } else if first == operand {
+            // ptxas takes a module without `.address_size` for a 64-bit one.
+            if operand.of(text) != b"64" {
+                out.error(RULE, directive, "this header has an address size, and the first one does not")
+                    .advise(APART);
+                continue;
+            }
+            out.insert(module.header.end, [cx.newline, ".address_size 64"].concat());
         } else if Some(first) == module.header.version {
             version =
                 version.map(|version| version.max(Version::parse(operand.of(text)).unwrap_or_default()));
