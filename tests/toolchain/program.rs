@@ -18,6 +18,10 @@ static INSTRUCTION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^\s+/\*[0-9a-f]{4,}\*/\s+(.*)").unwrap());
 static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"@?[A-Za-z0-9_$%.]+").unwrap());
 
+fn is_uninitialized(section: &str) -> bool {
+    section == ".nv.global" || section.starts_with(".nv.shared") || section.starts_with(".nv.local")
+}
+
 impl Program {
     pub fn read(elf: &[u8], listing: &str, ptx: &[u8]) -> Self {
         let file = object::File::parse(elf).unwrap();
@@ -28,6 +32,8 @@ impl Program {
             None if symbol.name().unwrap().starts_with("__nv_") => symbol.name().unwrap().to_owned(),
             None => "extern".to_owned(),
             Some(_) if symbol.kind() == SymbolKind::Text => format!("code of {}", symbol.size()),
+            // These have a size and no bytes in the file, though their section type does not say so.
+            Some(section) if is_uninitialized(section.name().unwrap()) => format!("{} bytes", symbol.size()),
             Some(section) => format!(
                 "{} bytes {:x?}",
                 symbol.size(),

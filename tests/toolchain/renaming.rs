@@ -118,10 +118,11 @@ impl Trial {
         let expected = self.tools.build(self.original.as_bytes())?;
         for (round, spoiled) in self.spoiled.iter().enumerate() {
             let llvm = self.tools.llvm.map_or(String::new(), |llvm| format!("--llvm {llvm}"));
+            // The math rule would turn a call of `rint` into an instruction.
             let fixed = fix(
                 spoiled,
                 &format!(
-                    "--relocatable --libdevice never {llvm} {}",
+                    "--relocatable --skip libdevice-math {llvm} {}",
                     if round % 2 == 1 { "--minimal" } else { "" }
                 ),
             );
