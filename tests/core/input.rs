@@ -149,3 +149,13 @@ fn an_invisible_character_does_not_split_a_word() {
     }
     assert_eq!(fix("@a.\u{200B}b = global ptr @a\u{200B}.b", "").text, "@a_$_b = global ptr @a_$_b");
 }
+
+#[test]
+fn a_block_labelled_error_is_no_error_log() {
+    let (ir, ptx) =
+        (include_str!("../faults/valid/error-label.ll"), include_str!("../faults/valid/error-label.ptx"));
+    for flags in ["--minimal", "--minimal --in-place"] {
+        assert_eq!(fix(ir, flags).text, ir.replace("@a.b", "@a_$_b"));
+        assert_eq!(fix(ptx, flags).text, ptx);
+    }
+}

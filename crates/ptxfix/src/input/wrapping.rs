@@ -168,7 +168,15 @@ fn without_log(text: &[u8], all: Span) -> Span {
         }
     }
     let tail = line_start(text, all.end().saturating_sub(LONGEST_LOG)).max(start);
-    let mut end = lines(text, Span::new(tail, all.end())).find(is_log).map_or(all.end(), Span::start);
+    // Inside a function, `error:` is a label.
+    let is_outside_braces = |line: &Span| {
+        let count = |brace: u8| memchr::memchr_iter(brace, &text[start..line.start()]).count();
+        let is_label = line.of(text).starts_with(b"error:");
+        !is_label || count(b'{') == count(b'}') && !text[line.end()..].contains(&b'}')
+    };
+    let mut end = lines(text, Span::new(tail, all.end()))
+        .find(|line| is_log(line) && is_outside_braces(line))
+        .map_or(all.end(), Span::start);
     if is_in_comment(&text[tail..end]) || text[end..].trim_ascii_end().ends_with(b"}") {
         end = all.end();
     }
