@@ -1,0 +1,62 @@
+//! What can be wrong with a statement.
+
+use crate::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub span: Span,
+    pub problem: Problem,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Problem {
+    /// The span stands where this should.
+    Expected(&'static str),
+    /// The line ends with the span, and this should have followed.
+    Missing(&'static str),
+    /// The span is no word of this kind that the parser knows. A newer release may.
+    Unknown(&'static str),
+    /// A string or a comment that starts at the span never ends.
+    Unclosed(&'static str),
+    /// A statement of C, such as `if`.
+    CStatement,
+    /// Brackets nest deeper than the parser follows.
+    TooDeep,
+
+    // Faults in how statements nest. A piece of a module has them too.
+    /// The text ends with the span, inside a function or a section.
+    StopsEarly,
+    /// A function starts at the span, inside the one before it.
+    NestedFunction,
+    /// The span belongs in a function, and stands outside any.
+    OutsideFunction,
+    /// The span belongs to the module, and stands in a function.
+    InsideFunction,
+
+    // Slips with one reading. The statement is read as it was meant.
+    /// The span is a whole statement but for its `;`.
+    MissingSemicolon,
+    /// A `;` that ends no statement.
+    StraySemicolon,
+    /// The first `%` of `%%tid`.
+    DoublePercent,
+    /// `($name)`, with its parentheses.
+    ParenthesizedName,
+    /// The `-` of `[a-4]`.
+    SubtractedOffset,
+    /// The second string of a `.file`, with the first.
+    FolderAndName(Span),
+    /// The quote of a `\"` inside a file's name.
+    EscapedQuote,
+}
+
+impl Problem {
+    pub fn is_about_nesting(self) -> bool {
+        matches!(self, Self::StopsEarly | Self::NestedFunction | Self::OutsideFunction | Self::InsideFunction)
+    }
+}
+
+pub(crate) type Parsed<T> = Result<T, SyntaxError>;
+
+/// How deep a parser recurses. The stack of a browser's wasm holds this much.
+pub(crate) const DEEPEST: usize = 128;

@@ -1,0 +1,213 @@
+//! The tokens of LLVM IR.
+
+use std::borrow::Cow;
+
+use crate::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A keyword or a type.
+    Word,
+    Number,
+    String,
+    /// `name:`, with its colon. The fields of debug metadata are these too.
+    Label,
+    /// `@name`
+    Global,
+    /// `%name`
+    Local,
+    /// `$name`
+    Comdat,
+    /// `!name` or `!0`, or a `!` alone.
+    Metadata,
+    /// `#0`, or a debug record's `#dbg_value`.
+    Hash,
+    /// `^0`
+    Summary,
+    /// `...`
+    Dots,
+    Mark(u8),
+    /// A string or a comment that never ends, up to the end of its line.
+    Unclosed,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub span: Span,
+    /// A line ends between the last token and this one.
+    pub starts_line: bool,
+}
+
+const NAME: u8 = 1;
+const WORD: u8 = 2;
+const DIGIT: u8 = 4;
+
+/// The classes of each byte. A name may hold `-$.`, and a keyword may not.
+static CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut index = 0;
+    while index < 256 {
+        classes[index] = match index as u8 {
+            b'0'..=b'9' => NAME | WORD | DIGIT,
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => NAME | WORD,
+            b'$' | b'.' | b'-' => NAME,
+            _ => 0,
+        };
+        index += 1;
+    }
+    classes
+};
+
+#[inline]
+fn run(text: &[u8], mut at: usize, class: u8) -> usize {
+    while at < text.len() && CLASSES[usize::from(text[at])] & class != 0 {
+        at += 1;
+    }
+    at
+}
+
+/// Whether a name can hold this byte without quotes.
+#[inline]
+pub fn is_name_byte(byte: u8) -> bool {
+    CLASSES[usize::from(byte)] & NAME != 0
+}
+
+fn line_end(text: &[u8], from: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', &text[from..]).map_or(text.len(), |at| from + at)
+}
+
+/// Past the closing quote. A string may span lines.
+pub fn string_end(text: &[u8], quote: usize) -> Option<usize> {
+    memchr::memchr(b'"', &text[quote + 1..]).map(|close| quote + close + 2)
+}
+
+/// The first token from an offset on.
+#[inline]
+pub fn token(text: &[u8], from: usize) -> Token {
+    let (mut start, mut starts_line) = (from, false);
+    let (kind, end) = loop {
+        match text.get(start) {
+            None => break (Kind::End, start),
+            Some(b' ' | b'\t' | 0) => start += 1,
+            Some(b'\n' | b'\r') => (start, starts_line) = (start + 1, true),
+            Some(b';') => start = line_end(text, start),
+            Some(b'/') if text.get(start + 1) == Some(&b'*') => {
+                match memchr::memmem::find(&text[start + 2..], b"*/") {
+                    Some(close) => start += close + 4,
+                    None => break (Kind::Unclosed, line_end(text, start)),
+                }
+            }
+            Some(&first) => break shape(text, start, first),
+        }
+    };
+    Token { kind, span: Span::new(start, end), starts_line }
+}
+
+#[inline]
+fn shape(text: &[u8], start: usize, first: u8) -> (Kind, usize) {
+    let quoted = |kind: Kind, quote: usize| {
+        string_end(text, quote).map_or_else(|| (Kind::Unclosed, line_end(text, quote)), |end| (kind, end))
+    };
+    let named = |kind: Kind| match (text.get(start + 1), run(text, start + 1, NAME)) {
+        (Some(b'"'), _) => quoted(kind, start + 1),
+        (_, end) if end == start + 1 => (Kind::Mark(first), end),
+        (_, end) => (kind, end),
+    };
+    match first {
+        b'%' => named(Kind::Local),
+        b'@' => named(Kind::Global),
+        b'!' => (Kind::Metadata, metadata_name_end(text, start + 1)),
+        b'#' => (Kind::Hash, run(text, start + 1, WORD)),
+        b'^' => (Kind::Summary, run(text, start + 1, DIGIT)),
+        b'"' => match quoted(Kind::String, start) {
+            (Kind::String, end) if text.get(end) == Some(&b':') => (Kind::Label, end + 1),
+            string => string,
+        },
+        b'+' if run(text, start + 1, DIGIT) > start + 1 => (Kind::Number, number_end(text, start)),
+        _ if !is_name_byte(first) => (Kind::Mark(first), start + 1),
+        _ => {
+            let word = run(text, start, WORD);
+            let end = run(text, word, NAME);
+            match text[start..] {
+                _ if text.get(end) == Some(&b':') => (Kind::Label, end + 1),
+                [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] => (Kind::Number, number_end(text, start)),
+                [b'u' | b's', b'0', b'x', ..] => (Kind::Number, word),
+                [b'$', ..] => named(Kind::Comdat),
+                [b'.', b'.', b'.', ..] => (Kind::Dots, start + 3),
+                [b'.' | b'-', ..] => (Kind::Mark(first), start + 1),
+                _ => (Kind::Word, word),
+            }
+        }
+    }
+}
+
+fn metadata_name_end(text: &[u8], mut at: usize) -> usize {
+    loop {
+        at = run(text, at, NAME);
+        if text.get(at) != Some(&b'\\') {
+            return at;
+        }
+        at += 1;
+    }
+}
+
+/// The `x` of `<2x float>` is no part of the number.
+fn number_end(text: &[u8], start: usize) -> usize {
+    if matches!(text[start..], [b'0', b'x', next, ..] if next.is_ascii_hexdigit() || b"KLMHR".contains(&next))
+    {
+        return run(text, start, WORD);
+    }
+    let whole = run(text, start + 1, DIGIT);
+    if text.get(whole) != Some(&b'.') {
+        return whole;
+    }
+    let fraction = run(text, whole + 1, DIGIT);
+    match text[fraction..] {
+        [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] | [b'e' | b'E', b'0'..=b'9', ..] => {
+            run(text, fraction + 2, DIGIT)
+        }
+        _ => fraction,
+    }
+}
+
+/// What stands between a string's quotes.
+pub fn inside(text: &[u8], string: Span) -> Span {
+    let is_closed = string.len() > 1 && text[string.end() - 1] == b'"';
+    Span::new(string.start() + 1, string.end() - usize::from(is_closed))
+}
+
+/// The byte that the string's contents spell at `at`, and how many bytes spell it.
+pub fn unescape_at(contents: &[u8], at: usize) -> (u8, usize) {
+    let hex = |digit: &u8| char::from(*digit).to_digit(16);
+    match &contents[at..] {
+        [b'\\', b'\\', ..] => (b'\\', 2),
+        [b'\\', high, low, ..] => {
+            hex(high).zip(hex(low)).map_or((b'\\', 1), |(high, low)| ((high * 16 + low) as u8, 3))
+        }
+        _ => (contents[at], 1),
+    }
+}
+
+/// The name in a token that starts with a sigil.
+pub fn decode(text: &[u8], token: Span) -> Cow<'_, [u8]> {
+    let rest = Span::new(token.start() + 1, token.end());
+    let contents = if rest.of(text).starts_with(b"\"") { inside(text, rest) } else { rest }.of(text);
+    if !contents.contains(&b'\\') {
+        return Cow::Borrowed(contents);
+    }
+    let (mut decoded, mut at) = (Vec::new(), 0);
+    while at < contents.len() {
+        let (byte, length) = unescape_at(contents, at);
+        decoded.push(byte);
+        at += length;
+    }
+    Cow::Owned(decoded)
+}
+
+#[inline]
+pub fn number(digits: &[u8]) -> Option<u32> {
+    let add = |sum: u32, digit: &u8| sum.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?);
+    digits.iter().try_fold(0, add).filter(|_| !digits.is_empty())
+}

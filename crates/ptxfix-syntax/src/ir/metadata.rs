@@ -1,0 +1,78 @@
+//! Metadata: nodes, what is attached to instructions and globals, and debug records.
+
+use super::lex::Kind;
+use super::parser::Parser;
+use super::syntax::StatementKind;
+use crate::Span;
+use crate::error::Parsed;
+
+impl Parser<'_> {
+    /// Reads any metadata. Gives the operands of a node, or the values of its fields.
+    pub(super) fn metadata(&mut self) -> Parsed<Vec<Span>> {
+        self.eat_word("distinct");
+        let mut parts = Vec::new();
+        if self.token.kind != Kind::Metadata || self.is_at_definition() {
+            return if self.eat_word("null") { Ok(parts) } else { self.nested(Self::operand).map(|_| parts) };
+        }
+        let close = match self.advance().of(self.text) {
+            b"!" if self.token.kind == Kind::String => return self.string().map(|_| parts),
+            b"!" => self.expect("`{`").map(|_| b'}')?,
+            _ if self.eat(b'(') => b')',
+            _ => return Ok(parts),
+        };
+        self.nested(|parser| {
+            parser.list(close, |parser| {
+                if parser.token.kind == Kind::Label {
+                    parser.advance();
+                }
+                let start = parser.token.span.start();
+                if close == b')' {
+                    parser.field()?
+                } else {
+                    drop(parser.metadata()?)
+                }
+                parts.push(Span::new(start, parser.last.end()));
+                Ok(())
+            })
+        })?;
+        Ok(parts)
+    }
+
+    /// The value of a field of debug metadata: a literal, flags such as `A | B`, or more metadata.
+    fn field(&mut self) -> Parsed<()> {
+        if self.eat(b'{') {
+            return self.list(b'}', |parser| parser.metadata().map(drop));
+        }
+        if self.is_at_type() || self.token.kind == Kind::Metadata || self.word() == b"distinct" {
+            return self.metadata().map(drop);
+        }
+        loop {
+            if !matches!(self.token.kind, Kind::Word | Kind::Number | Kind::String) {
+                return Err(self.expected("a value"));
+            }
+            self.advance();
+            if !self.eat(b'|') {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Reads `!dbg !5`, and gives the first of the two.
+    pub(super) fn attachment(&mut self) -> Parsed<Span> {
+        let name = self.expect_kind(Kind::Metadata, "metadata such as `!dbg !5`")?;
+        if self.token.kind != Kind::Metadata || self.is_at_definition() {
+            return Err(self.expected("a node such as `!5`"));
+        }
+        self.metadata().map(|_| name)
+    }
+
+    /// `#dbg_value(i32 %x, !1, !DIExpression(), !2)`
+    pub(super) fn debug_record(&mut self) -> Parsed<StatementKind> {
+        if !self.token.span.of(self.text).starts_with(b"#dbg_") {
+            return Err(self.expected("a statement"));
+        }
+        self.advance();
+        self.expect("`(`")?;
+        self.list(b')', |parser| parser.metadata().map(drop)).map(|()| StatementKind::Other)
+    }
+}

@@ -1,0 +1,151 @@
+//! The statements of LLVM IR. A function is a header, the statements of its body, and an end.
+
+use super::types::{Signature, Type};
+use crate::{Span, SyntaxError};
+
+#[derive(Debug)]
+pub struct Statement {
+    pub span: Span,
+    pub kind: StatementKind,
+    pub errors: Vec<SyntaxError>,
+    /// Each `@name` in it, but the one that it declares.
+    pub globals: Vec<Span>,
+    /// Each `$name`.
+    pub comdats: Vec<Span>,
+    pub attributes: Vec<Attribute>,
+    /// It spells the type `ptr`.
+    pub has_opaque_pointer: bool,
+}
+
+#[derive(Debug)]
+pub enum StatementKind {
+    /// With what stands between the quotes, as in the next two.
+    Triple(Span),
+    DataLayout(Span),
+    ModuleAsm(Span),
+    /// `%name = type ...`. An opaque one has no body.
+    TypeDefinition(Option<Type>),
+    Global(Box<Global>),
+    /// A declaration, or a header with the `{` of its body.
+    Function(Box<Function>),
+    Label,
+    Instruction(Instruction),
+    FunctionEnd,
+    /// With its `#0`.
+    AttributeGroup(Span),
+    /// With the operands of the node, or the values of its fields.
+    Metadata(Vec<Span>),
+    UseListOrder,
+    /// `source_filename`, a comdat, a debug record or a summary.
+    Other,
+    /// What did not parse.
+    Unread,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Attribute {
+    /// With its arguments or its value.
+    pub span: Span,
+    /// A word, a group's `#0`, or a string with its quotes.
+    pub name: Span,
+    /// What stands between the quotes after `=`.
+    pub value: Option<Span>,
+    pub owner: Owner,
+}
+
+/// What an attribute is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    Result,
+    Parameter(u32),
+    /// The function, the call, the variable or the group.
+    Whole,
+}
+
+#[derive(Debug)]
+pub struct Global {
+    pub name: Span,
+    pub linkage: Option<Span>,
+    /// `global`, `constant`, `alias` or `ifunc`.
+    pub keyword: Span,
+    pub is_thread_local: bool,
+    pub address_space: u32,
+    pub of: Type,
+    /// The initializer, or what an alias stands for.
+    pub value: Option<Value>,
+    /// What stands between the quotes of `section`.
+    pub section: Option<Span>,
+    pub has_debug_info: bool,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub linkage: Option<Span>,
+    pub convention: Option<Span>,
+    pub name: Span,
+    pub signature: Signature,
+    pub has_body: bool,
+}
+
+#[derive(Debug)]
+pub struct Instruction {
+    /// The `%x` of `%x =`.
+    pub result: Option<Span>,
+    pub opcode: Span,
+    /// From a `tail` or the opcode on, without the metadata that is attached.
+    pub body: Span,
+    /// Flags, a predicate, an atomic's operation and orderings.
+    pub modifiers: Vec<Span>,
+    /// The type that it converts to, loads, allocates or indexes. For a call, the result's.
+    pub of: Option<Type>,
+    /// For a call, its arguments.
+    pub operands: Vec<Operand>,
+    pub alignment: Option<u32>,
+    /// What stands between the quotes of `syncscope`.
+    pub scope: Option<Span>,
+    pub call: Option<Box<Call>>,
+}
+
+#[derive(Debug)]
+pub struct Call {
+    pub convention: Option<Span>,
+    /// The `(ptr, ...)` between the result and the callee, with the space before it.
+    pub function_type: Span,
+    pub is_variadic: bool,
+    pub callee: Value,
+    pub has_bundles: bool,
+}
+
+#[derive(Debug)]
+pub struct Operand {
+    pub of: Type,
+    pub value: Value,
+}
+
+#[derive(Debug)]
+pub struct Value {
+    pub span: Span,
+    pub kind: ValueKind,
+}
+
+#[derive(Debug)]
+pub enum ValueKind {
+    Local,
+    Global,
+    Number,
+    /// `null`, `undef`, `true` and their kind.
+    Keyword,
+    /// An array, a struct, a vector or a string. A table can be most of a module, so its elements are not kept.
+    Aggregate,
+    /// A constant expression, a `blockaddress` or the like.
+    Expression {
+        opcode: Span,
+        operands: Vec<Operand>,
+    },
+    /// With what stands between the quotes.
+    Asm {
+        text: Span,
+        constraints: Span,
+    },
+    Metadata,
+}

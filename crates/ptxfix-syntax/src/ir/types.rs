@@ -1,0 +1,184 @@
+//! Types, and how IR spells them.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Half,
+    BFloat,
+    Float,
+    Double,
+    /// A float type wider than `double`.
+    Wide(&'static str),
+    Int(u32),
+}
+
+impl Scalar {
+    pub fn named(word: &[u8]) -> Option<Self> {
+        match word.strip_prefix(b"i") {
+            Some(bits) => super::lex::number(bits).map(Self::Int),
+            None => Self::float_named(word),
+        }
+    }
+
+    pub fn float_named(word: &[u8]) -> Option<Self> {
+        Some(match word {
+            b"half" => Self::Half,
+            b"bfloat" => Self::BFloat,
+            b"float" => Self::Float,
+            b"double" => Self::Double,
+            b"fp128" => Self::Wide("fp128"),
+            b"x86_fp80" => Self::Wide("x86_fp80"),
+            b"ppc_fp128" => Self::Wide("ppc_fp128"),
+            _ => return None,
+        })
+    }
+
+    pub fn is_float(self) -> bool {
+        !matches!(self, Self::Int(_))
+    }
+
+    /// Whether it is a float type below `float`.
+    pub fn is_narrow(self) -> bool {
+        matches!(self, Self::Half | Self::BFloat)
+    }
+
+    pub fn bits(self) -> u32 {
+        match self {
+            Self::Half | Self::BFloat => 16,
+            Self::Float => 32,
+            Self::Double => 64,
+            Self::Wide(_) => 128,
+            Self::Int(bits) => bits,
+        }
+    }
+
+    /// Its part of an intrinsic's name.
+    pub fn suffix(self) -> String {
+        match self {
+            Self::BFloat => "bf16".to_owned(),
+            Self::Int(bits) => format!("i{bits}"),
+            _ => format!("f{}", self.bits()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Void,
+    /// A scalar, or a vector of so many lanes.
+    Value(Scalar, Option<u32>),
+    /// An opaque pointer has no pointee.
+    Pointer {
+        space: u32,
+        pointee: Option<Box<Type>>,
+    },
+    Struct(Vec<Type>),
+    PackedStruct(Vec<Type>),
+    Array(u64, Box<Type>),
+    /// A variadic one has the keyword `...` for its last parameter.
+    Function(Box<Signature>),
+    /// `label`, `metadata`, `token` and their kind.
+    Keyword(&'static str),
+    /// Any other as it was spelled: a named type, a vector of pointers, or a target's own.
+    Other(String),
+}
+
+impl Type {
+    pub const VARIADIC: Self = Self::Keyword("...");
+
+    pub fn scalar(scalar: Scalar) -> Self {
+        Self::Value(scalar, None)
+    }
+
+    pub fn pointer_to(pointee: Self) -> Self {
+        Self::Pointer { space: 0, pointee: Some(Box::new(pointee)) }
+    }
+
+    /// Equality, where an opaque pointer points to anything.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        match (self, other) {
+            (
+                Self::Pointer { space, pointee },
+                Self::Pointer { space: other_space, pointee: other_pointee },
+            ) => {
+                space == other_space
+                    && (pointee.is_none() || other_pointee.is_none() || pointee == other_pointee)
+            }
+            _ => self == other,
+        }
+    }
+
+    /// The type as a module with opaque pointers spells it, if `opaque`.
+    pub fn spelled(&self, opaque: bool) -> Self {
+        match self {
+            Self::Pointer { space, .. } if opaque => Self::Pointer { space: *space, pointee: None },
+            _ => self.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub result: Type,
+    pub parameters: Vec<Type>,
+}
+
+impl Signature {
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        self.result.agrees_with(&other.result)
+            && self.parameters.len() == other.parameters.len()
+            && self.parameters.iter().zip(&other.parameters).all(|(one, other)| one.agrees_with(other))
+    }
+
+    /// The first float type among the parameters and the result.
+    pub fn precision(&self) -> Option<Scalar> {
+        self.parameters.iter().chain([&self.result]).find_map(|part| match part {
+            Type::Value(scalar, _) if scalar.is_float() => Some(*scalar),
+            _ => None,
+        })
+    }
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Half => f.write_str("half"),
+            Self::BFloat => f.write_str("bfloat"),
+            Self::Float => f.write_str("float"),
+            Self::Double => f.write_str("double"),
+            Self::Wide(name) => f.write_str(name),
+            Self::Int(bits) => write!(f, "i{bits}"),
+        }
+    }
+}
+
+fn list(types: &[Type]) -> String {
+    types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ")
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Void => f.write_str("void"),
+            Self::Value(scalar, None) => scalar.fmt(f),
+            Self::Value(scalar, Some(lanes)) => write!(f, "<{lanes} x {scalar}>"),
+            Self::Pointer { space: 0, pointee: None } => f.write_str("ptr"),
+            Self::Pointer { space, pointee: None } => write!(f, "ptr addrspace({space})"),
+            Self::Pointer { space: 0, pointee: Some(pointee) } => write!(f, "{pointee}*"),
+            Self::Pointer { space, pointee: Some(pointee) } => write!(f, "{pointee} addrspace({space})*"),
+            Self::Struct(members) => write!(f, "{{ {} }}", list(members)),
+            Self::PackedStruct(members) => write!(f, "<{{ {} }}>", list(members)),
+            Self::Array(length, element) => write!(f, "[{length} x {element}]"),
+            Self::Function(signature) => signature.fmt(f),
+            Self::Keyword(word) => f.write_str(word),
+            Self::Other(spelling) => f.write_str(spelling),
+        }
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.result, list(&self.parameters))
+    }
+}

@@ -1,0 +1,198 @@
+//! The outer loop: which statement comes next, and how statements nest.
+
+use super::lex;
+use super::name::Spellings;
+use super::syntax::{Statement, StatementKind};
+use crate::error::Parsed;
+use crate::{Problem, Span, SyntaxError};
+
+/// Reads a module, or a piece of one, statement by statement.
+#[derive(Default)]
+pub struct Parser<'a> {
+    pub(super) text: &'a [u8],
+    /// The end of the last token.
+    pub(super) at: usize,
+    /// Where the statement being read starts.
+    pub(super) start: usize,
+    /// The slips of that statement.
+    pub(super) errors: Vec<SyntaxError>,
+    pub(super) spellings: Spellings<'a>,
+    /// How many braces are open.
+    pub(super) depth: usize,
+    pub(super) is_in_section: bool,
+    /// The last statement was unread or out of place, so where the next one stands proves nothing.
+    is_adrift: bool,
+    /// The last statement was unread, so a `;` may be its end.
+    follows_unread: bool,
+    /// The text is inline asm: it stands in a function, and its braces need not match.
+    is_inline: bool,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        Self { text, ..Self::default() }
+    }
+
+    /// Goes on with another stretch of the text. The illegal names declared so far stay known.
+    pub fn continue_with(&mut self, text: &'a [u8], stretch: Span, is_inline: bool) {
+        let spellings = std::mem::take(&mut self.spellings);
+        *self = Self {
+            text: &text[..stretch.end()],
+            at: stretch.start(),
+            spellings,
+            is_inline,
+            ..Self::default()
+        };
+    }
+
+    /// Makes a name that is declared elsewhere known, so that an illegal one is read whole.
+    pub fn declare(&mut self, name: &'a [u8]) {
+        self.spellings.insert(name);
+    }
+
+    /// The offset of the next token, and its first byte. At the end of the text, that is 0.
+    #[inline]
+    pub(super) fn peek(&self) -> (usize, u8) {
+        let at = lex::trivia(self.text, self.at);
+        (at, self.text.get(at).copied().unwrap_or(0))
+    }
+
+    #[inline]
+    pub(super) fn eat(&mut self, byte: u8) -> bool {
+        let (at, next) = self.peek();
+        if next == byte {
+            self.at = at + 1;
+        }
+        next == byte
+    }
+
+    pub(super) fn expect(&mut self, byte: u8, what: &'static str) -> Parsed<()> {
+        if self.eat(byte) { Ok(()) } else { Err(self.expected(what)) }
+    }
+
+    /// Takes the text from `start` to `end`.
+    #[inline]
+    pub(super) fn take(&mut self, start: usize, end: usize) -> Span {
+        self.at = end;
+        Span::new(start, end)
+    }
+
+    /// The next token, if it is a dot and a word.
+    pub(super) fn peek_directive(&self) -> Option<Span> {
+        let (dot, b'.') = self.peek() else { return None };
+        Some(Span::new(dot, lex::word(self.text, dot + 1)))
+    }
+
+    pub(super) fn integer(&mut self) -> Parsed<u32> {
+        let start = self.peek().0;
+        let end = lex::word(self.text, start);
+        let value = lex::integer(&self.text[start..end]).ok_or_else(|| self.expected("a number"))?;
+        self.at = end;
+        Ok(value)
+    }
+
+    /// Reads one item or more, with commas between them.
+    #[inline]
+    pub(super) fn separated<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = Vec::with_capacity(4);
+        loop {
+            items.push(item(self)?);
+            if !self.eat(b',') {
+                return Ok(items);
+            }
+        }
+    }
+
+    pub(super) fn slip(&mut self, span: Span, problem: Problem) {
+        self.errors.push(SyntaxError { span, problem });
+    }
+
+    fn statement(&mut self) -> Parsed<StatementKind> {
+        let first = self.text[self.start];
+        if self.is_in_section {
+            return self.in_section();
+        }
+        let sign = match first {
+            b'{' => StatementKind::Open,
+            b'}' => StatementKind::Close,
+            b';' => StatementKind::Empty,
+            _ => {
+                return match self.label() {
+                    Some(name) => Ok(StatementKind::Label(name)),
+                    None if first == b'.' => self.directive(),
+                    None => self.instruction().map(StatementKind::Instruction),
+                };
+            }
+        };
+        self.at += 1;
+        if first == b';' && !self.follows_unread {
+            self.slip(Span::new(self.start, self.at), Problem::StraySemicolon);
+        }
+        Ok(sign)
+    }
+
+    /// Follows the braces, and notes a statement that cannot stand where it does.
+    fn nest(&mut self, kind: &StatementKind) {
+        use StatementKind::*;
+        let is_inside = self.depth > 0 || self.is_inline;
+        let problem = match kind {
+            Open | Close | Label(_) | Instruction(_) | Location(_) | CallTargets(_) | BranchTargets(_)
+            | CallPrototype => (!is_inside && !self.is_adrift).then_some(Problem::OutsideFunction),
+            Function(function) if function.has_body => is_inside.then_some(Problem::NestedFunction),
+            File(_) | Section(_) => is_inside.then_some(Problem::InsideFunction),
+            Variables(variables)
+                if variables.linkage.is_some_and(|(linkage, _)| linkage != super::Linkage::Extern) =>
+            {
+                is_inside.then_some(Problem::InsideFunction)
+            }
+            _ => None,
+        };
+        if let Some(problem) = problem {
+            self.slip(self.token_at(self.start), problem);
+        }
+        match kind {
+            Open => (self.depth, self.is_adrift) = (self.depth + 1, false),
+            Close if self.depth > 0 => (self.depth, self.is_adrift) = (self.depth - 1, false),
+            Function(function) if function.has_body => (self.depth, self.is_adrift) = (1, false),
+            File(_) | Section(_) if is_inside => (self.depth, self.is_adrift) = (0, true),
+            Unread => self.is_adrift = true,
+            _ => self.is_adrift |= problem.is_some(),
+        }
+    }
+
+    /// Where the text ends inside braces, that is the last statement's one error.
+    fn check_end(&mut self, is_unread: bool) {
+        let is_open = self.is_in_section || self.depth > 0 && !self.is_inline;
+        if is_open && self.peek().0 == self.text.len() {
+            self.errors.retain(|error| !is_unread && error.problem != Problem::MissingSemicolon);
+            self.slip(self.last_token(), Problem::StopsEarly);
+        }
+    }
+}
+
+impl Iterator for Parser<'_> {
+    type Item = Statement;
+
+    fn next(&mut self) -> Option<Statement> {
+        self.start = lex::blanks(self.text, self.at);
+        self.at = self.start;
+        if self.start == self.text.len() {
+            return None;
+        }
+        let kind = if let Some(end) = lex::comment(self.text, self.start) {
+            self.at = end;
+            StatementKind::Comment
+        } else {
+            let kind = self.statement().unwrap_or_else(|error| self.recover(error));
+            self.follows_unread = matches!(kind, StatementKind::Unread);
+            self.nest(&kind);
+            self.check_end(self.follows_unread);
+            kind
+        };
+        Some(Statement {
+            span: Span::new(self.start, self.at),
+            kind,
+            errors: std::mem::take(&mut self.errors),
+        })
+    }
+}
