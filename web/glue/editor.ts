@@ -1,10 +1,9 @@
 // The input: CodeMirror, with the core's colours and findings.
 
-import { history, isolateHistory } from "@codemirror/commands";
+import { history, historyKeymap, isolateHistory, standardKeymap } from "@codemirror/commands";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import { Compartment, type Extension, RangeSetBuilder, type Text } from "@codemirror/state";
 import { Decoration, EditorView, highlightActiveLine, keymap, lineNumbers, placeholder } from "@codemirror/view";
-import { KEYS } from "./keys.ts";
 
 /** Gives the start, the end and the CSS class of each coloured stretch of a line. */
 type Highlighter = (line: string) => [number, number, string][];
@@ -63,7 +62,7 @@ export class Editor {
         lintGutter(),
         history(),
         highlightActiveLine(),
-        keymap.of(KEYS),
+        keymap.of([...standardKeymap, ...historyKeymap]),
         placeholder("Paste LLVM IR or PTX, or drop a file"),
         this.#colours.of([]),
         EditorView.contentAttributes.of({ "aria-label": "Input", tabindex: "0" }),
