@@ -10,13 +10,12 @@ use std::path::Path;
 use anyhow::Result;
 use wasm_bindgen_cli_support::Bindgen;
 
+use crate::pages;
 use crate::process::{Run, command};
-use crate::reference;
 use crate::toolchain::{self, WASM};
 
 const GENERATED: &str = "target/web/generated";
 const NPM: &str = "target/npm";
-const STARTING: &str = r#"<p class="starting">Starting ptxfix… <noscript>It needs JavaScript, since it runs in your browser.</noscript></p>"#;
 
 pub fn build() -> Result<()> {
     toolchain::node_modules()?;
@@ -80,43 +79,20 @@ fn site() -> Result<()> {
     for name in ["app", "engine"] {
         fs::copy(format!("{GENERATED}/{name}_bg.wasm"), format!("{DRAFT}/{name}.wasm"))?;
     }
-    fs::copy("web/static/icon.svg", "dist/icon.svg")?;
+    fs::copy("web/icon.svg", "dist/icon.svg")?;
 
     // One folder for each release, so that a page never mixes the files of two.
     let names = ["app.wasm", "engine.wasm", "main.js", "style.css", "theme.js", "worker.js"];
-    let (template, mut hasher) = (fs::read_to_string("web/static/page.html")?, DefaultHasher::new());
-    (&template, reference::html(), fs::read("dist/embed.js")?).hash(&mut hasher);
+    let (pages, mut hasher) = (pages::read()?, DefaultHasher::new());
+    (&pages, fs::read("dist/embed.js")?).hash(&mut hasher);
     for name in names {
         fs::read(format!("{DRAFT}/{name}"))?.hash(&mut hasher);
     }
     let release = format!("{:016x}", hasher.finish());
     let assets = format!("assets/{release}");
     fs::rename(DRAFT, format!("dist/{assets}"))?;
-
-    let app = format!(r#"<script type="module" src="{assets}/main.js"></script>"#);
-    let pages = [
-        ("index.html", "playground", "ptxfix: repair LLVM IR and PTX", &app[..], STARTING),
-        ("embed.html", "embedded", "ptxfix demo", &app, STARTING),
-        (
-            "rules.html",
-            "reference",
-            "ptxfix rules",
-            r#"<script defer src="embed.js"></script>"#,
-            &reference::html(),
-        ),
-    ];
-    for (file, kind, title, script, body) in pages {
-        let slots = [
-            ("{kind}", kind),
-            ("{title}", title),
-            ("{assets}", &assets),
-            ("{script}", script),
-            ("{body}", body),
-        ];
-        fs::write(
-            format!("dist/{file}"),
-            slots.iter().fold(template.clone(), |page, (slot, text)| page.replace(slot, text)),
-        )?;
+    for page in &pages {
+        fs::write(format!("dist/{}", page.name), page.linked_to(&assets))?;
     }
 
     let fixed = ["./", "index.html", "embed.html", "rules.html", "embed.js", "icon.svg"].map(str::to_owned);

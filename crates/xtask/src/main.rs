@@ -3,6 +3,7 @@
 mod bench;
 mod dist;
 mod judges;
+mod pages;
 mod process;
 mod reference;
 mod serve;
