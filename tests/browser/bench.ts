@@ -80,8 +80,7 @@ async function untilDiff(app, start) {
 async function untilEcho(app) {
   await shows(app, ".cm-content", "ModuleID");
   await app.input.focus();
-  const isBusy = await app.diff.getAttribute("aria-busy");
-  if (isBusy !== "true") throw new Error("the repair ended before the typing began");
+  if (!(await app.isBusy())) throw new Error("the repair ended before the typing began");
   const start = performance.now();
   await app.page.keyboard.type("§");
   await shows(app, ".cm-content", "§");

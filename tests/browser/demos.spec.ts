@@ -27,6 +27,7 @@ test("an mdBook on another port shows live demos", async ({ page, context, site 
   await page.goto(`${host.url}demos.html`);
   const demos = page.locator("ptxfix-demo");
   const [first, second] = [0, 1].map((index) => new Playground(demos.nth(index).frameLocator("iframe")));
+  await first.settled();
   await expect(first.diff).toContainText("hit_$_count");
   await expect(first.button("Copy")).toBeVisible();
   await expect(demos.first().locator("pre")).toBeHidden();
@@ -36,6 +37,7 @@ test("an mdBook on another port shows live demos", async ({ page, context, site 
   const before = await height();
   await first.input.press("ControlOrMeta+End");
   await page.keyboard.type("@typed.here = global i8 0\n");
+  await first.settled();
   await expect(first.renames).toContainText("typed_$_here");
   await expect.poll(height).toBeGreaterThan(before);
   const inside = first.page.locator("body");
@@ -44,11 +46,14 @@ test("an mdBook on another port shows live demos", async ({ page, context, site 
 
   const link = first.page.getByRole("link", { name: "Open in playground" });
   const [tab] = await Promise.all([context.waitForEvent("page"), link.click()]);
-  await expect(new Playground(tab).renames).toContainText("typed_$_here");
+  const playground = new Playground(tab);
+  await playground.settled();
+  await expect(playground.renames).toContainText("typed_$_here");
   await expect(tab.getByLabel("LLVM", { exact: true })).toHaveValue("19");
   await tab.close();
 
   await demos.last().scrollIntoViewIfNeeded();
+  await second.settled();
   await expect(second.diff).toContainText("%r_act, 1; } // <b> & co");
   await page.evaluate(() => document.documentElement.classList.replace("light", "navy"));
   await expect(second.page.locator("html")).toHaveCSS("color-scheme", "dark");
@@ -64,11 +69,11 @@ test("without JavaScript a demo is its code block", async ({ browser, site }, in
   host.close();
 });
 
-test("a plain iframe address works, and leaves the draft alone", async ({ app, page, site }) => {
+test("a plain iframe address works, and leaves the draft alone", async ({ app, site }) => {
   await app.paste("@my.draft = global i32 0");
   await app.visit(`${site.url}embed.html#code=${encodeURIComponent("@in.frame = global i8 0")}&minimal`);
   await app.input.press("End");
-  await page.keyboard.type("1");
+  await app.type("1");
   await expect(app.diff).toContainText("@in_$_frame = global i8 01");
   await app.visit(site.url);
   await expect(app.input).toHaveText("@my.draft = global i32 0");
@@ -81,6 +86,7 @@ test("each rule in the reference has a live demo that finds it", async ({ page, 
     const name = await section.getAttribute("id");
     await section.locator("ptxfix-demo").scrollIntoViewIfNeeded();
     const demo = new Playground(section.frameLocator("iframe"));
+    await demo.settled();
     await expect(demo.diagnostics.getByRole("link", { name, exact: true }).first()).toBeAttached();
   }
 });

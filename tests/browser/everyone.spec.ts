@@ -12,10 +12,11 @@ for (const colorScheme of ["light", "dark"]) {
     test(`${colorScheme} at ${width} px fits and passes axe`, async ({ app, page, site }) => {
       await page.emulateMedia({ colorScheme });
       await page.setViewportSize({ width, height: 768 });
+      await app.settled();
       await expect(app.diff).toContainText("__nv_expf");
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
       expect(await seriousFindings(page)).toEqual([]);
-      await app.button("Side by side").click();
+      await app.press("Side by side");
       await app.button("Rules").click();
       expect(await seriousFindings(page)).toEqual([]);
       await page.goto(`${site.url}rules.html`);
@@ -27,7 +28,7 @@ for (const colorScheme of ["light", "dark"]) {
 
 test("the theme switches and is remembered", async ({ app, page }) => {
   await app.button("Switch between light and dark").click();
-  await page.reload();
+  await app.reload();
   await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
 });
 
@@ -42,6 +43,7 @@ test("Tab reaches every control, and Enter works them", async ({ app, page }) =>
     [],
   );
   await app.substitutions.getByRole("button", { name: "llvm.exp.f32" }).press("Enter");
+  await app.settled();
   await expect(app.input).toBeFocused();
   await expect(page.locator(".cm-activeLine")).toContainText("llvm.exp.f32");
 });

@@ -7,13 +7,14 @@ const LARGE = `${HEADER}${LINES.join("")}.global .u32 last.one;\n`;
 
 test("a large file shows few rows, scrolls to its end and exports whole", async ({ app, page }) => {
   await app.open("large.ptx", LARGE);
-  await app.button("Output").click();
+  await app.press("Output");
   await expect(app.diff).toContainText("v20;");
   await app.diff.getByRole("group", { name: "Lines" }).press("End");
   await expect(app.diff.getByText("last_$_one")).toBeInViewport();
-  await app.button("Next page").click();
+  await app.press("Next page");
   await expect(app.renames).toContainText("101–200 of 3001");
   await app.renames.getByRole("button", { name: "v.45000", exact: true }).click();
+  await app.settled();
   await expect(app.diff.getByText("v_$_45000")).toBeInViewport();
   expect(await page.locator("*").count()).toBeLessThan(8000);
 
@@ -41,6 +42,7 @@ test("past 128 MiB the page points to the command line", async ({ app, page }, i
   ftruncateSync(file, (128 << 20) + 1);
   closeSync(file);
   await page.locator("input[type=file]").setInputFiles(info.outputPath("huge.ll"));
+  await app.settled();
   await expect(app.toast).toContainText("command line");
   await expect(app.input).toContainText("@decay");
 });

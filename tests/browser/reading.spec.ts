@@ -8,17 +8,17 @@ const SPREAD = `${HEADER}.global .u32 first.one;\n${filler(0)}.global .u32 secon
 test("the diff folds, unfolds, steps and changes its view", async ({ app }) => {
   await app.paste(SPREAD);
   await expect(app.diff).not.toContainText("v10;");
-  await app.button("Show 294 unchanged lines").click();
+  await app.press("Show 294 unchanged lines");
   await expect(app.diff).toContainText("v10;");
-  await app.button("Next change").click();
-  await app.button("Next change").click();
+  await app.press("Next change");
+  await app.press("Next change");
   await expect(app.diff.locator(".current")).toContainText("second.one");
   await expect(app.diff.locator(".current")).toBeInViewport();
-  await app.button("Side by side").click();
+  await app.press("Side by side");
   await expect(app.diff.locator(".current code")).toHaveText([/second\.one/, /second_\$_one/]);
-  await app.button("Previous change").click();
+  await app.press("Previous change");
   await expect(app.diff.locator(".current")).toContainText("first.one");
-  await app.button("Output").click();
+  await app.press("Output");
   await expect(app.diff.locator("del")).toHaveCount(0);
   await expect(app.diff.locator(".keyword").first()).toHaveText(".version");
 });
@@ -26,11 +26,14 @@ test("the diff folds, unfolds, steps and changes its view", async ({ app }) => {
 test("a row or a diagnostic leads to its place, and tables filter", async ({ app, page }) => {
   await app.paste(SPREAD);
   await page.getByLabel("Filter renames").fill("SECOND");
+  await app.settled();
   await expect(app.renames.locator("tbody tr")).toHaveCount(1);
   await app.renames.locator("tbody tr").click();
+  await app.settled();
   await expect(page.locator(".cm-activeLine")).toContainText("second.one");
   await expect(app.diff.locator(".current")).toContainText("second.one");
   await app.diagnostics.getByRole("button", { name: "first.one" }).click();
+  await app.settled();
   await expect(page.locator(".cm-activeLine")).toContainText("first.one");
   await expect(app.diagnostics.getByRole("link").first()).toHaveAttribute("href", "rules.html#illegal-name");
 });
@@ -40,11 +43,14 @@ test("a tool's error is traced to its finding, beside the code or pasted with it
   const explanation = app.diagnostics.locator(".explanation");
   await app.paste(SPREAD);
   await page.getByLabel("Error from llc or ptxas").fill(error);
+  await app.settled();
   await expect(explanation).toContainText("second.one");
   await expect(page.locator(".cm-activeLine")).toContainText("second.one");
   await page.getByLabel("Error from llc or ptxas").fill("ptxas k.ptx, line 9; error   : Something new");
+  await app.settled();
   await expect(explanation).toContainText("No finding explains");
   await page.getByLabel("Error from llc or ptxas").clear();
+  await app.settled();
   await app.paste(`${error}\n${SPREAD}`);
   await expect(explanation).toContainText("second.one");
 });

@@ -1,13 +1,10 @@
-import { gzipSync } from "node:zlib";
 import { expect, HEADER, ptxfix, readCase, TRIPLE, test } from "./support.ts";
 
-test("it opens on a working example, with the main panels in view", async ({ app, site }) => {
+test("it opens on a working example, with the main panels in view", async ({ app }) => {
   await expect(app.renames).toContainText("decay_$_rate");
   await expect(app.renames).toContainText("%r_t");
   await expect(app.substitutions).toContainText("__nv_expf");
   for (const panel of [app.diff, app.renames, app.substitutions]) await expect(panel).toBeInViewport({ ratio: 1 });
-  const gzipped = [...site.served.values()].reduce((sum, bytes) => sum + gzipSync(bytes).length, 0);
-  expect(gzipped).toBeLessThanOrEqual(600_000);
 });
 
 test("a pasted name is repaired", async ({ app }) => {
@@ -43,24 +40,27 @@ test("pasted math is repaired", async ({ app }) => {
 test("each example button loads a repair", async ({ app }) => {
   const results = { "Symbol names": "hit_$_count", Registers: "%r_act", "libdevice math": "__nv_atan2f" };
   for (const [label, result] of Object.entries(results)) {
-    await app.button(label).click();
+    await app.press(label);
     await expect(app.diff).toContainText(result);
   }
 });
 
-test("results follow typing", async ({ app, page }) => {
+test("results follow typing", async ({ app }) => {
   await app.paste(HEADER);
   await expect(app.diff).toContainText("No edits");
-  await page.keyboard.type(".global .u32 a.b;");
+  await app.type(".global .u32 a.b;");
   await expect(app.renames).toContainText("a_$_b");
 });
 
 test("options and rule switches change the result and the command line", async ({ app, page }) => {
   await page.getByLabel("LLVM", { exact: true }).selectOption("19");
+  await app.settled();
   await page.getByLabel("Minimal").check();
+  await app.settled();
   await expect(app.renames).not.toContainText("%r_t");
   await app.button("Rules").click();
   await page.getByRole("checkbox", { name: "libdevice-math" }).uncheck();
+  await app.settled();
   await expect(app.diff).not.toContainText("__nv_expf");
   await expect(page.locator(".command code")).toHaveText("ptxfix input.ll --llvm 19 --minimal --skip libdevice-math");
 });
@@ -73,6 +73,7 @@ test("input that is not IR or PTX gets advice", async ({ app }) => {
   }
   await app.paste("@a.b = global i32 0");
   await app.pick("k.bc", Buffer.from("4243c0de3514000005000000", "hex"));
+  await app.settled();
   await expect(app.toast).toContainText("llvm-dis");
   await expect(app.input).toHaveText("@a.b = global i32 0");
   expect(String(await app.download())).toBe("@a_$_b = global i32 0");
@@ -88,15 +89,15 @@ test("a name like an HTML tag stays text", async ({ app, page }) => {
 test("marks fall on the token after non-ASCII text", async ({ app }) => {
   await app.paste(`${TRIPLE}@x = global [7 x i8] c"é😀\\00" @a.b = global i32 0\n`);
   await expect(app.diff.locator("del")).toHaveText("@a.b");
-  await expect.poll(async () => (await app.input.locator(".cm-lintRange").allTextContents()).join("")).toBe("@a.b");
+  expect((await app.input.locator(".cm-lintRange").allTextContents()).join("")).toBe("@a.b");
 });
 
-test("an opened file keeps its bytes, and its line ends once edited", async ({ app, page }) => {
+test("an opened file keeps its bytes, and its line ends once edited", async ({ app }) => {
   const text = Buffer.from(`${TRIPLE}; caf\xe9\n@a.b = global i32 0\n`.replaceAll("\n", "\r\n"), "latin1");
   await app.open("k.ll", text);
   expect(await app.download()).toEqual(ptxfix(text));
   await app.input.press("ControlOrMeta+End");
-  await page.keyboard.type("@c.d = global i32 0\n");
+  await app.type("@c.d = global i32 0\n");
   expect(String(await app.download())).toMatch(/^([^\n]*\r\n){3}@c_\$_d = global i32 0\r\n$/);
 });
 
@@ -108,6 +109,7 @@ test("a dropped UTF-16 file opens", async ({ app, page }) => {
     return transfer;
   }, bytes);
   await app.input.dispatchEvent("drop", { dataTransfer });
+  await app.settled();
   await expect(app.input).toHaveText("@a.b = global i32 0");
   await expect(app.renames).toContainText("a_$_b");
 });

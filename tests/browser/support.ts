@@ -32,8 +32,30 @@ export class Playground {
     return this.page.getByRole("button", { name, exact: true });
   }
 
-  async settled() {
-    await expect(this.diff).toHaveAttribute("aria-busy", "false");
+  async isBusy(): Promise<boolean> {
+    return (await this.page.locator("[aria-busy=true]").count()) > 0;
+  }
+
+  /** Waits until the page is up, and all that it shows belongs to the present input and options. */
+  async settled(): Promise<void> {
+    await expect(this.page.locator(".app:not(:has([aria-busy=true]))")).toBeAttached();
+  }
+
+  /** Presses a button, and waits for what follows from it. */
+  async press(name: string): Promise<void> {
+    await this.button(name).click();
+    await this.settled();
+  }
+
+  /** Types where the keyboard is, and waits for the result. */
+  async type(text: string): Promise<void> {
+    await this.page.keyboard.type(text);
+    await this.settled();
+  }
+
+  async reload(): Promise<void> {
+    await this.page.reload();
+    await this.settled();
   }
 
   async visit(url) {
@@ -55,8 +77,8 @@ export class Playground {
 
   async open(name, contents) {
     await this.pick(name, contents);
-    await expect(this.toast).toContainText(`Opened ${name}`);
     await this.settled();
+    await expect(this.toast).toContainText(`Opened ${name}`);
   }
 
   async download(button = "Download") {

@@ -6,13 +6,15 @@ type Waiter = { resolve: (value: unknown) => void; reject: (reason: string) => v
 
 export class Engine {
   readonly #waiters = new Map<number, Waiter>();
+  readonly #onCrash: (message: string) => void;
   #module: Promise<WebAssembly.Module> | undefined;
   #worker: Worker | undefined;
   #lastId = 0;
   /** When the run in progress started. */
   #busySince: number | undefined;
 
-  constructor() {
+  constructor(onCrash: (message: string) => void) {
+    this.#onCrash = onCrash;
     this.#compile().catch(() => undefined);
   }
 
@@ -65,12 +67,12 @@ export class Engine {
   #stop(crash?: string): void {
     this.#worker?.terminate();
     this.#worker = undefined;
-    for (const waiter of this.#waiters.values()) {
-      if (crash === undefined) waiter.resolve(undefined);
-      else
-        waiter.reject(
-          `The engine crashed on this input (${crash}). Your text is safe. It restarts with your next change.`,
-        );
+    if (crash === undefined) {
+      for (const waiter of this.#waiters.values()) waiter.resolve(undefined);
+    } else {
+      const message = `The engine crashed on this input (${crash}). Your text is safe. It restarts with your next change.`;
+      this.#onCrash(message);
+      for (const waiter of this.#waiters.values()) waiter.reject(message);
     }
     this.#waiters.clear();
   }

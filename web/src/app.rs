@@ -3,7 +3,6 @@
 use ptxfix::internal::highlight;
 use ptxfix::{Language, Options};
 use ptxfix_view::MAX_PAGE_INPUT;
-use ptxfix_view::protocol::Request;
 use ptxfix_view::stored::Work;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, File};
@@ -18,8 +17,6 @@ use crate::{examples, page, storage};
 
 const TOO_LARGE: &str = "The page takes up to 128 MiB. For more, use the command line: `ptxfix FILE -o OUT`.";
 const HELD: &str = "The page stopped while it last worked on this text, so it has not run it again.";
-/// How many findings the editor underlines.
-const MOST_MARKS: usize = 1000;
 
 /// A line of the input to show in the diff. Each request differs from the one before.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +32,8 @@ pub enum Msg {
     /// No edit has come since the one with this number.
     Settled(usize),
     Finished(usize, Result<Option<Run>, String>),
-    Marks(usize, JsValue),
+    /// The worker died, and the outcome with it.
+    Crashed(String),
     Retry,
     Options(Options),
     Example(&'static str),
@@ -83,6 +81,8 @@ pub struct App {
     /// Counts the changes to the input and the options.
     revision: usize,
     finished_revision: usize,
+    /// How many files are being read. Each one ends in a new run.
+    opening: usize,
     /// The text is an example or a link's, as it came. It is not saved over the draft.
     is_borrowed: bool,
     replaced: Option<Replaced>,
@@ -95,8 +95,9 @@ pub fn listen(event: &str, callback: impl Fn() + 'static) {
 }
 
 impl App {
+    /// Whether `run` and the editor's marks belong to an earlier input or to other options.
     pub fn is_busy(&self) -> bool {
-        self.revision != self.finished_revision
+        self.revision != self.finished_revision || self.opening > 0
     }
 
     pub fn is_held(&self) -> bool {
@@ -166,23 +167,27 @@ impl App {
     fn finish(&mut self, ctx: &Context<Self>, run: Result<Run, String>) {
         storage::end_start();
         self.finished_revision = self.revision;
+        self.show(run);
+        if let Some(export) = self.waiting_export.take().filter(|_| self.run.is_ok()) {
+            ctx.link().send_message(Msg::Export(export));
+        }
+    }
+
+    fn show(&mut self, run: Result<Run, String>) {
         self.run = run;
-        let waiting = self.waiting_export.take();
-        let Ok(run) = self.run.clone() else { return self.editor.mark(&js_sys::Array::new()) };
-        let (language, revision) = (run.summary.language, self.revision);
+        let Ok(run) = &self.run else { return self.editor.mark(&js_sys::Array::new()) };
+        let language = run.summary.language;
         if self.coloured_as.replace(language) != Some(language) {
             self.editor.colour(
                 &Closure::<dyn Fn(String) -> JsValue>::new(move |line: String| colours(&line, language))
                     .into_js_value(),
             );
         }
-        ctx.link().send_future(async move {
-            Msg::Marks(revision, run.ask_raw(&Request::Findings { count: MOST_MARKS }).await)
-        });
-        ctx.link().send_message_batch(waiting.map(Msg::Export).into_iter().collect());
+        self.editor.mark(&run.marks);
     }
 
-    fn open(&self, ctx: &Context<Self>, file: File) {
+    fn open(&mut self, ctx: &Context<Self>, file: File) {
+        self.opening += 1;
         self.save();
         let (editor, engine, replaced) = (self.editor.clone(), self.engine.clone(), self.current());
         let opened = async move {
@@ -238,13 +243,16 @@ impl Component for App {
             &editor_box,
             &Closure::<dyn Fn(bool)>::new(move |is_new_text| on_edit.emit(is_new_text)).into_js_value(),
         );
+        let on_crash = ctx.link().callback(Msg::Crashed);
+        let engine =
+            Engine::new(&Closure::<dyn Fn(String)>::new(move |reason| on_crash.emit(reason)).into_js_value());
         let (on_link, on_leave) =
             (ctx.link().callback(|()| Msg::FollowLink), ctx.link().callback(|()| Msg::Leave));
         listen("hashchange", move || on_link.emit(()));
         listen("pagehide", move || on_leave.emit(()));
 
         let mut app = Self {
-            engine: Engine::new(),
+            engine,
             editor,
             editor_box,
             name: None,
@@ -256,6 +264,7 @@ impl Component for App {
             playground: None,
             revision: 0,
             finished_revision: 0,
+            opening: 0,
             is_borrowed: true,
             replaced: None,
             waiting_export: None,
@@ -298,10 +307,8 @@ impl Component for App {
                 let Some(run) = run.transpose() else { return false };
                 self.finish(ctx, run);
             }
-            Msg::Marks(revision, findings) if revision == self.revision && findings.is_array() => {
-                self.editor.mark(&findings)
-            }
-            Msg::Settled(_) | Msg::Finished(..) | Msg::Marks(..) => return false,
+            Msg::Settled(_) | Msg::Finished(..) => return false,
+            Msg::Crashed(reason) => self.show(Err(reason)),
             Msg::Retry => self.start(ctx),
             Msg::Options(options) => {
                 self.options = options;
@@ -319,6 +326,7 @@ impl Component for App {
             Msg::FollowLink => _ = self.follow_link(ctx),
             Msg::Open(file) => self.open(ctx, file),
             Msg::Opened(name, replaced) => {
+                self.opening -= 1;
                 self.offer_undo(replaced, format!("Opened {name}."));
                 self.name = Some(name);
                 self.text_id += 1;
@@ -326,6 +334,7 @@ impl Component for App {
                 self.start(ctx);
             }
             Msg::Refused(reason) => {
+                self.opening -= 1;
                 self.notice = Some(Notice::Problem(reason));
                 self.start(ctx);
             }

@@ -15,17 +15,21 @@ type OnJump = Callback<(usize, usize)>;
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub run: Option<Run>,
+    /// A newer run is on its way.
+    pub is_busy: bool,
     pub on_jump: OnJump,
     /// Like `on_jump`, but the keyboard stays where it is.
     pub on_reveal: OnJump,
 }
 
 #[component]
-pub fn Diagnostics(Props { run, on_jump, on_reveal }: &Props) -> Html {
+pub fn Diagnostics(Props { run, is_busy, on_jump, on_reveal }: &Props) -> Html {
     let (count, log) = (use_state(|| BATCH), use_state(String::new));
-    let findings: Option<Vec<Finding>> = use_answer(run, Request::Findings { count: *count });
-    let explanations: Option<Vec<Explanation>> = use_answer(run, Request::Explain { log: (*log).clone() });
-    let explanations = explanations.unwrap_or_default();
+    let findings = use_answer::<Vec<Finding>>(run, Request::Findings { count: *count });
+    let explanations = use_answer::<Vec<Explanation>>(run, Request::Explain { log: (*log).clone() });
+    let is_busy = *is_busy || findings.is_stale || explanations.is_stale;
+    let (findings, explanations) =
+        (findings.value.unwrap_or_default(), explanations.value.unwrap_or_default());
 
     // Only a new message moves the editor: typing there shifts the line, and must not.
     let first = explanations.iter().find_map(|found| Some((found.message.clone(), found.line?)));
@@ -44,7 +48,8 @@ pub fn Diagnostics(Props { run, on_jump, on_reveal }: &Props) -> Html {
         move |_| count.set(*count + BATCH)
     };
     html! {
-        <section class={classes!("panel", "diagnostics", (total == 0).then_some("vacant"))} aria-label="Diagnostics">
+        <section class={classes!("panel", "diagnostics", (total == 0).then_some("vacant"))} aria-label="Diagnostics"
+            aria-busy={is_busy.to_string()}>
             <header>
                 <h2>{"Diagnostics"}</h2>
                 <span class="badge">{total}</span>
@@ -54,7 +59,7 @@ pub fn Diagnostics(Props { run, on_jump, on_reveal }: &Props) -> Html {
             <div class="body" tabindex="0">
                 {for explanations.iter().map(|found| explanation(found, on_jump))}
                 <ul class="findings">
-                    {for findings.iter().flatten().map(|found| html!(<li>{finding(found, on_jump)}</li>))}
+                    {for findings.iter().map(|found| html!(<li>{finding(found, on_jump)}</li>))}
                 </ul>
                 if total > *count {
                     <p><button onclick={show_more}>{format!("Show more ({} left)", total - *count)}</button></p>

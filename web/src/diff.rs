@@ -15,6 +15,7 @@ use crate::text::{counted, prose};
 pub struct Props {
     /// The run, or why there is none.
     pub run: Result<Run, String>,
+    /// A newer run is on its way.
     pub is_busy: bool,
     /// Changes when another text replaces the input.
     pub text_id: usize,
@@ -44,18 +45,22 @@ pub struct Diff {
     current_row: Option<usize>,
     /// A row to scroll to, once the box is tall enough to hold it.
     wanted_row: Option<usize>,
+    /// How many requests the worker has yet to answer.
+    unanswered: usize,
 }
 
 impl Diff {
-    fn fetch(&self, ctx: &Context<Self>) {
+    fn fetch(&mut self, ctx: &Context<Self>) {
         let Ok(run) = ctx.props().run.clone() else { return };
         let (mode, request) =
             (self.view.mode, Request::Rows { view: self.view.clone(), window: self.scroll.window() });
+        self.unanswered += 1;
         ctx.link().send_future(async move { Msg::Rows(mode, run.ask(&request).await) });
     }
 
-    fn go(ctx: &Context<Self>, request: Request) {
+    fn go(&mut self, ctx: &Context<Self>, request: Request) {
         let Ok(run) = ctx.props().run.clone() else { return };
+        self.unanswered += 1;
         ctx.link().send_future(async move { Msg::Go(run.ask(&request).await) });
     }
 
@@ -116,7 +121,7 @@ impl Component for Diff {
             self.fetch(ctx);
         }
         if let Some(jump) = props.jump.filter(|_| props.jump != old.jump) {
-            Self::go(ctx, Request::Locate { view: self.view.clone(), line: jump.line });
+            self.go(ctx, Request::Locate { view: self.view.clone(), line: jump.line });
         }
         true
     }
@@ -125,20 +130,21 @@ impl Component for Diff {
         match message {
             Msg::Scrolled => {
                 let Some(scroller) = self.scroller.cast::<Element>() else { return false };
-                let (window, left) = (self.scroll.window(), self.left);
+                let (before, left) = (self.scroll, self.left);
                 self.scroll.top = scroller.scroll_top().into();
                 self.scroll.viewport = scroller.client_height().into();
                 self.left = scroller.scroll_left();
-                if self.scroll.window() != window {
-                    self.fetch(ctx);
+                if self.scroll.window() == before.window() {
+                    // Rows that are drawn to scale move with every pixel.
+                    return self.left != left || (self.scroll.is_scaled() && self.scroll != before);
                 }
-                return self.left != left || self.scroll.is_scaled();
+                self.fetch(ctx);
             }
             Msg::Mode(mode) => {
                 (self.view.mode, self.current_row) = (mode, None);
                 self.fetch(ctx);
                 if let Some(index) = self.change {
-                    Self::go(ctx, Request::Change { view: self.view.clone(), index });
+                    self.go(ctx, Request::Change { view: self.view.clone(), index });
                 }
             }
             Msg::Unfold(index) => {
@@ -156,26 +162,30 @@ impl Component for Diff {
                     (index, false) => (index.unwrap_or(0) + count - 1) % count,
                 };
                 self.change = Some(index);
-                Self::go(ctx, Request::Change { view: self.view.clone(), index });
+                self.go(ctx, Request::Change { view: self.view.clone(), index });
             }
-            Msg::Go(Some(Place { row, unfold })) => {
-                self.view.unfolded.extend(unfold);
-                (self.current_row, self.wanted_row) = (Some(row), Some(row));
-                self.fetch(ctx);
-                return false;
+            Msg::Go(place) => {
+                self.unanswered -= 1;
+                if let Some(Place { row, unfold }) = place {
+                    self.view.unfolded.extend(unfold);
+                    (self.current_row, self.wanted_row) = (Some(row), Some(row));
+                    self.fetch(ctx);
+                }
             }
-            Msg::Rows(mode, Some(page)) if ctx.props().run.is_ok() => {
-                self.scroll.rows = page.total;
-                self.page = Some((mode, page));
+            Msg::Rows(mode, page) => {
+                self.unanswered -= 1;
+                if let Some(page) = page.filter(|_| ctx.props().run.is_ok()) {
+                    self.scroll.rows = page.total;
+                    self.page = Some((mode, page));
+                }
             }
-            Msg::Go(None) | Msg::Rows(..) => return false,
         }
         true
     }
 
     fn rendered(&mut self, ctx: &Context<Self>, _: bool) {
         let (rows, Some(scroller)) = (self.scroll.rows, self.scroller.cast::<Element>()) else { return };
-        if let Some(row) = self.wanted_row.take_if(|row| *row < rows) {
+        if let Some(row) = self.wanted_row.take_if(|row| self.unanswered == 0 && *row < rows) {
             scroller.set_scroll_top(self.scroll.showing(row).top as i32);
         }
         ctx.link().send_message(Msg::Scrolled);
@@ -195,7 +205,7 @@ impl Component for Diff {
             .change
             .map_or_else(|| counted(changes, "change"), |index| format!("{} of {changes}", index + 1));
         html! {
-            <section class="panel diff" aria-label="Diff" aria-busy={props.is_busy.to_string()}>
+            <section class="panel diff" aria-label="Diff" aria-busy={(props.is_busy || self.unanswered > 0).to_string()}>
                 <header>
                     <h2>{"Diff"}</h2>
                     <div class="segments">{mode(Mode::Unified, "Unified")}{mode(Mode::Split, "Side by side")}{mode(Mode::Output, "Output")}</div>

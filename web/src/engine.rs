@@ -16,11 +16,16 @@ pub fn to_js(value: &impl Serialize) -> JsValue {
     value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).unwrap_or_default()
 }
 
+/// How many findings the editor underlines.
+const MOST_MARKS: usize = 1000;
+
 /// A handle on a finished run. Two are equal only if they are the same run.
 #[derive(Clone)]
 pub struct Run {
     engine: Engine,
     pub summary: Rc<Summary>,
+    /// The findings to underline, as the editor takes them.
+    pub marks: JsValue,
 }
 
 impl PartialEq for Run {
@@ -37,13 +42,11 @@ impl Run {
         options: Options,
         name: Option<String>,
     ) -> Result<Option<Self>, String> {
-        let summary = engine
-            .run(source, to_js(&options), name)
-            .await
-            .map_err(|reason| reason.as_string().unwrap_or_default())?;
-        Ok(serde_wasm_bindgen::from_value(summary)
-            .ok()
-            .map(|summary| Self { engine, summary: Rc::new(summary) }))
+        let message = |reason: JsValue| reason.as_string().unwrap_or_default();
+        let summary = engine.run(source, to_js(&options), name).await.map_err(message)?;
+        let Ok(summary) = serde_wasm_bindgen::from_value(summary) else { return Ok(None) };
+        let marks = engine.ask(to_js(&Request::Findings { count: MOST_MARKS })).await.map_err(message)?;
+        Ok(marks.is_array().then(|| Self { engine, summary: Rc::new(summary), marks }))
     }
 
     /// Gives `undefined` if the worker no longer holds an outcome.
@@ -56,29 +59,35 @@ impl Run {
     }
 }
 
-/// The answer to a request. The last one stays until the next arrives, so nothing flickers.
-#[hook]
-pub fn use_answer<T>(run: &Option<Run>, request: Request) -> Option<T>
-where
-    T: DeserializeOwned,
-{
-    serde_wasm_bindgen::from_value(use_raw_answer(run, request)).ok().filter(|_| run.is_some())
+pub struct Answer<T> {
+    /// The last one stays until the next arrives, so nothing flickers.
+    pub value: Option<Rc<T>>,
+    /// The value is still that of an earlier run or request.
+    pub is_stale: bool,
 }
 
-/// Not generic, so that the page carries one copy of it.
+/// Asks the worker whenever the run or the request changes.
 #[hook]
-fn use_raw_answer(run: &Option<Run>, request: Request) -> JsValue {
-    let answer = use_state(JsValue::undefined);
-    let setter = answer.setter();
+pub fn use_answer<T>(run: &Option<Run>, request: Request) -> Answer<T>
+where
+    T: DeserializeOwned + 'static,
+{
+    let question = run.clone().map(|run| (run, request));
+    let (answered, value) = (use_state(|| None), use_state(|| None));
+    let (set_answered, set_value) = (answered.setter(), value.setter());
     // The worker answers in order, so the newest answer is always the last.
-    use_effect_with((run.clone(), request), move |(run, request)| match (run.clone(), request.clone()) {
-        (Some(run), request) => spawn_local(async move {
-            let value = run.ask_raw(&request).await;
-            if !value.is_undefined() {
-                setter.set(value);
+    use_effect_with(question.clone(), move |question| match question.clone() {
+        Some((run, request)) => spawn_local(async move {
+            // Without an answer the worker is gone, and another run or a crash's message follows.
+            if let Some(answer) = run.ask(&request).await {
+                set_value.set(Some(Rc::new(answer)));
+                set_answered.set(Some((run, request)));
             }
         }),
-        (None, _) => setter.set(JsValue::undefined()),
+        None => set_value.set(None),
     });
-    (*answer).clone()
+    Answer {
+        value: (*value).clone().filter(|_| run.is_some()),
+        is_stale: question.is_some() && question != *answered,
+    }
 }

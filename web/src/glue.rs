@@ -34,7 +34,7 @@ extern "C" {
     #[derive(Clone, PartialEq)]
     pub type Engine;
     #[wasm_bindgen(constructor)]
-    pub fn new() -> Engine;
+    pub fn new(on_crash: &JsValue) -> Engine;
     #[wasm_bindgen(method, catch)]
     pub async fn run(
         this: &Engine,

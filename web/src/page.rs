@@ -1,4 +1,6 @@
 //! The layout of the page. A demo has the same one, less what its style sheet hides.
+//!
+//! Each part that shows a result is `aria-busy` while the app is, and then until its own rows have come.
 
 use ptxfix::Language;
 use ptxfix_view::input_name;
@@ -17,7 +19,7 @@ use crate::text::counted;
 use crate::{examples, glue};
 
 pub fn view(app: &App, link: &Scope<App>) -> Html {
-    let run = app.run.clone().ok();
+    let (run, is_busy) = (app.run.clone().ok(), app.is_busy());
     let language = run.as_ref().map(|run| run.summary.language);
     let file =
         app.name.clone().unwrap_or_else(|| input_name(language.unwrap_or(Language::LlvmIr)).to_owned());
@@ -54,7 +56,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
                                 {language.map(|language| if language == Language::Ptx { "PTX" } else { "LLVM IR" })}
                             </span>
                             <div class="group">
-                                <span role="status">{run.as_ref().map(|run| verdict(&run.summary))}</span>
+                                <span role="status" aria-busy={is_busy.to_string()}>{run.as_ref().map(|run| verdict(&run.summary))}</span>
                                 if let Some(href) = app.playground.clone() {
                                     <a {href} target="_blank">{"Open in playground"}</a>
                                 }
@@ -62,13 +64,13 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
                         </header>
                         {Html::VRef(app.editor_box.clone().into())}
                     </div>
-                    <Diagnostics run={run.clone()} on_jump={jump(true)} on_reveal={jump(false)} />
+                    <Diagnostics run={run.clone()} {is_busy} on_jump={jump(true)} on_reveal={jump(false)} />
                 </div>
                 <div class="column">
-                    <Diff run={app.run.clone()} is_busy={app.is_busy()} text_id={app.text_id} jump={app.jump}
+                    <Diff run={app.run.clone()} {is_busy} text_id={app.text_id} jump={app.jump}
                         on_export={link.callback(Msg::Export)} on_retry={app.is_held().then(|| link.callback(|()| Msg::Retry))} />
-                    <Table<RenameRow> run={run.clone()} on_jump={jump(true)} on_copy={on_copy.clone()} />
-                    <Table<SubstitutionRow> {run} on_jump={jump(true)} {on_copy} />
+                    <Table<RenameRow> run={run.clone()} {is_busy} on_jump={jump(true)} on_copy={on_copy.clone()} />
+                    <Table<SubstitutionRow> {run} {is_busy} on_jump={jump(true)} {on_copy} />
                 </div>
             </main>
             {toast(app.notice.as_ref(), &link.callback(|()| Msg::Undo), &link.callback(|()| Msg::Dismiss))}

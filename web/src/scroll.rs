@@ -10,7 +10,7 @@ const TALLEST: f64 = 8e6;
 /// Rows that are rendered beyond each edge.
 const SPARE: usize = 40;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Scroll {
     pub rows: usize,
     pub top: f64,

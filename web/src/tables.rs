@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use crate::engine::{Run, use_answer};
+use crate::engine::{Answer, Run, use_answer};
 use crate::text::prose;
 
 const PAGE: usize = 100;
@@ -13,6 +13,8 @@ const PAGE: usize = 100;
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub run: Option<Run>,
+    /// A newer run is on its way.
+    pub is_busy: bool,
     /// Takes a line and a column.
     pub on_jump: Callback<(usize, usize)>,
     pub on_copy: Callback<String>,
@@ -146,10 +148,10 @@ impl Entry for SubstitutionRow {
 }
 
 #[component]
-pub fn Table<T: Entry>(Props { run, on_jump, on_copy }: &Props) -> Html {
+pub fn Table<T: Entry>(Props { run, is_busy, on_jump, on_copy }: &Props) -> Html {
     let (filter, first) = (use_state(String::new), use_state(|| 0));
-    let page: Option<Page<T>> =
-        use_answer(run, T::request((*filter).clone(), Window { first: *first, count: PAGE }));
+    let Answer { value: page, is_stale } =
+        use_answer::<Page<T>>(run, T::request((*filter).clone(), Window { first: *first, count: PAGE }));
     let count = run.as_ref().map_or(0, |run| T::count(&run.summary));
     let footer = run.as_ref().and_then(|run| T::footer(&run.summary, on_copy));
     let oninput = {
@@ -164,7 +166,8 @@ pub fn Table<T: Entry>(Props { run, on_jump, on_copy }: &Props) -> Html {
         html!(<button class="quiet" aria-label={label} disabled={to.is_none()} onclick={move |_| first.set(to.unwrap_or(0))}>{arrow}</button>)
     };
     html! {
-        <section class={classes!("panel", "table", (count == 0).then_some("vacant"))} aria-label={T::TITLE}>
+        <section class={classes!("panel", "table", (count == 0).then_some("vacant"))} aria-label={T::TITLE}
+            aria-busy={(*is_busy || is_stale).to_string()}>
             <header>
                 <h2>{T::TITLE}</h2>
                 <span class="badge">{count}</span>
