@@ -2,13 +2,9 @@
 
 import start from "ptxfix-app";
 import { joinHost } from "./frame.ts";
-import { isEmbedded, keepOffline } from "./site.ts";
+import { isEmbedded } from "./site.ts";
 
-if (isEmbedded()) {
-  joinHost();
-} else {
-  keepOffline();
-}
+if (isEmbedded()) joinHost();
 start({ module_or_path: new URL("app.wasm", import.meta.url) }).catch((error: unknown) => {
   document.body.textContent = `ptxfix could not start: ${String(error)}. It needs a browser with WebAssembly SIMD.`;
 });

@@ -166,6 +166,10 @@ impl App {
 
     fn finish(&mut self, ctx: &Context<Self>, run: Result<Run, String>) {
         storage::end_start();
+        // Not sooner, or the offline copy would share the connection with what the user is waiting for.
+        if self.finished_revision == 0 && !glue::is_embedded() {
+            glue::keep_offline();
+        }
         self.finished_revision = self.revision;
         self.show(run);
         if let Some(export) = self.waiting_export.take().filter(|_| self.run.is_ok()) {

@@ -65,4 +65,6 @@ extern "C" {
     pub fn download(name: &str, bytes: &Uint8Array);
     #[wasm_bindgen(js_name = toggleTheme)]
     pub fn toggle_theme();
+    #[wasm_bindgen(js_name = keepOffline)]
+    pub fn keep_offline();
 }
