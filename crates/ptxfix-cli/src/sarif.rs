@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
-use ptxfix::internal::RULES;
+use ptxfix::internal::{RULES, Rule};
 use ptxfix::{Diagnostic, Report};
 use serde_json::{Value, json};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn log(files: &[(&Path, Report)], is_complete: bool) -> Value {
-    let rules = RULES.iter().map(|rule| json!({"id": rule.id, "shortDescription": {"text": rule.title}, "help": {"text": rule.explanation}}));
+    let rules = RULES.iter().copied().map(descriptor);
     let results =
         files.iter().flat_map(|(path, report)| report.diagnostics.iter().map(|found| result(path, found)));
     json!({
@@ -23,6 +23,21 @@ pub fn log(files: &[(&Path, Report)], is_complete: bool) -> Value {
             "results": results.collect::<Value>(),
         }],
     })
+}
+
+fn descriptor(rule: &Rule) -> Value {
+    let first_paragraph = rule.explanation.split("\n\n").next().unwrap_or_default();
+    json!({
+        "id": rule.id,
+        "shortDescription": message(rule.title),
+        "fullDescription": message(first_paragraph),
+        "help": message(rule.explanation),
+    })
+}
+
+/// A single brace would start a placeholder (SARIF 3.11.5).
+fn message(text: &str) -> Value {
+    json!({"text": text.replace('{', "{{").replace('}', "}}")})
 }
 
 fn result(path: &Path, found: &Diagnostic) -> Value {
@@ -38,7 +53,7 @@ fn result(path: &Path, found: &Diagnostic) -> Value {
         "ruleIndex": RULES.iter().position(|rule| rule.id == found.rule),
         "level": found.severity,
         // In a SARIF message, brackets make a link.
-        "message": {"text": text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")},
+        "message": message(&text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")),
         "locations": [{"physicalLocation": {
             "artifactLocation": {"uri": format!("{scheme}{}", percent_encode(path.as_bytes(), ESCAPED))},
             "region": {"startLine": found.line, "startColumn": found.column, "endLine": found.end_line, "endColumn": found.end_column},

@@ -4,5 +4,6 @@
 mod limits;
 mod output;
 mod renames;
+mod sarif;
 mod shell;
 mod tools;
