@@ -208,7 +208,7 @@ fn every_external_call_is_classified() {
             ("mine", Provider::Unresolved)
         ]
     );
-    assert!(fixed.report.needs_libdevice && fixed.report.next_steps[0].starts_with("llvm-link "));
+    assert!(fixed.report.needs_libdevice && fixed.report.next_steps[0].contains("llvm-link "));
 }
 
 fn ptx_calling(externs: &[(&str, &str)]) -> String {

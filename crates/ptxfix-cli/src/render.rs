@@ -110,7 +110,7 @@ pub fn outcome(path: &str, outcome: &Outcome<'_>) {
         counted(remaining(Severity::Warning), "warning")
     );
     if !report.next_steps.is_empty() {
-        closing += "To link with libdevice:\n";
+        closing += if report.needs_libdevice { "To link with libdevice:\n" } else { "To build:\n" };
         closing.extend(report.next_steps.iter().map(|step| format!("  {}\n", printable(step))));
     }
     print(&closing);

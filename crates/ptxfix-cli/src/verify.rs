@@ -1,11 +1,12 @@
 //! Asks the user's own llc and ptxas, before and after the repair.
 
+use std::fs::File;
 use std::path::{self, Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use ptxfix::internal::{LinkPaths, RULES};
-use ptxfix::{Language, Options};
+use ptxfix::{Argument, Language, Options};
 
 use crate::arguments::Verify;
 use crate::render::printable;
@@ -55,13 +56,14 @@ impl Toolchain {
         self.llc.as_deref().map_err(|error| anyhow::anyhow!("{error}"))
     }
 
-    /// The file behind a word that starts one of the link commands.
+    /// The file behind a command's program.
     fn program(&self, name: &str) -> Result<PathBuf> {
         let beside = |tool: &Path, name: &str| which::which(tool.with_file_name(name)).ok();
         let found = match name {
             "ptxas" => Some(self.ptxas.clone()),
             "llc" => Some(self.llc()?.to_owned()),
             "nvlink" => beside(&self.ptxas, name).or_else(|| tools::in_cuda(name).next()),
+            "sed" => which::which(name).ok(),
             _ => {
                 let llc = self.llc()?;
                 let twin = llc.file_name().unwrap_or_default().to_string_lossy().replacen("llc", name, 1);
@@ -76,19 +78,30 @@ impl Toolchain {
         })?)?)
     }
 
+    fn execute(&self, step: &ptxfix::Command, folder: &Path) -> Result<Output> {
+        let mut command = Command::new(self.program(&step.program)?);
+        command.current_dir(folder).env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        for argument in &step.arguments {
+            match argument {
+                Argument::Word(word) => command.arg(word),
+                Argument::InToolkit(path) => bail!("cannot find {path}: set CUDA_HOME"),
+            };
+        }
+        let stdin = folder.join("stdin");
+        files::write(&stdin, |to| to.write_all(step.stdin.as_deref().unwrap_or_default().as_bytes()))?;
+        command.stdin(File::open(stdin)?);
+        if let Some(file) = &step.stdout {
+            command.stdout(File::create(folder.join(file))?);
+        }
+        command.output().with_context(|| format!("cannot run {}", step.program))
+    }
+
     /// Runs the commands on a text, and gives the complaint of the first that fails.
-    fn build(&self, file: &str, text: &[u8], steps: &[String]) -> Result<Option<String>> {
+    fn build(&self, file: &str, text: &[u8], steps: &[ptxfix::Command]) -> Result<Option<String>> {
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
         files::write(&folder.path().join(file), |to| to.write_all(text))?;
-        for words in steps.iter().filter_map(|step| shlex::split(step)) {
-            let Some((name, rest)) = words.split_first() else { continue };
-            let mut command = Command::new(self.program(name)?);
-            command
-                .args(rest)
-                .current_dir(&folder)
-                .stdin(Stdio::null())
-                .env("LLVM_DISABLE_SYMBOLIZATION", "1");
-            let done = command.output().with_context(|| format!("cannot run {name}"))?;
+        for step in steps {
+            let (name, done) = (&step.program, self.execute(step, folder.path())?);
             if !done.status.success() {
                 let printed = String::from_utf8_lossy(&[done.stderr, done.stdout].concat()).into_owned();
                 let lines =
@@ -146,9 +159,9 @@ pub fn run(arguments: &Verify) -> Result<Status> {
         say("libdevice", &printable(path))?;
     }
 
-    let first = tools.build(file, &input, &old.next_steps)?;
+    let first = tools.build(file, &input, before.commands())?;
     say("before", first.as_deref().unwrap_or("accepted"))?;
-    let steps = if new.next_steps.is_empty() { &old.next_steps } else { &new.next_steps };
+    let steps = if after.commands().is_empty() { before.commands() } else { after.commands() };
     let second = if after.is_changed() { tools.build(file, &after.text(), steps)? } else { first };
     say(
         "after",

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::build::Command;
 use crate::edit::{self, Edit, Text};
 use crate::input::Census;
 use crate::options::Options;
@@ -54,7 +55,7 @@ pub(crate) struct Findings {
     pub substitutions: Vec<Substitution>,
     pub external_calls: Vec<ExternalCall>,
     pub diagnostics: Vec<Diagnostic>,
-    pub next_steps: Vec<String>,
+    pub commands: Vec<Command>,
     pub exports: Exports,
     /// Each name's index in `external_calls`.
     external_names: FxHashMap<String, usize>,

@@ -15,6 +15,7 @@
 
 #![warn(missing_docs)]
 
+mod build;
 mod diff;
 mod edit;
 mod error;
@@ -40,6 +41,7 @@ mod toolchain;
 
 use std::borrow::Cow;
 
+pub use build::{Argument, Command};
 pub use error::Error;
 pub use options::{Language, Libdevice, Options};
 pub use outcome::Outcome;
@@ -49,9 +51,9 @@ pub use toolchain::{CudaVersion, LlvmVersion};
 /// What this workspace's own front ends need. It is not public API, and changes without notice.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::build::{LinkPaths, command_line};
     pub use crate::diff::{Change, Mark, changes, marks};
     pub use crate::highlight::{Class, highlight};
-    pub use crate::math::link::{LinkPaths, command_line};
     pub use crate::naming::is_legal;
     pub use crate::outcome::{code_span, diagnostic_span, exports, source};
     pub use crate::report::report_json;

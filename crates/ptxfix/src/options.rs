@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::link::LinkPaths;
+use crate::build::LinkPaths;
 use crate::siblings::Siblings;
 use crate::toolchain::{CudaVersion, LlvmVersion};
 

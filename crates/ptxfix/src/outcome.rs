@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
 
+use crate::build::Command;
 use crate::edit::{self, Edit};
 use crate::findings::Findings;
 use crate::input::Source;
@@ -21,6 +22,7 @@ pub struct Outcome<'a> {
     converted: bool,
     code: Span,
     report: Report,
+    commands: Vec<Command>,
     exports: Exports,
 }
 
@@ -32,7 +34,7 @@ impl<'a> Outcome<'a> {
             mut substitutions,
             mut external_calls,
             mut diagnostics,
-            next_steps,
+            commands,
             exports,
             ..
         } = findings;
@@ -59,7 +61,7 @@ impl<'a> Outcome<'a> {
             substitutions,
             external_calls,
             diagnostics,
-            next_steps,
+            next_steps: commands.iter().map(Command::to_string).collect(),
         };
         Self {
             source: source.given,
@@ -67,6 +69,7 @@ impl<'a> Outcome<'a> {
             converted: source.converted,
             code: source.wrapping.code,
             report,
+            commands,
             exports,
         }
     }
@@ -74,6 +77,11 @@ impl<'a> Outcome<'a> {
     /// The tables and diagnostics.
     pub fn report(&self) -> &Report {
         &self.report
+    }
+
+    /// The commands that [`Report::next_steps`] prints.
+    pub fn commands(&self) -> &[Command] {
+        &self.commands
     }
 
     /// Whether the repaired text differs from the input.

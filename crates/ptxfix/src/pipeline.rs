@@ -124,7 +124,7 @@ fn on_ir(cx: &Context<'_>, mut module: ir::Module<'_>, out: &mut Findings) -> Re
     rules::kernel_misuse::in_ir(cx, module, out);
     rules::unsynced_warp::in_ir(cx, module, out);
     rules::unsupported_construct::check(cx, module, &redirects, out);
-    rules::link_libdevice::in_ir(cx, module, out);
+    rules::link_libdevice::in_ir(cx, module, &mentions, &new_names, out);
     Ok(())
 }
 

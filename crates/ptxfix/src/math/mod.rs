@@ -1,7 +1,6 @@
 //! Math functions: what a name asks for, and what libdevice has for it. Both languages share this.
 
 pub(crate) mod libdevice;
-pub(crate) mod link;
 mod mangled;
 mod operation;
 mod types;

@@ -1,0 +1,34 @@
+//! The `ptxfix` command that stands for a set of options.
+
+use super::Command;
+use super::files::as_operand;
+use crate::options::{Language, Libdevice, Options};
+
+/// The shell line that repairs `file` with these options.
+pub fn command_line(options: &Options, file: &str) -> String {
+    ptxfix(options, file).to_string()
+}
+
+pub(super) fn ptxfix(options: &Options, file: &str) -> Command {
+    let language = options.language.map(|language| if language == Language::Ptx { "ptx" } else { "ir" });
+    let libdevice = match options.libdevice {
+        Libdevice::Auto => None,
+        Libdevice::Always => Some("always"),
+        Libdevice::Never => Some("never"),
+    };
+    Command::new("ptxfix")
+        .arg(as_operand(file))
+        .args(flag("--language", language))
+        .args(flag("--llvm", options.llvm))
+        .args(flag("--cuda", options.cuda))
+        .args(options.minimal.then_some("--minimal"))
+        .args(options.relocatable.then_some("--relocatable"))
+        .args(options.retarget.then_some("--retarget"))
+        .args(flag("--libdevice", libdevice))
+        .args(flag("--skip", &options.skip))
+}
+
+/// The flag and a value, for each value.
+fn flag(name: &str, values: impl IntoIterator<Item = impl ToString>) -> impl Iterator<Item = String> {
+    values.into_iter().flat_map(move |value| [name.to_owned(), value.to_string()])
+}

@@ -1,0 +1,61 @@
+//! From PTX: ptxas alone, or where libdevice is called, two objects and nvlink.
+
+use super::files::Source;
+use super::{Build, Command, TRIPLE, capability, libdevice, registers};
+use crate::options::Options;
+
+pub(crate) fn commands(options: &Options, build: &Build<'_>) -> Vec<Command> {
+    let source = Source::new(options, build, "ptx");
+    let mut commands = Vec::from_iter(source.save.clone());
+    let arch = format!("-arch={}", build.gpu);
+    if build.functions.is_empty() {
+        let result = source.beside(if options.relocatable { "o" } else { "cubin" });
+        let ptxas = Command::new("ptxas").arg(arch).args(options.relocatable.then_some("-c"));
+        commands.push(ptxas.args([&source.path, "-o", &result]));
+        return commands;
+    }
+
+    let library_ptx = compile_library(options, build, &source, &mut commands);
+    let limit = registers::limit(&build.launch_bounds);
+    let assemble = |ptx: &str, object: &str| {
+        Command::new("ptxas")
+            .args([&arch, "-c"])
+            .args(limit.map(|count| format!("--device-function-maxrregcount={count}")))
+            .args([ptx, "-o", object])
+    };
+    let (library, object) = (source.beside("libdevice.o"), source.beside("o"));
+    let result = source.beside(if options.relocatable { "linked.o" } else { "cubin" });
+    commands.extend([
+        assemble(&library_ptx, &library),
+        assemble(&source.path, &object),
+        Command::new("nvlink")
+            .arg(&arch)
+            .args(options.relocatable.then_some("-r"))
+            .args([&object, &library, "-o", &result]),
+    ]);
+    commands
+}
+
+/// Adds the commands that take the functions in use to PTX, and gives that file.
+fn compile_library(
+    options: &Options,
+    build: &Build<'_>,
+    source: &Source,
+    commands: &mut Vec<Command>,
+) -> String {
+    let (bitcode, ptx) = (source.beside("libdevice.bc"), source.beside("libdevice.ptx"));
+    commands.extend(libdevice::extract(&options.link, &build.functions, &bitcode));
+    // Every llc knows sm_75, and ptxas builds that for any later GPU.
+    let cpu = format!("-mcpu=sm_{}", capability(&build.gpu).min(75));
+    let llc = options.link.llvm_tool("llc").arg(format!("-mtriple={TRIPLE}"));
+    commands.push(llc.args([&cpu, "-mattr=+ptx70", &bitcode, "-o", &ptx]));
+    if !options.relocatable {
+        return ptx;
+    }
+    // Another module may bring the same functions, and none of LLVM's tools makes a definition weak.
+    // nvlink takes the copy with the fewest registers, so the internal ones have to be weak too.
+    let script = "s/^[.]visible/.weak/; s/^[.]func/.weak .func/";
+    let weak = source.beside("libdevice.weak.ptx");
+    commands.push(Command::new("sed").args([script, &ptx]).printing_to(&weak));
+    weak
+}
