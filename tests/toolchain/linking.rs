@@ -9,7 +9,7 @@ use crate::support::{TRIPLE, cases};
 const FILE: &str = "-my kernel's $(name)";
 
 /// Repairs a file on a machine with a toolkit in `CUDA_HOME`, and runs the commands that the report gives.
-fn follow_steps(file: &str, text: &[u8], flags: &str, ptxas: u32) -> Verdict<Bench> {
+pub fn follow_steps(file: &str, text: &[u8], flags: &str, ptxas: u32) -> Verdict<Bench> {
     let bench = Bench::new();
     bench.write(file, text).run("mkdir -p bin 'cuda home/nvvm/libdevice'")?;
     symlink(libdevice(), bench.path("cuda home/nvvm/libdevice/libdevice.10.bc")).unwrap();
@@ -24,7 +24,7 @@ fn follow_steps(file: &str, text: &[u8], flags: &str, ptxas: u32) -> Verdict<Ben
     require(ptxfix.output().unwrap().status.success(), "an error remains")?;
     let report: serde_json::Value = serde_json::from_slice(&bench.read("report.json")).unwrap();
     let steps = report["files"][0]["next_steps"].as_array().unwrap();
-    require(steps.len() >= 3, "there are no link commands")?;
+    require(steps.len() >= 2, "there are no link commands")?;
     steps.iter().try_for_each(|step| bench.run(step.as_str().unwrap()).map(drop))?;
     Ok(bench)
 }

@@ -2,6 +2,7 @@
 
 mod builds;
 mod cases;
+mod commands;
 mod corpus;
 mod examples;
 mod judge;
