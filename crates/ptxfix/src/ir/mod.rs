@@ -3,6 +3,7 @@
 pub(crate) mod asm;
 mod body;
 pub(crate) mod call;
+mod compute;
 pub(crate) mod intrinsics;
 pub(crate) mod lex;
 mod module;

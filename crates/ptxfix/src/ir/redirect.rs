@@ -7,7 +7,7 @@ use super::call::Call;
 use super::lex::{self, Lexer, Token};
 use super::module::{Kind, Module, Role, SymbolId};
 use super::wrapper::Fit;
-use super::writer::Dialect;
+use super::writer::{Dialect, Wrapper};
 use crate::findings::{Context, Findings, lossy, quoted};
 use crate::math::{Body, Scalar, Signature, Target, Type};
 use crate::span::{Span, line_start};
@@ -53,8 +53,8 @@ pub(crate) struct Redirects<'m, 'a> {
     deleted: FxHashMap<usize, usize>,
     /// What the output calls, and whether a declaration was edited into its own.
     callees: Vec<(String, Signature, bool)>,
-    /// The name of the wrapper with each text.
-    wrappers: FxHashMap<(String, Vec<String>), String>,
+    /// The name of the wrapper with each convention and text.
+    wrappers: FxHashMap<(String, Wrapper), String>,
     wrapper_names: FxHashSet<String>,
     added: Vec<String>,
     temporaries: usize,
@@ -124,51 +124,47 @@ impl<'m, 'a> Redirects<'m, 'a> {
             && is_plain_call
             && !has_pointer;
         let dialect = Dialect { opaque_pointers, bfloat_as_bits };
-        if target.body != Body::Comparison {
-            let parameters = target
-                .signature
-                .parameters
-                .iter()
-                .map(|parameter| parameter.spelled(opaque_pointers))
-                .collect();
-            self.require(&target.name, Signature { result: target.signature.result.clone(), parameters });
-        }
         if fit.is_direct() && (is_plain_call || target.body == Body::Libdevice && convention.is_none()) {
+            let Signature { result, parameters } = &target.signature;
+            let parameters = parameters.iter().map(|parameter| parameter.spelled(opaque_pointers)).collect();
+            self.require(&target.name, Signature { result: result.clone(), parameters });
             return Route { callee: target.name.clone(), is_wrapper: false, dialect };
         }
         // A wrapper takes the caller's convention, since a function pointer cannot change its own.
-        let convention = convention
-            .filter(|_| !bfloat_as_bits)
-            .map_or(String::new(), |span| lossy(span.of(self.module.text)));
-        let (result, lines) = fit.wrapper(dialect);
-        Route {
-            callee: self.define(&fit.name(), format!("{convention}{result}"), lines),
-            is_wrapper: true,
-            dialect,
-        }
+        let callee = self.define(&fit.name(), convention.filter(|_| !bfloat_as_bits), fit.wrapper(dialect));
+        Route { callee, is_wrapper: true, dialect }
     }
 
     /// Makes sure that the output declares a function.
-    pub fn require(&mut self, name: &str, signature: Signature) {
+    fn require(&mut self, name: &str, signature: Signature) {
         if !self.callees.iter().any(|(known, ..)| known == name) {
             self.callees.push((name.to_owned(), signature, false));
         }
     }
 
-    /// Adds an internal function, unless its twin is there, and gives its name. `lines` start with
-    /// the parameter list.
-    pub fn define(&mut self, wanted: &str, result: String, lines: Vec<String>) -> String {
-        let defined = self.wrappers.entry((result, lines)).or_insert_with_key(|(result, lines)| {
-            let mut name = wanted.to_owned();
-            let mut suffix = self.wrapper_names.len();
-            while self.module.find(name.as_bytes()).is_some() || !self.wrapper_names.insert(name.clone()) {
-                suffix += 1;
-                name = format!("{wanted}_{suffix}");
-            }
-            self.added.extend([String::new(), format!("define internal {result} @{name}{}", lines[0])]);
-            self.added.extend_from_slice(&lines[1..]);
-            name
-        });
+    /// Adds an internal function, unless its twin is there, and declares what it calls. Gives its name.
+    pub fn define(&mut self, wanted: &str, convention: Option<Span>, wrapper: Wrapper) -> String {
+        for (name, signature) in &wrapper.needs {
+            self.require(name, signature.clone());
+        }
+        let convention = convention.map_or(String::new(), |span| lossy(span.of(self.module.text)));
+        let defined =
+            self.wrappers.entry((convention, wrapper)).or_insert_with_key(|(convention, wrapper)| {
+                let mut name = wanted.to_owned();
+                let mut suffix = self.wrapper_names.len();
+                while self.module.find(name.as_bytes()).is_some() || !self.wrapper_names.insert(name.clone())
+                {
+                    suffix += 1;
+                    name = format!("{wanted}_{suffix}");
+                }
+                let Wrapper { result, lines, .. } = wrapper;
+                self.added.extend([
+                    String::new(),
+                    format!("define internal {convention}{result} @{name}{}", lines[0]),
+                ]);
+                self.added.extend_from_slice(&lines[1..]);
+                name
+            });
         defined.clone()
     }
 

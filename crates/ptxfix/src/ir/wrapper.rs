@@ -4,7 +4,8 @@
 //! the pointers that are written through. In that order they agree between libm, the intrinsics,
 //! OpenCL and libdevice.
 
-use super::writer::{Dialect, Value, Writer};
+use super::compute::compute;
+use super::writer::{Dialect, Value, Wrapper, Writer};
 use crate::math::{Body, Operation, Scalar, Signature, Style, Target, Type};
 
 const MOST_LANES: u32 = 1024;
@@ -143,18 +144,9 @@ impl<'a> Fit<'a> {
         )
     }
 
-    /// The wrapper's result type, and its text from the parameter list on.
-    pub fn wrapper(&self, dialect: Dialect) -> (Type, Vec<String>) {
-        let mut writer = Writer::new(dialect);
-        let parameters: Vec<Value> = self
-            .call
-            .parameters
-            .iter()
-            .enumerate()
-            .map(|(index, of)| Value { of: dialect.carrier(of), name: format!("%a{index}") })
-            .collect();
-        let list = parameters.iter().map(Value::to_string).collect::<Vec<_>>().join(", ");
-        writer.lines.push(format!("({list}) alwaysinline {{"));
+    /// A function with the call's signature that uses the target.
+    pub fn wrapper(&self, dialect: Dialect) -> Wrapper {
+        let (mut writer, parameters) = Writer::new(dialect, &self.call.parameters);
 
         // Each pointer of the target is the caller's own where that will do, and else a stack slot.
         let wanted = &self.target.signature.parameters;
@@ -177,9 +169,8 @@ impl<'a> Fit<'a> {
             })
             .collect();
 
-        let blank = |&(scalar, _): &(Scalar, Scalar)| Value {
-            of: dialect.carrier(&Type::Value(scalar, self.lanes)),
-            name: "undef".to_owned(),
+        let blank = |&(scalar, _): &(Scalar, Scalar)| {
+            Value::constant(&dialect.carrier(&Type::Value(scalar, self.lanes)), "undef")
         };
         let mut outputs: Vec<Value> = self.outputs.iter().map(blank).collect();
         for lane in 0..self.lanes.unwrap_or(1) {
@@ -189,7 +180,7 @@ impl<'a> Fit<'a> {
                 })
                 .collect();
             arguments.extend(slots.iter().cloned());
-            let result = writer.compute(self.target, &arguments);
+            let result = compute(&mut writer, self.target, &arguments);
             for (index, output) in outputs.iter_mut().enumerate().filter(|(index, _)| !is_passed_on(*index)) {
                 let (own, produced) = self.outputs[index];
                 let value = match index.checked_sub(first_pointer) {
@@ -209,29 +200,21 @@ impl<'a> Fit<'a> {
         }
 
         for (index, output) in outputs.iter().enumerate().filter(|(index, _)| !is_passed_on(*index)) {
-            if let Some(given @ Value { of: Type::Pointer { space, .. }, .. }) = callers_pointer(index) {
-                let pointer = writer.cast_pointer(
-                    given,
-                    &Type::Pointer { space: *space, pointee: Some(Box::new(output.of.clone())) },
-                );
-                writer
-                    .lines
-                    .push(format!("  store {output}, {pointer}, align {}", self.outputs[index].0.bits() / 8));
+            if let Some(pointer) = callers_pointer(index) {
+                writer.store(output, pointer, self.outputs[index].0.bits() as usize / 8);
             }
         }
-        let result = dialect.carrier(&self.call.result);
         let returned = match &outputs[..self.returned] {
-            [] => "void".to_owned(),
-            [only] => only.to_string(),
+            [] => None,
+            [only] => Some(only.clone()),
             members => {
-                let blank = Value { of: result.clone(), name: "undef".to_owned() };
+                let result = dialect.carrier(&self.call.result);
                 let insert = |whole: Value, (index, member)| {
                     writer.emit(result.clone(), format!("insertvalue {whole}, {member}, {index}"))
                 };
-                members.iter().enumerate().fold(blank, insert).to_string()
+                Some(members.iter().enumerate().fold(Value::constant(&result, "undef"), insert))
             }
         };
-        writer.lines.extend([format!("  ret {returned}"), "}".to_owned()]);
-        (result, writer.lines)
+        writer.finish(returned)
     }
 }

@@ -1,9 +1,9 @@
-//! Writes the instructions of a wrapper, in IR that LLVM 14 to 22 all read.
+//! Builds a wrapper, in IR that LLVM 14 to 22 all read. Every function that ptxfix adds is made here.
 
-use crate::math::{Body, Scalar, Target, Type};
+use crate::math::{Scalar, Signature, Type};
 
 /// How a wrapper is written.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Dialect {
     pub opaque_pointers: bool,
     /// bfloat travels as `i16`, since llc before 19 can neither pass nor convert it.
@@ -28,41 +28,99 @@ pub(crate) struct Value {
     pub name: String,
 }
 
+impl Value {
+    pub fn constant(of: &Type, spelling: impl ToString) -> Self {
+        Self { of: of.clone(), name: spelling.to_string() }
+    }
+}
+
 impl std::fmt::Display for Value {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} {}", self.of, self.name)
     }
 }
 
-/// Writes the instructions of one function.
+fn list(values: &[Value]) -> String {
+    values.iter().map(Value::to_string).collect::<Vec<_>>().join(", ")
+}
+
+/// A finished function that has no name yet.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Wrapper {
+    pub result: Type,
+    /// The text from the parameter list to the closing brace.
+    pub lines: Vec<String>,
+    /// The functions that it calls, which the module must declare.
+    pub needs: Vec<(String, Signature)>,
+}
+
+/// Writes one function of one block.
 pub(crate) struct Writer {
     dialect: Dialect,
-    pub lines: Vec<String>,
+    lines: Vec<String>,
+    needs: Vec<(String, Signature)>,
     values: usize,
 }
 
 impl Writer {
-    pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, lines: Vec::new(), values: 0 }
+    /// Opens a function that takes these types, and gives its parameters.
+    pub fn new(dialect: Dialect, types: &[Type]) -> (Self, Vec<Value>) {
+        let parameter = |(index, of)| Value { of: dialect.carrier(of), name: format!("%a{index}") };
+        let parameters: Vec<Value> = types.iter().enumerate().map(parameter).collect();
+        let lines = vec![format!("({}) alwaysinline {{", list(&parameters))];
+        (Self { dialect, lines, needs: Vec::new(), values: 0 }, parameters)
     }
 
+    /// Returns `result`, or nothing, and closes the function.
+    pub fn finish(mut self, result: Option<Value>) -> Wrapper {
+        let returned = result.as_ref().map_or("void".to_owned(), Value::to_string);
+        self.lines.extend([format!("  ret {returned}"), "}".to_owned()]);
+        Wrapper { result: result.map_or(Type::Void, |value| value.of), lines: self.lines, needs: self.needs }
+    }
+
+    /// Adds an instruction that gives a value of type `of`.
     pub fn emit(&mut self, of: Type, instruction: String) -> Value {
-        let name = format!("%v{}", self.values);
         self.values += 1;
-        self.lines.push(format!("  {name} = {instruction}"));
-        Value { of, name }
+        self.emit_named(&format!("v{}", self.values - 1), of, instruction)
     }
 
-    fn cast(&mut self, opcode: &str, value: &Value, to: Scalar) -> Value {
+    pub fn emit_named(&mut self, name: &str, of: Type, instruction: String) -> Value {
+        self.lines.push(format!("  %{name} = {instruction}"));
+        Value { of, name: format!("%{name}") }
+    }
+
+    /// Calls a function, and notes that it needs a declaration. A `void` result must not be used.
+    pub fn call(&mut self, callee: &str, result: &Type, arguments: &[Value]) -> Value {
+        if !self.needs.iter().any(|(known, _)| known == callee) {
+            let parameters = arguments.iter().map(|argument| argument.of.clone()).collect();
+            self.needs.push((callee.to_owned(), Signature { result: result.clone(), parameters }));
+        }
+        let call = format!("call {result} @{callee}({})", list(arguments));
+        if *result == Type::Void {
+            self.lines.push(format!("  {call}"));
+            return Value::constant(result, "");
+        }
+        self.emit(result.clone(), call)
+    }
+
+    /// Stores through a pointer to any type, in the pointer's own address space.
+    pub fn store(&mut self, value: &Value, pointer: &Value, alignment: usize) {
+        let space = if let Type::Pointer { space, .. } = pointer.of { space } else { 0 };
+        let pointer =
+            self.cast_pointer(pointer, &Type::Pointer { space, pointee: Some(Box::new(value.of.clone())) });
+        self.lines.push(format!("  store {value}, {pointer}, align {alignment}"));
+    }
+
+    pub fn cast(&mut self, opcode: &str, value: &Value, to: Scalar) -> Value {
         self.emit(Type::scalar(to), format!("{opcode} {value} to {to}"))
     }
 
-    fn binary(&mut self, opcode: &str, left: &Value, right: impl std::fmt::Display) -> Value {
+    pub fn binary(&mut self, opcode: &str, left: &Value, right: impl std::fmt::Display) -> Value {
         let of = if opcode.contains("cmp") { Type::scalar(Scalar::Int(1)) } else { left.of.clone() };
         self.emit(of, format!("{opcode} {left}, {right}"))
     }
 
-    fn select(&mut self, condition: &Value, then: &Value, otherwise: &Value) -> Value {
+    pub fn select(&mut self, condition: &Value, then: &Value, otherwise: &Value) -> Value {
         self.emit(then.of.clone(), format!("select {condition}, {then}, {otherwise}"))
     }
 
@@ -93,8 +151,7 @@ impl Writer {
         if !own.is_float() && own.bits() > wanted.bits() {
             for (comparison, bound) in [("icmp slt", i32::MAX), ("icmp sgt", i32::MIN)] {
                 let is_inside = self.binary(comparison, &value, bound);
-                value =
-                    self.select(&is_inside, &value, &Value { of: value.of.clone(), name: bound.to_string() });
+                value = self.select(&is_inside, &value, &Value::constant(&value.of, bound));
             }
         }
         self.convert(value, *own, *wanted)
@@ -128,36 +185,5 @@ impl Writer {
             }
             _ => self.cast(if from.bits() < to.bits() { "fpext" } else { "fptrunc" }, &value, to),
         }
-    }
-
-    pub fn compute(&mut self, target: &Target, arguments: &[Value]) -> Value {
-        let result = target.signature.result.clone();
-        if let (Body::Comparison, [a, b], Type::Value(scalar, _)) = (target.body, arguments, &result) {
-            return self.compare(&target.name, a, b, *scalar);
-        }
-        let list = arguments.iter().map(Value::to_string).collect::<Vec<_>>().join(", ");
-        let call = format!("call {result} @{}({list})", target.name);
-        if result == Type::Void {
-            self.lines.push(format!("  {call}"));
-            return Value { of: result, name: String::new() };
-        }
-        self.emit(result, call)
-    }
-
-    /// IEEE 754-2019's `minimum`, `maximum` and their `Number` forms, in which -0 is less than +0.
-    fn compare(&mut self, operation: &str, a: &Value, b: &Value, scalar: Scalar) -> Value {
-        let (order, merge) =
-            if operation.starts_with("min") { ("fcmp olt", "or") } else { ("fcmp ogt", "and") };
-        let is_first = self.binary(order, a, &b.name);
-        let unequal = self.select(&is_first, a, b);
-        let [a_bits, b_bits] = [a, b].map(|value| self.cast("bitcast", value, Scalar::Int(scalar.bits())));
-        let merged = self.binary(merge, &a_bits, &b_bits.name);
-        let equal = self.cast("bitcast", &merged, scalar);
-        let is_equal = self.binary("fcmp oeq", a, &b.name);
-        // So far, a NaN on either side gives `b`.
-        let ordered = self.select(&is_equal, &equal, &unequal);
-        let tested = if operation.ends_with("num") { b } else { a };
-        let is_nan = self.binary("fcmp uno", tested, &tested.name);
-        self.select(&is_nan, a, &ordered)
     }
 }

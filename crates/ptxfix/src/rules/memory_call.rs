@@ -1,7 +1,8 @@
 use super::{Rule, RuleId, libdevice_math};
-use crate::findings::{Context, Findings, lossy};
+use crate::findings::{Context, Findings};
 use crate::ir::call::Call;
 use crate::ir::redirect::Redirects;
+use crate::ir::writer::{Dialect, Value, Wrapper, Writer};
 use crate::ir::{Kind, Module, Reference, Role};
 use crate::math::{Scalar, Signature, Type};
 use crate::report::{Provider, Severity};
@@ -55,7 +56,7 @@ fn wrap(
     let declaration =
         symbol.declaration.as_ref().filter(|found| found.kind == Kind::Function && !found.is_definition)?;
     let header = Call::read(text, declaration.span.start(), declaration.name)?;
-    let (intrinsic, signature, lines) = wrapper(name, &header.signature)?;
+    let (intrinsic, wrapper) = wrapper(name, &header.signature)?;
     let agrees = |found: &&Reference| {
         found.role != Role::Callee
             || Call::to(text, found.span).is_some_and(|call| call.signature == header.signature)
@@ -63,13 +64,7 @@ fn wrap(
     let uses: Vec<Span> = symbol.uses().filter(agrees).map(|found| found.span).collect();
     let first = *uses.first()?;
 
-    let convention = header.convention.map_or(String::new(), |span| lossy(span.of(text)));
-    let wrapper = redirects.define(
-        &format!("ptxfix_{name}"),
-        format!("{convention}{}", header.signature.result),
-        lines,
-    );
-    redirects.require(&intrinsic, signature);
+    let wrapper = redirects.define(&format!("ptxfix_{name}"), header.convention, wrapper);
     uses.iter().for_each(|&span| redirects.point(id, span, &wrapper, out));
     if uses.len() == symbol.uses().count() {
         redirects.retire(id, None, out);
@@ -85,34 +80,30 @@ fn wrap(
     Some(())
 }
 
-/// The intrinsic's name and signature, and the lines of a function around it, where `declared` is C's signature.
-fn wrapper(name: &str, declared: &Signature) -> Option<(String, Signature, Vec<String>)> {
+/// The intrinsic's name and a function around it, where `declared` is C's signature.
+fn wrapper(name: &str, declared: &Signature) -> Option<(String, Wrapper)> {
     let byte = Type::scalar(Scalar::Int(8));
     let mangled = |pointer: &Type| match pointer {
         Type::Pointer { space, pointee: None } => Some(format!("p{space}")),
         Type::Pointer { space, pointee: Some(pointee) } if **pointee == byte => Some(format!("p{space}i8")),
         _ => None,
     };
-    let [to, second, size @ Type::Value(Scalar::Int(32 | 64), None)] = &declared.parameters[..] else {
+    let (mut writer, parameters) = Writer::new(Dialect::default(), &declared.parameters);
+    let [to, second, size] = <[Value; 3]>::try_from(parameters).ok()?;
+    let has_size = matches!(size.of, Type::Value(Scalar::Int(32 | 64), None));
+    let result = (declared.result != Type::Void).then(|| to.clone());
+    if !has_size || result.as_ref().is_some_and(|result| result.of != declared.result) {
         return None;
+    }
+    let (suffix, second) = match (name, &second.of) {
+        ("memset", Type::Value(Scalar::Int(32), None)) => {
+            (mangled(&to.of)?, writer.cast("trunc", &second, Scalar::Int(8)))
+        }
+        ("memset", _) => return None,
+        _ => (format!("{}.{}", mangled(&to.of)?, mangled(&second.of)?), second),
     };
-    let mut lines = vec![format!("({to} %to, {second} %with, {size} %size) alwaysinline {{")];
-    let (suffix, passed, value) = if name == "memset" {
-        lines.push(
-            (*second == Type::scalar(Scalar::Int(32)))
-                .then(|| "  %byte = trunc i32 %with to i8".to_owned())?,
-        );
-        (mangled(to)?, byte.clone(), "%byte")
-    } else {
-        (format!("{}.{}", mangled(to)?, mangled(second)?), second.clone(), "%with")
-    };
-    let intrinsic = format!("llvm.{name}.{suffix}.{size}");
-    lines.push(format!("  call void @{intrinsic}({to} %to, {passed} {value}, {size} %size, i1 false)"));
-    lines.push(match &declared.result {
-        Type::Void => "  ret void".to_owned(),
-        result => (result == to).then(|| format!("  ret {to} %to"))?,
-    });
-    lines.push("}".to_owned());
-    let parameters = vec![to.clone(), passed, size.clone(), Type::scalar(Scalar::Int(1))];
-    Some((intrinsic, Signature { result: Type::Void, parameters }, lines))
+    let intrinsic = format!("llvm.{name}.{suffix}.{}", size.of);
+    let is_volatile = Value::constant(&Type::scalar(Scalar::Int(1)), false);
+    writer.call(&intrinsic, &Type::Void, &[to, second, size, is_volatile]);
+    Some((intrinsic, writer.finish(result)))
 }

@@ -4,7 +4,7 @@ use super::{Rule, RuleId, libdevice_math};
 use crate::findings::{Context, Findings, in_all};
 use crate::ir::call::Call;
 use crate::ir::redirect::Redirects;
-use crate::ir::writer::{Dialect, Value, Writer};
+use crate::ir::writer::{Dialect, Value, Wrapper, Writer};
 use crate::ir::{Kind, Module, Role};
 use crate::math::{Body, Scalar, Signature, Target, Type};
 use crate::report::{Provider, Severity};
@@ -68,8 +68,9 @@ pub(crate) fn check(
                 continue;
             }
         };
-        let wrapper =
-            wrappers.entry(types.to_vec()).or_insert_with(|| define(module, types, &vprintf, redirects));
+        let wrapper = wrappers
+            .entry(types.to_vec())
+            .or_insert_with(|| redirects.define("ptxfix_printf", None, packer(module, types, &vprintf)));
         redirects.point(id, reference.span, wrapper, out);
         call.convention.into_iter().chain([call.function_type]).for_each(|span| out.delete(span));
         moved.push(reference.span);
@@ -101,27 +102,17 @@ fn arguments(call: &Call) -> Result<&[Type], String> {
     types.iter().find(|of| !is_passed(of)).map_or(Ok(types), |of| Err(format!("it has no format for `{of}`")))
 }
 
-/// Adds a function that packs these arguments. It counts bytes itself, since a module without a
+/// A function that packs these arguments. It counts bytes itself, since a module without a
 /// data layout would align an `i64` field differently.
-fn define(
-    module: &Module<'_>,
-    types: &[Type],
-    vprintf: &Target,
-    redirects: &mut Redirects<'_, '_>,
-) -> String {
+fn packer(module: &Module<'_>, types: &[Type], vprintf: &Target) -> Wrapper {
     let opaque_pointers = module.has_opaque_pointers
         || types.iter().any(|of| matches!(of, Type::Pointer { pointee: None, .. }));
     let bytes = vprintf.signature.parameters[0].spelled(opaque_pointers);
     let pointer_size =
         if module.triple.is_some_and(|triple| triple.of(module.text).starts_with(b"nvptx-")) { 4 } else { 8 };
-    let parameters: Vec<Value> = types
-        .iter()
-        .enumerate()
-        .map(|(index, of)| Value { of: of.clone(), name: format!("%a{index}") })
-        .collect();
+    let (mut writer, parameters) = Writer::new(Dialect { opaque_pointers, bfloat_as_bits: false }, types);
 
-    let mut writer = Writer::new(Dialect { opaque_pointers, bfloat_as_bits: false });
-    let mut end = 0usize;
+    let (mut fields, mut end) = (Vec::new(), 0usize);
     for parameter in &parameters[1..] {
         let (value, size) = match parameter.of {
             Type::Value(Scalar::Int(bits), _) => (parameter.clone(), bits as usize / 8),
@@ -130,22 +121,17 @@ fn define(
         };
         let offset = end.next_multiple_of(size);
         end = offset + size;
-        let slot = writer.emit(bytes.clone(), format!("getelementptr i8, {bytes} %buffer, i32 {offset}"));
-        let slot = writer.cast_pointer(&slot, &Type::pointer_to(value.of.clone()));
-        writer.lines.push(format!("  store {value}, {slot}, align {size}"));
+        fields.push((value, offset, size));
+    }
+    let buffer = match end {
+        0 => Value::constant(&bytes, "null"),
+        _ => writer.emit_named("buffer", bytes.clone(), format!("alloca i8, i32 {end}, align 8")),
+    };
+    for (value, offset, size) in fields {
+        let slot = writer.emit(bytes.clone(), format!("getelementptr i8, {buffer}, i32 {offset}"));
+        writer.store(&value, &slot, size);
     }
     let format = writer.cast_pointer(&parameters[0], &bytes);
-    let count = writer.compute(
-        vprintf,
-        &[format, Value { of: bytes.clone(), name: if end == 0 { "null" } else { "%buffer" }.to_owned() }],
-    );
-
-    let mut lines = vec![format!(
-        "({}) alwaysinline {{",
-        parameters.iter().map(Value::to_string).collect::<Vec<_>>().join(", ")
-    )];
-    lines.extend((end > 0).then(|| format!("  %buffer = alloca i8, i32 {end}, align 8")));
-    lines.extend(writer.lines.into_iter().chain([format!("  ret {count}"), "}".to_owned()]));
-    redirects.require(&vprintf.name, Signature { result: count.of, parameters: vec![bytes; 2] });
-    redirects.define("ptxfix_printf", WORD.to_string(), lines)
+    let count = writer.call(&vprintf.name, &vprintf.signature.result, &[format, buffer]);
+    writer.finish(Some(count))
 }
