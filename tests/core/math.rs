@@ -39,7 +39,16 @@ fn each_spelling_finds_its_target() {
         ("double @sqrt(double)", "__nv_sqrt", false),
         ("double @nearbyint(double)", "llvm.nearbyint.f64", false),
         ("float @_Z4sqrtf(float)", "llvm.sqrt.f32", false),
-        ("float @_Z4pownfi(float, i32)", "__nv_powif", false),
+        ("float @_Z4pownfi(float, i32)", "__nv_pow", true),
+        ("double @_ZSt3powdi(double, i32)", "__nv_pow", true),
+        ("float @__powisf2(float, i32)", "__nv_powif", false),
+        ("float @ynf(i32, float)", "__nv_ynf", true),
+        ("i32 @_Z5ilogbf(float)", "__nv_ilogbf", true),
+        ("i32 @_ZSt5ilogbf(float)", "__nv_ilogbf", false),
+        ("float @_ZSt6remquoffPi(float, float, ptr)", "__nv_remquof", false),
+        ("float @_Z10native_expf(float)", "__nv_expf", false),
+        ("i32 @__popcll(i64)", "__nv_popcll", false),
+        ("i32 @__float_as_int(float)", "__nv_float_as_int", false),
         ("<4 x float> @_Z3powDv4_fS_(<4 x float>, <4 x float>)", "__nv_powf", true),
         ("float @_Z6sincosfPf(float, ptr)", "__nv_sincosf", true),
         ("i32 @_Z3minjj(i32, i32)", "__nv_umin", false),
@@ -70,6 +79,9 @@ fn a_wrong_signature_is_reported_and_left() {
         "half @_Z9nextafterDhDh(half, half)",
         "<2 x i32> @_Z5isnanDv2_f(<2 x float>)",
         "double @__nv_sinf(double)",
+        "float @_Z6remquoffPi(float, float, ptr)",
+        "float @_Z4pownfl(float, i64)",
+        "float @_Z4pownff(float, float)",
     ] {
         let text = calling(declaration);
         let fixed = fix(&text, "");
@@ -85,8 +97,44 @@ fn lookalikes_are_somebody_elses() {
         "i32 @max(i32, i32)",
         "i32 @_Z3absj(i32)",
         "float @minimumf(float, float)",
+        "i32 @__max(i32, i32)",
+        "double @__norm(i32, ptr)",
+        "double @norml(i32, ptr)",
+        "double @__rcp64h(double)",
+        "float @__fast_sinf(float)",
+        "float @saturate(float)",
+        "double @pown(double, i64)",
+        "float @_Z4powifi(float, i32)",
+        "float @_Z10native_erff(float)",
     ] {
         assert_eq!(fix(calling(declaration), "").problem_rules(), ["unresolved-extern"], "{declaration}");
+    }
+}
+
+#[test]
+fn a_note_says_how_the_result_can_differ() {
+    let note = |declaration| fix(calling(declaration), "").report.substitutions[0].note.clone();
+    for (declaration, words) in [
+        ("float @llvm.exp.f32(float)", "The last bits"),
+        ("float @j0f(float)", "no correct digit"),
+        ("double @yn(i32, double)", "grow with the order"),
+        ("double @lgamma(double)", "near the roots"),
+        ("double @tgamma(double)", "10 ulp"),
+        ("float @llvm.powi.f32.i32(float, i32)", "grows with the exponent"),
+        ("i32 @ilogb(double)", "INT_MIN"),
+        ("bfloat @llvm.fma.bf16(bfloat, bfloat, bfloat)", "last bit can be wrong"),
+        ("float @__expf(float)", "fast approximation"),
+        ("double @norm(i32, ptr)", "taken for CUDA's"),
+    ] {
+        let note = note(declaration).unwrap();
+        assert!(note.contains(words), "{declaration}: {note}");
+        assert_eq!(
+            note.contains("last bits can differ from"),
+            ["exp", "norm"].iter().any(|name| declaration.contains(name))
+        );
+    }
+    for exact in ["double @fmod(double, double)", "half @_Z4sqrtDh(half)", "i32 @_Z5ilogbf(float)"] {
+        assert_eq!(note(exact), None, "{exact}");
     }
 }
 
@@ -245,6 +293,18 @@ fn ptx_externs_are_checked_by_width_and_merged() {
     for wrong in [("sinf", "b64"), ("log", "u64"), ("llvm.tan.f16", "b32")] {
         assert_eq!(fix(ptx_calling(&[wrong]), "").problem_rules(), ["unsupported-math"], "{wrong:?}");
     }
+}
+
+#[test]
+fn ptx_that_would_need_a_wrapper_is_reported_and_left() {
+    let short = include_str!("../faults/repairs/ldexp-i16.ptx");
+    let named = |name: &str| short.replace("llvm.ldexp.f32.i16", name);
+    for name in ["llvm.ldexp.f32.i16", "llvm.powi.f32.i8", "jnf", "ynf", "_Z4pownfi", "_ZSt3powfi"] {
+        let fixed = fix(named(name), "");
+        assert!(fixed.problem_rules().contains(&"unsupported-math") && fixed.report.has_errors(), "{name}");
+        assert_eq!(fixed.substitutions(), [], "{name}");
+    }
+    assert_eq!(fix(named("llvm.ldexp.f32.i32"), "").substitutions(), [("llvm.ldexp.f32.i32", "__nv_ldexpf")]);
 }
 
 #[test]

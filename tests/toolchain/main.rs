@@ -7,6 +7,7 @@ mod corpus;
 mod examples;
 mod judge;
 mod linking;
+mod math_domains;
 mod math_matrix;
 mod math_values;
 mod program;

@@ -4,6 +4,7 @@ pub(crate) mod asm;
 mod body;
 pub(crate) mod call;
 mod compute;
+mod correction;
 pub(crate) mod intrinsics;
 pub(crate) mod lex;
 mod module;

@@ -5,6 +5,7 @@
 //! OpenCL and libdevice.
 
 use super::compute::compute;
+use super::correction::corrected;
 use super::writer::{Dialect, Value, Wrapper, Writer};
 use crate::math::{Body, Operation, Scalar, Signature, Style, Target, Type};
 
@@ -86,6 +87,7 @@ impl<'a> Fit<'a> {
             {
                 *bits <= 32 || operation.stem == "ldexp"
             }
+            (Type::Value(Scalar::Int(32), _), _) if operation.stem == "pown" => true,
             (Type::Value(given, _), Type::Value(wanted, _)) => Some(*given) == own(*wanted),
             (_, Type::Pointer { pointee: Some(pointee), .. }) => points_to(given, (**pointee).clone()),
             _ => false,
@@ -115,7 +117,9 @@ impl<'a> Fit<'a> {
             .enumerate()
             .map(output)
             .collect::<Option<Vec<_>>>()?;
+        let is_integer = |of: &Type| matches!(of, Type::Value(Scalar::Int(_), _));
         let fits = has_shape
+            && (operation.stem != "pown" || given_inputs.last().is_some_and(is_integer))
             && lanes.is_none_or(|lanes| (1..=MOST_LANES).contains(&lanes))
             && returned.len() + pointers.len() == produced.len()
             && matches!(call.result, Type::Struct(_)) == (returned.len() > 1)
@@ -125,7 +129,9 @@ impl<'a> Fit<'a> {
 
     /// Whether changing the callee's name is enough.
     pub fn is_direct(&self) -> bool {
-        self.target.body != Body::Comparison && self.call.agrees_with(&self.target.signature)
+        self.target.body != Body::Comparison
+            && self.operation.correction().is_none()
+            && self.call.agrees_with(&self.target.signature)
     }
 
     /// A name that says what the wrapper computes, such as `ptxfix_sin_v2f32`.
@@ -180,7 +186,10 @@ impl<'a> Fit<'a> {
                 })
                 .collect();
             arguments.extend(slots.iter().cloned());
-            let result = compute(&mut writer, self.target, &arguments);
+            let result = match self.operation.correction() {
+                Some(correction) => corrected(&mut writer, correction, self.target, &arguments),
+                None => compute(&mut writer, self.target, &arguments),
+            };
             for (index, output) in outputs.iter_mut().enumerate().filter(|(index, _)| !is_passed_on(*index)) {
                 let (own, produced) = self.outputs[index];
                 let value = match index.checked_sub(first_pointer) {

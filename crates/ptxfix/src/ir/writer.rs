@@ -161,6 +161,10 @@ impl Writer {
         let word = Scalar::Int(32);
         match (from, to) {
             _ if from == to => value,
+            (Scalar::BFloat, Scalar::Double) | (Scalar::Double, Scalar::BFloat) => {
+                let value = self.convert(value, from, Scalar::Float);
+                self.convert(value, Scalar::Float, to)
+            }
             (Scalar::BFloat, _) if self.dialect.bfloat_as_bits => {
                 let bits = self.cast("zext", &value, word);
                 let bits = self.binary("shl", &bits, 16);
@@ -179,6 +183,7 @@ impl Writer {
                 let chosen = self.select(&is_nan, &quiet, &rounded);
                 self.cast("trunc", &chosen, Scalar::Int(16))
             }
+            (Scalar::Int(_), _) if to.is_float() => self.cast("sitofp", &value, to),
             (Scalar::Int(_), Scalar::Int(1)) => self.binary("icmp ne", &value, 0),
             (Scalar::Int(_), _) => {
                 self.cast(if from.bits() < to.bits() { "sext" } else { "trunc" }, &value, to)

@@ -7,6 +7,7 @@ pub(crate) struct Mangled<'a> {
     pub name: &'a str,
     pub parameters: Vec<Type>,
     pub is_unsigned: bool,
+    pub is_in_std: bool,
 }
 
 /// Reads `_Z4modffPU3AS3f` as `modf(float, float addrspace(3)*)`. A class among the parameters,
@@ -20,7 +21,7 @@ pub(super) fn parse(symbol: &str) -> Option<Mangled<'_>> {
     while !reader.rest.is_empty() {
         parameters.push(if reader.eat("P") { reader.pointer()? } else { reader.value()? });
     }
-    Some(Mangled { name, parameters, is_unsigned: reader.is_unsigned })
+    Some(Mangled { name, parameters, is_unsigned: reader.is_unsigned, is_in_std: rest.starts_with("St") })
 }
 
 struct Reader<'a> {

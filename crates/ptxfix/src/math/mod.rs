@@ -1,9 +1,12 @@
 //! Math functions: what a name asks for, and what libdevice has for it. Both languages share this.
 
+mod catalog;
 pub(crate) mod libdevice;
 mod mangled;
+mod note;
 mod operation;
 mod types;
 
+pub(crate) use catalog::Correction;
 pub(crate) use operation::{Body, Operation, Style, Target};
 pub(crate) use types::{Scalar, Signature, Type};

@@ -1,5 +1,6 @@
 //! From a function's name to the operation that it asks for, and on to what can compute it.
 
+use super::catalog::{self, Correction, Home};
 use super::libdevice::{self, PREFIX};
 use super::mangled::{self, Mangled};
 use super::types::{Scalar, Signature, Type};
@@ -39,9 +40,21 @@ pub(crate) struct Operation {
     pub precision: Option<Scalar>,
     pub style: Style,
     /// `stem` is one function, not a pair for `float` and `double`.
-    is_single: bool,
+    pub(super) is_single: bool,
+    pub(super) source: Source,
     /// The name returns a C `long`, which may be 32 bits wide.
     pub returns_long: bool,
+}
+
+/// Whose name it is, where that changes what a caller expects.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Source {
+    Plain,
+    /// An overload outside `std`.
+    OpenCl,
+    /// compiler-rt's or pgmath's.
+    Runtime,
+    CudaApproximation,
 }
 
 /// How the name's family passes values.
@@ -89,7 +102,14 @@ impl Operation {
 
     fn single(name: &str, style: Style) -> Option<Self> {
         let (stem, _) = libdevice::function(name)?;
-        Some(Self { stem, precision: None, style, is_single: true, returns_long: false })
+        Some(Self {
+            stem,
+            precision: None,
+            style,
+            is_single: true,
+            source: Source::Plain,
+            returns_long: false,
+        })
     }
 
     fn pair(name: &str, precision: Option<Scalar>, style: Style) -> Option<Self> {
@@ -106,16 +126,22 @@ impl Operation {
             "fmaximum_num" => "maximumnum",
             _ => name,
         };
-        let has_both = |(stem, _): &(&str, _)| libdevice::function(&format!("{stem}f")).is_some();
-        let is_comparison = |stem: &&str| *stem == spelled && (style == Style::Intrinsic || name != spelled);
-        let stem = (libdevice::function(spelled).filter(has_both).map(|(stem, _)| stem))
-            .or(PREDICATES.iter().map(|(stem, ..)| *stem).find(|stem| *stem == spelled))
-            .or(COMPARISONS.into_iter().chain(["minnum", "maxnum"]).find(is_comparison))?;
-        Some(Self {
+        let (stem, _) = catalog::find(spelled)?;
+        let is_spelled_so = match stem {
+            "minimum" | "maximum" | "minimumnum" | "maximumnum" | "minnum" | "maxnum" => {
+                style == Style::Intrinsic || name != spelled
+            }
+            // C's `pown` takes a `long long`, which a double cannot hold.
+            "pown" => matches!(style, Style::Mangled(_)),
+            "powi" => !matches!(style, Style::Mangled(_)),
+            _ => true,
+        };
+        is_spelled_so.then_some(Self {
             stem,
             precision,
             style,
             is_single: false,
+            source: Source::Plain,
             returns_long: matches!(name, "lround" | "lrint"),
         })
     }
@@ -136,7 +162,7 @@ impl Operation {
             // `long double` is a double on this target. A wider one fails the check of the signature.
             _ => with("", Scalar::Double)
                 .or_else(|| with("f", Scalar::Float))
-                .or_else(|| with("l", Scalar::Double)),
+                .or_else(|| with("l", Scalar::Double).filter(Self::is_standard)),
         }
     }
 
@@ -147,33 +173,46 @@ impl Operation {
             ("fd" | "pd" | "rd", stem) => Self::pair(stem, Some(Scalar::Double), Style::C),
             _ => None,
         };
+        let from = |source| move |operation| Self { source, ..operation };
         match name {
-            "powisf2" => Self::libm("powif"),
-            "powidf2" => Self::libm("powi"),
+            "powisf2" => Self::libm("powif").map(from(Source::Runtime)),
+            "powidf2" => Self::libm("powi").map(from(Source::Runtime)),
+            _ if catalog::is_cuda_approximation(name) => {
+                Self::libm(name).map(from(Source::CudaApproximation))
+            }
+            _ if catalog::is_cuda_intrinsic(name) => Self::single(name, Style::C),
             _ => Self::libm(name.strip_suffix("_finite").unwrap_or(name))
-                .or_else(pgmath)
-                .or_else(|| Self::single(name, Style::C)),
+                .filter(Self::is_standard)
+                .or_else(|| pgmath().map(from(Source::Runtime))),
         }
     }
 
+    fn is_standard(&self) -> bool {
+        catalog::find(self.stem).is_some_and(|(_, row)| row.home == Home::Standard)
+    }
+
     fn overload(mangled: Mangled<'_>) -> Option<Self> {
-        let Mangled { name, parameters, is_unsigned } = mangled;
+        let Mangled { name, parameters, is_unsigned, is_in_std } = mangled;
         let name = name.strip_prefix("__spirv_ocl_").unwrap_or(name);
-        // These allow less accuracy than libdevice gives.
-        let name = name.strip_prefix("native_").or(name.strip_prefix("half_")).unwrap_or(name);
+        let relaxed = name.strip_prefix("native_").or(name.strip_prefix("half_"));
+        let name = relaxed.filter(|name| catalog::has_relaxed_form(name)).unwrap_or(name);
         let has_float = parameters
             .iter()
             .any(|parameter| matches!(parameter, Type::Value(scalar, _) if scalar.is_float()));
         if has_float {
             let name = match (name, &parameters[..]) {
-                ("pown", _) | ("pow", [_, Type::Value(Scalar::Int(32), None)]) => "powi",
+                ("pow", [_, Type::Value(Scalar::Int(32), None)]) => "pown",
                 ("abs", _) => "fabs",
                 ("min", _) => "fmin",
                 ("max", _) => "fmax",
                 ("mad", _) => "fma",
                 _ => name,
             };
-            return if is_unsigned { None } else { Self::pair(name, None, Style::Mangled(parameters)) };
+            let operation = Self::pair(name, None, Style::Mangled(parameters)).filter(|_| !is_unsigned)?;
+            return Some(Self {
+                source: if is_in_std { Source::Plain } else { Source::OpenCl },
+                ..operation
+            });
         }
         let Some(Type::Value(Scalar::Int(bits), _)) = parameters.first() else { return None };
         let (sign, width) = (if is_unsigned { "u" } else { "" }, if *bits == 64 { "ll" } else { "" });
@@ -196,6 +235,15 @@ impl Operation {
         ["nan", "norm", "rnorm"].iter().any(|stem| self.stem.starts_with(stem))
     }
 
+    /// What a wrapper must add to the target. Where none can be written, the call cannot be served.
+    pub fn correction(&self) -> Option<Correction> {
+        match (self.stem, self.source) {
+            _ if self.is_single => None,
+            ("ilogb", Source::OpenCl) => Some(Correction::NanExponent),
+            (stem, _) => catalog::find(stem)?.1.correction,
+        }
+    }
+
     /// What serves a call with this signature. It has yet to be checked against it.
     pub fn target(&self, call: &Signature) -> Option<Target> {
         if self.is_single {
@@ -212,6 +260,13 @@ impl Operation {
             Scalar::Double => Scalar::Double,
             Scalar::Wide(_) | Scalar::Int(_) => return None,
         };
+        match (self.stem, self.source) {
+            // Only a double keeps the size and the parity of every `i32`.
+            ("pown", _) => return Target::libdevice("pow"),
+            // OpenCL promises seven bits of the quotient, and libdevice gives three.
+            ("remquo", Source::OpenCl) => return None,
+            _ => {}
+        }
         // `__nv_sqrtf` is approximate under llc, and opt 14 and 16 make `__nv_rint` round ties away.
         let has_trap = matches!((self.stem, scalar), ("sqrt", Scalar::Float) | ("rint" | "nearbyint", _));
         if COMPARISONS.contains(&self.stem) {
@@ -247,54 +302,12 @@ impl Operation {
         }
     }
 
-    /// The signature that C gives the name, to quote beside one that differs.
+    /// The signature that C gives the name, to quote beside one that differs. It is nothing where a
+    /// match would not be enough.
     pub fn expected(&self) -> Option<Signature> {
         let precision = Type::scalar(self.precision.unwrap_or(Scalar::Float));
         let target = self.target(&Signature { result: precision, parameters: Vec::new() })?;
-        (self.style == Style::C).then_some(target.signature)
-    }
-
-    /// How the results of `target` can differ from what the caller had elsewhere.
-    pub fn accuracy_note(&self, target: &Target, precision: Option<Scalar>) -> Option<String> {
-        const EXACT: [&str; 16] = [
-            "fmod",
-            "remainder",
-            "frexp",
-            "ldexp",
-            "scalbn",
-            "modf",
-            "logb",
-            "ilogb",
-            "llround",
-            "llrint",
-            "fmin",
-            "fmax",
-            "fdim",
-            "nextafter",
-            "nan",
-            "remquo",
-        ];
-        let is_exact = self.is_single
-            || self.is_predicate()
-            || NATIVE.contains(&self.stem)
-            || EXACT.contains(&self.stem);
-        let is_rounded_twice =
-            precision.is_some_and(Scalar::is_narrow) && target.signature.precision() != precision;
-        let mut notes = Vec::new();
-        if target.body == Body::Libdevice && !is_exact {
-            notes.push("The last bits can differ from another math library's.");
-        }
-        if is_rounded_twice && (!notes.is_empty() || self.stem == "fma") {
-            notes.push("It is computed in float and then rounded.");
-        }
-        notes.extend(match self.stem {
-            "isinf" => Some("It gives 1 for negative infinity, where glibc gives -1."),
-            "remquo" => Some("Only the quotient's sign and its three lowest bits are certain."),
-            "lgamma" => Some("It sets neither errno nor signgam."),
-            _ if self.style == Style::C && !is_exact => Some("It does not set errno."),
-            _ => None,
-        });
-        (!notes.is_empty()).then(|| notes.join(" "))
+        (self.style == Style::C && self.correction().is_none()).then_some(target.signature)
     }
 }
 

@@ -21,8 +21,10 @@ pub(crate) const ENTRY: Rule = Rule {
         match. Vectors, `half`, `bfloat`, struct results and pointers into other address spaces go through a small \
         internal wrapper. Native operations stay, and so do functions that the module defines.\n\n\
         Accuracy is never traded. `sqrtf` becomes `llvm.sqrt.f32`, because llc makes `__nv_sqrtf` approximate, and \
-        `rint` becomes `llvm.rint`, because opt 14 and 16 make `__nv_rint` round ties away from zero. GCC's PTX links \
-        with a libm of its own, so there it takes `--libdevice always`.",
+        `rint` becomes `llvm.rint`, because opt 14 and 16 make `__nv_rint` round ties away from zero. `pown` goes to \
+        `__nv_pow`, and a wrapper gives `jn` and `yn` the negative orders that libdevice lacks. PTX gets no wrappers, so \
+        there such calls are reported. Each substitution's note says how a result can still differ.\n\n\
+        GCC's PTX links with a libm of its own, so there it takes `--libdevice always`.",
     example: ir_example!(
         "define ptx_kernel void @damp(ptr %out, float %t, <2 x float> %phase) {
   %decay = call float @llvm.exp.f32(float %t)

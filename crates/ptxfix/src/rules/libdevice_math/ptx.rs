@@ -140,6 +140,12 @@ fn target(
     operation: &Operation,
     is_libdevice: bool,
 ) -> Option<Target> {
+    // An `i16` arrives in 32 bits without its sign, so only the intrinsic's name shows it.
+    let is_odd_integer =
+        |part: &[u8]| matches!(part, [b'i', b'0'..=b'9', ..]) && part != b"i32" && part != b"i64";
+    if operation.correction().is_some() || name.split(|&byte| byte == b'.').any(is_odd_integer) {
+        return None;
+    }
     let parameters = match &operation.style {
         Style::Mangled(parameters) => parameters.clone(),
         Style::Intrinsic => match name
