@@ -21,6 +21,8 @@ pub struct Parser<'a> {
     depth: usize,
     /// The last statement was unread or out of place, so where the next one stands proves nothing.
     is_adrift: bool,
+    /// How many blocks of C statements are open. Their `}` ends no function.
+    c_blocks: usize,
 }
 
 /// What a statement has, wherever in it that stands.
@@ -41,7 +43,17 @@ impl<'a> Parser<'a> {
     /// Starts at a statement that an earlier parser has found.
     pub fn starting_at(text: &'a [u8], start: usize) -> Self {
         let (token, last, noted) = (lex::token(text, start), Span::at(start), Noted::default());
-        Self { text, token, last, start, noted, is_in_function: false, depth: 0, is_adrift: false }
+        Self {
+            text,
+            token,
+            last,
+            start,
+            noted,
+            is_in_function: false,
+            depth: 0,
+            is_adrift: false,
+            c_blocks: 0,
+        }
     }
 
     #[inline]
@@ -212,6 +224,11 @@ impl<'a> Parser<'a> {
                 self.advance();
                 return Ok(StatementKind::Label);
             }
+            Kind::Mark(b'}') if self.c_blocks > 0 => {
+                self.advance();
+                self.c_blocks -= 1;
+                return Ok(StatementKind::Other);
+            }
             Kind::Mark(b'}') => {
                 self.advance();
                 return Ok(StatementKind::FunctionEnd);
@@ -260,6 +277,9 @@ impl<'a> Parser<'a> {
             true => braces(b'{') != braces(b'}') || braces(b'{') == 0,
             false => self.is_in_function && !(braces(b'}') > braces(b'{') && self.last.of(text) == b"}"),
         };
+        if error.problem == Problem::CStatement {
+            self.c_blocks += braces(b'{').saturating_sub(braces(b'}'));
+        }
         self.noted.errors.push(error);
     }
 
@@ -278,7 +298,9 @@ impl<'a> Parser<'a> {
         match kind {
             Unread => self.is_adrift = true,
             Label | Instruction(_) | UseListOrder | Other => self.is_adrift |= problem.is_some(),
-            Function(function) => (self.is_in_function, self.is_adrift) = (function.has_body, false),
+            Function(function) => {
+                (self.is_in_function, self.is_adrift, self.c_blocks) = (function.has_body, false, 0)
+            }
             _ => (self.is_in_function, self.is_adrift) = (false, problem.is_some()),
         }
         // Where the text ends inside a function, that is the last statement's one error.

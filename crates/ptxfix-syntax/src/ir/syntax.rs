@@ -36,7 +36,7 @@ pub enum StatementKind {
     /// With the operands of the node, or the values of its fields.
     Metadata(Vec<Span>),
     UseListOrder,
-    /// `source_filename`, a comdat, a debug record or a summary.
+    /// `source_filename`, a comdat, a debug record, a summary, or the `}` of a C statement's block.
     Other,
     /// What did not parse.
     Unread,

@@ -101,12 +101,11 @@ impl Parser<'_> {
 
     /// `.ptr .global .align 16`. After those, a dot starts the name.
     fn pointer_attributes(&mut self) -> Parsed<()> {
-        if self.eat_directive(".ptr") {
-            if let Some(space) =
+        if self.eat_directive(".ptr")
+            && let Some(space) =
                 self.peek_directive().filter(|word| Space::named(&word.of(self.text)[1..]).is_some())
-            {
-                self.at = space.end();
-            }
+        {
+            self.at = space.end();
         }
         if self.eat_directive(".align") {
             self.integer()?;

@@ -7,6 +7,8 @@ use super::syntax::{DebugValues, StatementKind};
 use crate::error::Parsed;
 use crate::{Problem, Span, SyntaxError};
 
+const LEGACY_DEBUG_MARK: &[u8] = b"@@DWARF";
+
 /// Whether a statement outside a function can start with this directive.
 pub(super) fn starts_module_statement(word: &[u8]) -> bool {
     starts_declaration(word) && word != b".reg"
@@ -192,6 +194,31 @@ impl Parser<'_> {
         self.at = word.end();
         let mut values = DebugValues::default();
         self.separated(|parser| parser.debug_value(&mut values))?;
+        Ok(StatementKind::SectionData(values))
+    }
+
+    pub(super) fn is_at_legacy_debug_data(&self) -> bool {
+        self.depth == 0 && !self.is_inline && self.text[self.start..].starts_with(LEGACY_DEBUG_MARK)
+    }
+
+    /// `@@DWARF .byte 1, 2`, as PTX 1 wrote debug data. ptxas still takes it between functions.
+    pub(super) fn legacy_debug_data(&mut self) -> Parsed<StatementKind> {
+        self.at += LEGACY_DEBUG_MARK.len();
+        let word = self.peek_directive().unwrap_or_default();
+        let mut values = DebugValues::default();
+        match word.of(self.text) {
+            // `.section .debug_info, "", @progbits`
+            b".section" => {
+                self.at = word.end();
+                self.separated(Self::whole_name)?;
+            }
+            b".byte" | b".4byte" | b".quad" | b".b8" | b".b16" | b".b32" | b".b64" => {
+                self.at = word.end();
+                self.separated(|parser| parser.debug_value(&mut values))?;
+            }
+            _ => return Err(self.expected("data such as `.byte 1`")),
+        }
+        self.eat(b';');
         Ok(StatementKind::SectionData(values))
     }
 

@@ -22,6 +22,7 @@ impl Parser<'_> {
             _ if matches!(self.peek().1, b';' | b'}' | 0) => Vec::new(),
             b"call" => self.call_operands()?,
             b"bra" => vec![self.label_or_callee()?],
+            _ if self.is_at_next_instruction() => Vec::new(),
             _ => self.separated(|parser| parser.operand(0))?,
         };
         // Two words of prose have the shape of an instruction, and no `;` is missing after them.
@@ -31,6 +32,19 @@ impl Parser<'_> {
             self.expect(b';', "`;`")?;
         }
         Ok(Instruction { guard, opcode, mnemonic, operands })
+    }
+
+    /// Whether the next line starts with an opcode. `st.u32 [a], b` also has the shape of two operands.
+    fn is_at_next_instruction(&self) -> bool {
+        if self.is_on_same_line() {
+            return false;
+        }
+        let (text, (start, first)) = (self.text, self.peek());
+        let modifiers = text[lex::word(text, start)..lex::opcode(text, start)].strip_prefix(b".");
+        first.is_ascii_lowercase()
+            && modifiers.is_some_and(|modifiers| lex::selector(modifiers).is_none())
+            && self.spellings.at(text, start).is_none()
+            && self.starts_statement(start)
     }
 
     /// Gives the mnemonic, and the same with its modifiers.

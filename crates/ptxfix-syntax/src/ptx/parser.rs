@@ -25,7 +25,7 @@ pub struct Parser<'a> {
     /// The last statement was unread, so a `;` may be its end.
     follows_unread: bool,
     /// The text is inline asm: it stands in a function, and its braces need not match.
-    is_inline: bool,
+    pub(super) is_inline: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -120,6 +120,7 @@ impl<'a> Parser<'a> {
                 return match self.label() {
                     Some(name) => Ok(StatementKind::Label(name)),
                     None if first == b'.' => self.directive(),
+                    None if self.is_at_legacy_debug_data() => self.legacy_debug_data(),
                     None => self.instruction().map(StatementKind::Instruction),
                 };
             }
@@ -164,6 +165,10 @@ impl<'a> Parser<'a> {
     fn check_end(&mut self, is_unread: bool) {
         let is_open = self.is_in_section || self.depth > 0 && !self.is_inline;
         if is_open && self.peek().0 == self.text.len() {
+            // The comment is what hides the rest.
+            if self.errors.iter().any(|error| error.problem == Problem::Unclosed("comment")) {
+                return;
+            }
             self.errors.retain(|error| !is_unread && error.problem != Problem::MissingSemicolon);
             self.slip(self.last_token(), Problem::StopsEarly);
         }

@@ -69,8 +69,11 @@ impl Parser<'_> {
             return Ok(());
         }
         let (next, byte) = self.peek();
-        if next < self.text.len() && byte != b'}' && (self.is_on_same_line() || !self.starts_statement(next))
-        {
+        let is_complete = match byte {
+            b'}' => self.closes_block(next),
+            _ => next == self.text.len() || !self.is_on_same_line() && self.starts_statement(next),
+        };
+        if !is_complete {
             return Err(self.expected("`,` or `;`"));
         }
         self.slip(Span::new(self.start, self.at), Problem::MissingSemicolon);
@@ -132,7 +135,7 @@ impl Parser<'_> {
             let stops = match byte {
                 _ if at == self.start => false,
                 b'{' => braces == 0 && !matches!(last, Some(b'=' | b',')) && self.opens_block(at, last),
-                b'}' => braces == 0,
+                b'}' => braces == 0 && self.closes_block(at),
                 _ if last == Some(&b';') => {
                     is_past_error && (is_new_line || parentheses == 0 && self.starts_statement(at))
                 }
@@ -162,6 +165,11 @@ impl Parser<'_> {
     fn opens_block(&self, brace: usize, last: Option<&u8>) -> bool {
         let next = lex::trivia(self.text, brace + 1);
         last == Some(&b')') || self.text[brace..next].contains(&b'\n') || self.starts_statement(next)
+    }
+
+    /// Tells the `}` of a block from that of a vector which has lost its `{`.
+    fn closes_block(&self, brace: usize) -> bool {
+        !matches!(lex::byte(self.text, lex::trivia(self.text, brace + 1)), b',' | b']')
     }
 
     fn is_tuning(&self, at: usize) -> bool {

@@ -33,6 +33,7 @@ pub enum StatementKind {
     /// The name and the `{` of a section.
     Section(Span),
     SectionLabel(Span),
+    /// A line of a section, or a `@@DWARF` line, which stands outside any.
     SectionData(DebugValues),
     SectionEnd,
     Alias {
