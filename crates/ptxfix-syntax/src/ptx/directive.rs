@@ -61,8 +61,7 @@ impl Parser<'_> {
 
     fn version(&mut self) -> Parsed<Span> {
         let (text, start) = (self.text, self.peek().0);
-        let digits =
-            |from: usize| from + text[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let digits = |from: usize| lex::decimal_digits(text, from);
         let dot = digits(start);
         let is_apart = text[self.at..start].iter().all(|byte| matches!(byte, b' ' | b'\t'));
         if !is_apart || dot == start || lex::byte(text, dot) != b'.' || digits(dot + 1) == dot + 1 {

@@ -114,6 +114,10 @@ pub fn word(text: &[u8], at: usize) -> usize {
     run(text, at, Class::Name)
 }
 
+pub fn decimal_digits(text: &[u8], at: usize) -> usize {
+    at + text[at..].iter().take_while(|byte| byte.is_ascii_digit()).count()
+}
+
 /// As much as ptxas reads as one identifier.
 #[inline]
 pub fn identifier(text: &[u8], at: usize) -> usize {

@@ -51,7 +51,7 @@ fn with_colons(text: &[u8], start: usize) -> usize {
 
 /// The end of the `.x` or `.b0` that follows a name, if one does.
 fn selector(text: &[u8], name_end: usize) -> Option<usize> {
-    let dot = lex::blanks(text, name_end);
+    let dot = lex::trivia(text, name_end);
     let end = (lex::byte(text, dot) == b'.').then(|| lex::word(text, dot + 1))?;
     (lex::selector(&text[dot + 1..end]).is_some() && lex::byte(text, end) != b'.').then_some(end)
 }

@@ -85,7 +85,15 @@ impl<'a> Parser<'a> {
 
     pub(super) fn integer(&mut self) -> Parsed<u32> {
         let start = self.peek().0;
-        let end = lex::word(self.text, start);
+        let mut end = lex::word(self.text, start);
+        // ptxas needs no blank before the next statement, as in `.loc 1 2 3ret;`.
+        let digits_end = lex::decimal_digits(self.text, start);
+        if digits_end < end
+            && self.starts_statement(digits_end)
+            && lex::integer(&self.text[start..end]).is_none()
+        {
+            end = digits_end;
+        }
         let value = lex::integer(&self.text[start..end]).ok_or_else(|| self.expected("a number"))?;
         self.at = end;
         Ok(value)

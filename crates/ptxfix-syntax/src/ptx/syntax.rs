@@ -71,7 +71,8 @@ pub enum OperandKind {
     /// A number, or an expression of numbers.
     Constant,
     /// A name, without a sign before it or an offset after it. It includes a selector such as `.x`,
-    /// since only the declarations can tell one from a part of an illegal name.
+    /// since only the declarations can tell one from a part of an illegal name. Blanks and comments
+    /// may stand before the selector.
     Name(Span),
     /// `array[index]`
     Element(Span, Box<Operand>),

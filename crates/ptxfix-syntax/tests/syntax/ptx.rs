@@ -118,6 +118,14 @@ fn a_sound_module_has_no_error() {
 }
 
 #[test]
+fn odd_spacing_that_ptxas_accepts_is_no_error() {
+    for (usual, odd) in [("1 2 3\n\t", "1 2 3"), ("%tid.x", "%tid // which?\n.x"), ("sm_80\n", "sm_80")] {
+        assert!(MODULE.contains(usual));
+        assert_eq!(errors(parse, &MODULE.replace(usual, odd)), [], "{odd}");
+    }
+}
+
+#[test]
 fn a_slip_gets_one_error_on_its_line() {
     assert_one_error_each(parse, MODULE, SLIPS);
 }
