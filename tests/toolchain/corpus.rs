@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use crate::judge::{Bench, Toolchain, about, check_all, home, require};
 use crate::support::fix;
 
-/// The PTX modules of GCC's nvptx runtime libraries.
+/// The PTX modules of GCC's nvptx runtime libraries. ptxas 12 accepts every one with `-c`.
 pub fn gcc_modules() -> Vec<PathBuf> {
     let entries = |folder: PathBuf| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let mut paths: Vec<PathBuf> = entries(home().join("corpus/gcc")).flat_map(entries).collect();
@@ -19,12 +19,7 @@ fn valid_gcc_modules_come_back_byte_for_byte() {
         let module = fs::read(path).unwrap();
         let fixed = fix(&module, "--minimal --relocatable");
         let is_untouched = fixed.bytes == module && fixed.problems().is_empty();
-        about(path, || {
-            require(
-                is_untouched || Toolchain::ptx().relocatable().assemble(&module).is_err(),
-                format!("{:?}", fixed.report.diagnostics.first()),
-            )
-        })
+        about(path, || require(is_untouched, format!("{:?}", fixed.report.diagnostics.first())))
     });
 }
 

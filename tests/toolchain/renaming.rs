@@ -186,13 +186,5 @@ fn the_spoiled_corpus_assembles_to_the_original() {
             &mut runner,
         ));
     }
-    // A few of GCC's own modules are not valid PTX.
-    check_all(&trials, |trial| {
-        trial.judge().or_else(|complaint| {
-            require(
-                trial.tools.llvm.is_none() && trial.tools.assemble(trial.original.as_bytes()).is_err(),
-                complaint,
-            )
-        })
-    });
+    check_all(&trials, Trial::judge);
 }
