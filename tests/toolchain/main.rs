@@ -10,6 +10,7 @@ mod linking;
 mod math_domains;
 mod math_matrix;
 mod math_values;
+mod parsers;
 mod program;
 mod rejections;
 mod renaming;

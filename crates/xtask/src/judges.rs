@@ -17,6 +17,7 @@ const COMPILERS: &[(&str, &str)] = &[
     ("llvm-22", "llc-22"),
     ("llvm-22-runtime", "lli-22"),
     ("clang-16", "clang-16"),
+    ("clang-22", "clang-22"),
     ("binutils", "ar"),
     ("libclc-22", LIBCLC),
     ("libomp-16-dev", OPENMP),
