@@ -10,6 +10,8 @@ mod linking;
 mod math_domains;
 mod math_matrix;
 mod math_values;
+mod mutants;
+mod mutations;
 mod parsers;
 mod program;
 mod rejections;
