@@ -5,6 +5,7 @@ mod cases;
 mod commands;
 mod corpus;
 mod examples;
+mod faults;
 mod judge;
 mod linking;
 mod math_domains;
