@@ -89,7 +89,7 @@ impl<'a> Parser<'a> {
         self.is_at(mark).then(|| self.advance()).is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
         (self.word() == word.as_bytes()).then(|| self.advance()).is_some()
     }
@@ -100,7 +100,8 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes a mark or a word, which is given between backticks as a message quotes it.
-    #[inline]
+    /// Inlined, the comparison is with a constant, and needs no call.
+    #[inline(always)]
     pub(super) fn expect(&mut self, quoted: &'static str) -> Parsed<Span> {
         let is_next = *self.token.span.of(self.text) == quoted.as_bytes()[1..quoted.len() - 1];
         if is_next { Ok(self.advance()) } else { Err(self.expected(quoted)) }
@@ -195,6 +196,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The error for a place that lacks something. Where a line was cut short, it is on that line.
+    #[cold]
     pub(super) fn expected(&self, what: &'static str) -> SyntaxError {
         let Token { kind, span, starts_line } = self.token;
         let is_cut_short = kind == Kind::End || starts_line && self.is_at_statement();
