@@ -60,6 +60,8 @@ export interface Diagnostic {
   column: number;
   end_line: number;
   end_column: number;
+  /** The name or the word that it is about, if it is about one. */
+  subject: string | null;
   message: string;
   help: string | null;
 }

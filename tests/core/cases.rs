@@ -1,4 +1,4 @@
-use ptxfix::internal::RULES;
+use ptxfix::RULES;
 
 use crate::support::{cases, fix};
 

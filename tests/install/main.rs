@@ -52,10 +52,12 @@ fn the_core_and_the_command_line_can_be_packaged() {
     let folder = repository();
     let listing = run(
         &folder.path().join("source"),
-        "cargo package --locked -p ptxfix -p ptxfix-cli; cargo package --list -p ptxfix",
+        "cargo package --locked -p ptxfix-syntax -p ptxfix -p ptxfix-cli; cargo package --list -p ptxfix",
     );
     assert!(
-        ["README.md", "src/math/libdevice.txt"].iter().all(|file| listing.lines().any(|line| line == *file)),
+        ["README.md", "src/target/math/libdevice.txt"]
+            .iter()
+            .all(|file| listing.lines().any(|line| line == *file)),
         "{listing}"
     );
 }

@@ -5,7 +5,6 @@ pub mod rejections;
 
 use std::path::{Path, PathBuf};
 
-use ptxfix::internal::marks;
 use ptxfix::{Diagnostic, Language, Libdevice, Options, Report, Severity};
 
 pub const TRIPLE: &str = "target triple = \"nvptx64-nvidia-cuda\"\n";
@@ -73,18 +72,31 @@ impl Fixed {
     }
 }
 
+/// The caller's own bytes, which the edits refer to. UTF-16 is converted first.
+fn decoded(input: &[u8]) -> Vec<u8> {
+    let units = input.as_chunks::<2>().0.iter().skip(1).copied();
+    match input {
+        [0xFF, 0xFE, ..] => String::from_utf16_lossy(&Vec::from_iter(units.map(u16::from_le_bytes))).into(),
+        [0xFE, 0xFF, ..] => String::from_utf16_lossy(&Vec::from_iter(units.map(u16::from_be_bytes))).into(),
+        _ => input.to_vec(),
+    }
+}
+
 /// Repairs, and checks what must hold for every input.
 #[track_caller]
 pub fn fix(input: impl AsRef<[u8]>, flags: &str) -> Fixed {
     let mut options = options(flags);
     let outcome = ptxfix::fix(input.as_ref(), &options).unwrap();
-    let (source, bytes) = (ptxfix::internal::source(&outcome), outcome.text());
+    let (source, bytes) = (decoded(input.as_ref()), outcome.text());
     let (mut old, mut new) = (0, 0);
-    for mark in marks(&outcome) {
+    for mark in outcome.marks() {
         assert!(source[old..mark.old.start] == bytes[new..mark.new.start], "bytes outside the edits changed");
         (old, new) = (mark.old.end, mark.new.end);
     }
     assert!(source[old..] == bytes[new..], "bytes after the edits changed");
+
+    let is_repaired = outcome.report().diagnostics.iter().any(|found| found.fixed);
+    assert!(is_repaired || bytes == source, "an edit belongs to no finding");
 
     let text = String::from_utf8_lossy(&bytes).into_owned();
     options.language = Some(outcome.report().language);

@@ -33,17 +33,27 @@ pub fn ptx() -> Vec<Sample> {
         (format!("{HEADER}{sizeless}"), "repeated-header"),
         (
             format!("{sizeless}{HEADER}.func g() {{ st.global.u8 [v], 0; }}\n.global .u8 v;\n{HEADER}"),
-            "repeated-header late-declaration",
+            "repeated-header late-declaration repeated-header",
         ),
         (format!("{sizeless}{}", HEADER.replace("64", "32")), "repeated-header !repeated-header"),
-        (module(".file 1 \"/src/\" \"a.c\"\n.file 2 \"/src\" \"/usr/b.h\""), "file-directive"),
+        (module(".file 1 \"/src/\" \"a.c\"\n.file 2 \"/src\" \"/usr/b.h\""), "file-directive file-directive"),
         (module(".file 1 \"a\\\"b.c\""), "file-directive"),
         (module(".file 1 \"C:\\dir\\\""), ""),
-        (module("/* é */ .file 1 \"é.c\"\n#line 1 \"é.c\""), "stray-bytes stray-bytes"),
+        (module("/* é */ .file 1 \"é.c\"\n#line 1 \"é.c\""), "stray-bytes stray-bytes stray-bytes"),
         (module(".global .u32 é; // é"), "illegal-name stray-bytes"),
         (kernel("", "mov.u32 %v, −1;"), "!stale-name"),
         (headed(".version 7.8;.target sm_75", ""), "stray-semicolon"),
-        (module(".global .u32 a.b\n.global .u32 c;"), "!illegal-name !broken-declaration"),
+        (module(".global .u32 a.b\n.global .u32 c;"), "illegal-name missing-semicolon"),
+        (module(".global .u32 a.b c;\n.global .u64 p = generic(a.b);"), "!broken-declaration"),
+        (
+            kernel("", "ld.global.u32 %v, [%a-4];\nadd.u32 %v, %v, 1\n@%p ret"),
+            "negative-offset missing-semicolon missing-semicolon",
+        ),
+        (kernel("", "shfl.up.b32 %v, %v, 1, 0;\nshfl.up.b32 %v, %v, 2, 0;"), "!unsynced-warp !unsynced-warp"),
+        (format!(".global .u32 g;\n{HEADER}"), "!ptx-version"),
+        (module(".extern .global .b8 v[];"), "!unresolved-extern"),
+        (module(".extern .global .b8 v[4];\n.global .u64 p = generic(v);"), ""),
+        (module(&format!(".global .u32 g;\n{HEADER}.extern .global .u32 g;")), "!repeated-header"),
         (
             kernel(
                 ".global .f64 e[2] = {1e-3, 1.5E+3};",
@@ -57,11 +67,14 @@ pub fn ptx() -> Vec<Sample> {
         (module(&format!(".file 1 \"a.c\"\n{HEADER}.file 1 \"b.c\"")), "repeated-header !file-directive"),
         (module(".func f() { ret; }\n.target sm_75, texmode_independent"), "!repeated-header"),
         (module(".func f(.param .f32 a);\n.func f(.param .u32 a) { ret; }"), "!prototype-conflict"),
-        (kernel("", "L: ;\n{ ; } ;\nmov.u32 %v, 1;;"), "stray-semicolon"),
+        (
+            kernel("", "L: ;\n{ ; } ;\nmov.u32 %v, 1;;"),
+            "stray-semicolon stray-semicolon stray-semicolon stray-semicolon",
+        ),
         (kernel(".global .u32 g[1] = {1};", "mov.u32 %v, %%clock;"), "double-percent"),
         (
             kernel(".func $f() { ret; }\n.global .u32 $g;", "call.uni ($f), ();\nmov.u64 %a, ($g);"),
-            "parenthesized-name",
+            "parenthesized-name parenthesized-name",
         ),
         (
             kernel(
@@ -72,7 +85,9 @@ pub fn ptx() -> Vec<Sample> {
         ),
         (kernel("", "mov.u32 %v, tid.x;"), "!undeclared-name"),
         (kernel("", ".reg .b32 %r<2>;\nmov.u32 %r2, 0;\nbra nowhere;"), "!undeclared-name !undeclared-name"),
-        (module(&format!(".extern .func f(.param .u32 a);\n{helper}")), "prototype-conflict"),
+        (module(&format!(".extern .func f(.param .u32 a);\n.visible {helper}")), "prototype-conflict"),
+        (module(&format!(".extern .func f(.param .b32 a);\n{helper}")), "!prototype-conflict"),
+        (module(&format!("{helper}\n.extern .func f(.param .b32 a);")), "!prototype-conflict"),
         (module(&format!(".visible .func f(.param .b32 other);\n{helper}")), ""),
         (module(&format!(".func f(.param .b32 a);\n.weak {helper}")), "prototype-conflict"),
         (module(&format!("{helper}\n.func f(.param .b32 a);")), "prototype-conflict"),
@@ -122,7 +137,7 @@ pub fn ir() -> Vec<Sample> {
     vec![
         (
             kernel(printf, &format!("{call})\n{call}, i32 %n, i64 7, float 1.0, i32 addrspace(1)* null)")),
-            "printf-call",
+            "printf-call printf-call",
         ),
         (kernel(printf, &format!("{call}, i8 1)")), "!printf-call"),
         (
@@ -148,7 +163,7 @@ pub fn ir() -> Vec<Sample> {
             module(
                 "define void @f() #0 { ret void }\ndefine void @g() #1 { ret void }\nattributes #0 = { sspreq }\nattributes #1 = { sspreq nounwind }",
             ),
-            "stack-protector",
+            "stack-protector stack-protector",
         ),
         (module("define void @f() sspstrong { ret void }"), ""),
         (
@@ -165,8 +180,27 @@ pub fn ir() -> Vec<Sample> {
                 &format!("@a.b = weak alias void (), void ()* @f\ndefine internal {function}"),
                 "call void @f()\ncall void @a.b()",
             ),
+            "!alias illegal-name",
+        ),
+        (
+            kernel(
+                &format!("@a.b = weak alias void (), void ()* @f\ndefine internal {function}"),
+                "call void @a.b()",
+            ),
             "alias illegal-name",
         ),
+        (
+            kernel(
+                &format!("@a = weak_odr alias void (), void ()* @f\ndefine internal {function}"),
+                "call void @f()",
+            ),
+            "alias",
+        ),
+        (module("@v = external global [0 x i32]"), "!unresolved-extern"),
+        (module(&format!("define {function}\ndefine {function}")), "!duplicate-name"),
+        (wide("load atomic i128, i128* %o monotonic, align 16"), "!wide-arithmetic"),
+        (asm("", "nanosleep.u32 $0"), "missing-semicolon"),
+        (asm("", "if ($0) trap;"), "!syntax-error"),
         (
             kernel(
                 "@a = alias i32, i32* @v\n@v = private global i32 1",

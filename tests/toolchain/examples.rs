@@ -1,5 +1,5 @@
 use ptxfix::Language;
-use ptxfix::internal::RULES;
+use ptxfix::RULES;
 
 use crate::judge::{Toolchain, about, check_all, require};
 use crate::support::{fix, options};

@@ -1,6 +1,6 @@
 //! The page's state, and what changes it.
 
-use ptxfix::internal::highlight;
+use ptxfix::highlight;
 use ptxfix::{Language, Options};
 use ptxfix_view::MAX_PAGE_INPUT;
 use ptxfix_view::stored::Work;

@@ -1,6 +1,6 @@
 //! What the page opens on, and what its example buttons load.
 
-use ptxfix::internal::MAIN_EXAMPLES;
+use ptxfix::MAIN_EXAMPLES;
 use ptxfix_view::stored::Work;
 
 /// The buttons' labels, and the texts that they load.

@@ -1,6 +1,6 @@
 //! The bar with the options, the rules' switches and the matching command line.
 
-use ptxfix::internal::{TITLES, command_line};
+use ptxfix::RULE_TITLES;
 use ptxfix::{Language, Libdevice, Options};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
@@ -67,7 +67,7 @@ pub fn view(bar: &OptionsBar) -> Html {
     let or_any = |release: Option<String>| release.unwrap_or_else(|| "any".to_owned());
     let llvm = ["any".to_owned()].into_iter().chain((14..=22).rev().map(|release| release.to_string()));
     let cuda = ["any"].into_iter().chain(CUDA_RELEASES.split(' ')).map(str::to_owned);
-    let command = command_line(options, &bar.file);
+    let command = options.command_line(&bar.file);
     let off = if options.skip.is_empty() { String::new() } else { format!(" ({} off)", options.skip.len()) };
     html! {
         <section class="options full" aria-label="Options">
@@ -83,7 +83,7 @@ pub fn view(bar: &OptionsBar) -> Html {
             <button popovertarget="rules">{format!("Rules{off}")}</button>
             <div id="rules" popover="auto" role="dialog" aria-label="Rules">
                 <h3>{"Rules"}</h3>
-                <ul class="switches">{for TITLES.iter().map(|&rule| bar.switch(rule))}</ul>
+                <ul class="switches">{for RULE_TITLES.iter().map(|&rule| bar.switch(rule))}</ul>
             </div>
             <div class="command">
                 <code tabindex="0">{&command}</code>

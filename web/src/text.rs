@@ -1,6 +1,6 @@
 //! Small pieces of wording that the panels share.
 
-use ptxfix::internal::Class;
+use ptxfix::Class;
 use yew::prelude::*;
 
 /// A message from the core, with what stands between backticks as code.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use ptxfix::internal::RULES;
+use ptxfix::RULES;
 use ptxfix::{CudaVersion, Language, Libdevice, LlvmVersion, Options};
 
 const EXIT_STATUS: &str = "Exit status:

@@ -1,6 +1,6 @@
 //! The rule reference, for a terminal.
 
-use ptxfix::internal::{RULES, Rule};
+use ptxfix::{RULES, Rule};
 
 const WIDTH: usize = 90;
 

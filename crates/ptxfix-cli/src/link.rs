@@ -2,19 +2,18 @@
 
 use std::path::Path;
 
-use ptxfix::internal::LinkPaths;
+use ptxfix::Setup;
 
 use crate::arguments::Arguments;
 use crate::{files, tools};
 
-pub fn paths(arguments: &Arguments, input: &Path) -> LinkPaths {
+pub fn setup(arguments: &Arguments, input: &Path) -> Setup {
     let shown = |path: &Path| (!files::is_standard(path)).then(|| path.display().to_string());
     let saved = if arguments.in_place { shown(input) } else { arguments.output.as_deref().and_then(shown) };
-    LinkPaths {
-        unsaved_input: shown(input).filter(|_| saved.is_none()),
-        file: saved,
-        libdevice: tools::libdevice(None).map(|path| path.display().to_string()),
-        llvm_suffix: tools::llvm_suffix(arguments.repair.llvm),
-        ..LinkPaths::default()
-    }
+    let mut setup = Setup::default();
+    setup.unsaved_input = shown(input).filter(|_| saved.is_none());
+    setup.file = saved;
+    setup.libdevice = tools::libdevice(None).map(|path| path.display().to_string());
+    setup.llvm_suffix = tools::llvm_suffix(arguments.repair.llvm);
+    setup
 }

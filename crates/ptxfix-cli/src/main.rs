@@ -10,7 +10,6 @@ mod repair;
 mod sarif;
 mod stand_in;
 mod status;
-mod together;
 mod tools;
 mod verify;
 

@@ -1,12 +1,10 @@
 //! The file that records the new names of exported symbols. `docs/formats.md` describes it.
 
-use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use ptxfix::internal::{Exports, Siblings, is_legal};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -38,7 +36,7 @@ struct Stored {
 #[derive(Default)]
 pub struct RenameMap {
     stored: Stored,
-    pub siblings: Siblings,
+    pub names: ptxfix::RenameMap,
     is_changed: bool,
     /// The file, and the lock that keeps a parallel build from losing entries.
     file: Option<(PathBuf, File)>,
@@ -77,37 +75,22 @@ impl RenameMap {
             "it has version {version}, and this ptxfix reads version {VERSION}"
         );
         let mut map = Self { stored: serde_json::from_value(value)?, ..Self::default() };
-        let mut new_names = HashSet::new();
         for Entry { from, to, from_bytes, .. } in &map.stored.renames {
-            ensure!(is_legal(to), "`{to}` is not a legal name in PTX");
-            ensure!(new_names.insert(to), "it gives the name `{to}` twice");
-            let old = from_bytes.clone().unwrap_or_else(|| from.clone().into_bytes());
-            ensure!(map.siblings.renames.insert(old, to.clone()).is_none(), "it renames `{from}` twice");
+            map.names.insert(from_bytes.as_deref().unwrap_or(from.as_bytes()), to)?;
         }
         Ok(map)
     }
 
-    /// Whether a module has renamed something that this does not record.
-    pub fn lacks(&self, exports: &Exports) -> bool {
-        exports.renames.iter().any(|(from, ..)| !self.siblings.renames.contains_key(from))
-    }
-
-    pub fn add(&mut self, exports: &Exports) {
-        for (from, to, kind) in &exports.renames {
-            if !self.siblings.renames.contains_key(from) {
-                self.siblings.renames.insert(from.clone(), to.clone());
-                self.is_changed = true;
-                self.stored.renames.push(Entry {
-                    from: String::from_utf8_lossy(from).into_owned(),
-                    to: to.clone(),
-                    from_bytes: str::from_utf8(from).is_err().then(|| from.clone()),
-                    rest: Map::from_iter([("kind".to_owned(), json!(kind))]),
-                });
-            }
-        }
-    }
-
     pub fn save(mut self) -> Result<()> {
+        for (from, to, kind) in self.names.added() {
+            self.is_changed = true;
+            self.stored.renames.push(Entry {
+                from: String::from_utf8_lossy(from).into_owned(),
+                to: to.to_owned(),
+                from_bytes: str::from_utf8(from).is_err().then(|| from.to_vec()),
+                rest: Map::from_iter([("kind".to_owned(), json!(kind))]),
+            });
+        }
         self.stored.version = VERSION;
         self.file
             .filter(|_| self.is_changed)

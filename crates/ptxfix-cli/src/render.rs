@@ -5,7 +5,6 @@ use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use ptxfix::internal::{diagnostic_span, source};
 use ptxfix::{Diagnostic, Outcome, Report, Severity};
 
 use crate::Status;
@@ -54,7 +53,7 @@ pub fn summary_of_repairs(path: &str, report: &Report) {
 pub fn problems(path: &str, outcome: &Outcome<'_>) {
     let remaining =
         outcome.report().diagnostics.iter().filter(|found| !found.fixed && found.severity != Severity::Note);
-    diagnostics(&printable(path), source(outcome), remaining.collect());
+    diagnostics(&printable(path), outcome.source(), remaining.collect());
 }
 
 fn diagnostics(path: &str, text: &[u8], mut shown: Vec<&Diagnostic>) {
@@ -97,7 +96,7 @@ pub fn outcome(path: &str, outcome: &Outcome<'_>) {
     if report.diagnostics.is_empty() {
         return;
     }
-    diagnostics(&path, source(outcome), report.diagnostics.iter().collect());
+    diagnostics(&path, outcome.source(), report.diagnostics.iter().collect());
 
     let remaining = |severity| {
         report.diagnostics.iter().filter(|found| !found.fixed && found.severity == severity).count()
@@ -127,7 +126,7 @@ fn diagnostic(renderer: &Renderer, path: &str, text: &[u8], found: &Diagnostic, 
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
-    let (line, marked) = excerpt(text, diagnostic_span(found));
+    let (line, marked) = excerpt(text, found.span());
     let help = found.help.as_deref().map(printable);
     let (label, help) = if found.fixed {
         (help, (repeats > 0).then(|| format!("the same repair is made {} times", repeats + 1)))

@@ -4,12 +4,10 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use ptxfix::internal::report_json;
-use ptxfix::{Options, Outcome};
+use ptxfix::{Job, Outcome, fix_together, report_json};
 
 use crate::arguments::Arguments;
 use crate::rename_map::RenameMap;
-use crate::together::{self, Job};
 use crate::{Status, files, link, render, sarif};
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
@@ -21,18 +19,13 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let inputs = paths.iter().map(|path| files::read(path).map(|input| (path.as_path(), input)));
     let inputs: Vec<(&Path, files::Contents)> =
         inputs.filter_map(|input| input.map_err(|error| status = render::failure(&error)).ok()).collect();
-    let mut jobs: Vec<Job<'_>> =
-        inputs.iter().map(|(path, input)| Job { input, options: options(arguments, path) }).collect();
-    let outcomes = if let ([only], None) = (&jobs[..], &arguments.rename_map) {
-        vec![ptxfix::fix(only.input, &only.options)]
-    } else {
-        let open = if arguments.check { RenameMap::read } else { RenameMap::open };
-        let mut map = arguments.rename_map.as_deref().map(open).transpose()?.unwrap_or_default();
-        let outcomes = together::fix(&mut jobs, &mut map);
-        // Saved first, so that no file has a name that the map lacks.
-        map.save()?;
-        outcomes
-    };
+    let jobs: Vec<Job> = inputs.iter().map(|(path, _)| job(arguments, path)).collect();
+    let open = if arguments.check { RenameMap::read } else { RenameMap::open };
+    let mut map = arguments.rename_map.as_deref().map(open).transpose()?.unwrap_or_default();
+    let outcomes =
+        fix_together(&Vec::from_iter(inputs.iter().map(|(_, input)| &input[..]).zip(&jobs)), &mut map.names);
+    // Saved first, so that no file has a name that the map lacks.
+    map.save()?;
 
     let mut reports = Vec::new();
     for (&(path, _), outcome) in inputs.iter().zip(outcomes) {
@@ -91,14 +84,14 @@ fn check_usage(arguments: &Arguments, paths: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-fn options(arguments: &Arguments, path: &Path) -> Options {
-    let mut options = arguments.repair.options();
-    options.keep_wrapping = arguments.in_place
+fn job(arguments: &Arguments, path: &Path) -> Job {
+    let mut job = Job::new(arguments.repair.options());
+    job.options.keep_wrapping = arguments.in_place
         || arguments.diff
         || arguments.check
         || arguments.output.as_ref().is_some_and(|output| files::is_same(output, path));
-    options.link = link::paths(arguments, path);
-    options
+    job.setup = link::setup(arguments, path);
+    job
 }
 
 fn write(arguments: &Arguments, path: &Path, outcome: &Outcome<'_>) -> Result<()> {

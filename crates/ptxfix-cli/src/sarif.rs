@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
-use ptxfix::internal::{RULES, Rule};
 use ptxfix::{Diagnostic, Report};
+use ptxfix::{RULES, Rule};
 use serde_json::{Value, json};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
-use ptxfix::{Language, Options};
+use ptxfix::{Job, Language, fix_together};
 
 use crate::rename_map::RenameMap;
-use crate::together::{self, Job};
 use crate::{files, render, status, tools};
 
 /// Lists each `ptxas` that has been tried. One that turns out to be this program picks the next.
@@ -41,23 +40,22 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
         .filter_map(|index| Some((index, files::read(Path::new(&arguments[index])).ok()?)))
         .collect();
     let map_path = setting("PTXFIX_RENAME_MAP");
-    let mut options = Options::default();
-    options.minimal = true;
-    options.relocatable = arguments.iter().any(|flag| flag == "-c" || flag == "--compile-only");
-    options.keep_host_names = map_path.is_none() && setting("PTXFIX_RENAME_EXPORTED").is_none();
+    let mut job = Job::default();
+    job.options.minimal = true;
+    job.options.relocatable = arguments.iter().any(|flag| flag == "-c" || flag == "--compile-only");
+    job.keep_host_names = map_path.is_none() && setting("PTXFIX_RENAME_EXPORTED").is_none();
     // Nothing links libdevice after this, so a call to it would be just as unresolved.
-    options.skip = vec!["libdevice-math".to_owned()];
+    job.options.skip = vec!["libdevice-math".to_owned()];
     if !inputs.is_empty() {
-        options.cuda = tools::version(Command::new(&ptxas).env(TRIED, &tried), tools::CUDA_MARKER)
+        job.options.cuda = tools::version(Command::new(&ptxas).env(TRIED, &tried), tools::CUDA_MARKER)
             .ok()
             .and_then(|version| version.parse().ok());
     }
     let mut map = map_path.map(|path| RenameMap::open(Path::new(&path))).transpose()?.unwrap_or_default();
-    let mut jobs: Vec<Job<'_>> =
-        inputs.iter().map(|(_, input)| Job { input, options: options.clone() }).collect();
+    let modules: Vec<_> = inputs.iter().map(|(_, input)| (&input[..], &job)).collect();
     let outcomes = inputs
         .iter()
-        .zip(together::fix(&mut jobs, &mut map))
+        .zip(fix_together(&modules, &mut map.names))
         .filter_map(|(&(index, _), outcome)| Some((index, outcome.ok()?)));
     let outcomes: Vec<_> =
         outcomes.filter(|(_, outcome)| outcome.report().language == Language::Ptx).collect();

@@ -5,8 +5,7 @@ use std::path::{self, Path, PathBuf};
 use std::process::{Command, Output};
 
 use anyhow::{Context, Result, bail};
-use ptxfix::internal::{LinkPaths, RULES};
-use ptxfix::{Argument, Language, Options};
+use ptxfix::{Argument, Job, Language, RULES};
 
 use crate::arguments::Verify;
 use crate::render::printable;
@@ -118,11 +117,6 @@ impl Toolchain {
 pub fn run(arguments: &Verify) -> Result<Status> {
     let (input, name) = (files::read(&arguments.file)?, files::name(&arguments.file));
     let mut options = arguments.repair.options();
-    let untouched = |options: &Options| {
-        let mut options = options.clone();
-        options.skip = RULES.iter().map(|rule| rule.id.to_owned()).collect();
-        options
-    };
     let language = ptxfix::fix(&input[..], &options).with_context(|| name.clone())?.report().language;
     let tools = Toolchain::find(arguments)?;
     let say = |label: &str, text: &str| files::print(format!("{label:11}{text}\n"));
@@ -142,18 +136,17 @@ pub fn run(arguments: &Verify) -> Result<Status> {
     let file = if language == Language::Ptx { "input.ptx" } else { "input.ll" };
     let libdevice = tools.libdevice.as_ref().map(|path| path.display().to_string());
     options.language = Some(language);
-    options.link = LinkPaths {
-        file: Some(file.to_owned()),
-        libdevice,
-        always: true,
-        arch: arguments.arch.clone(),
-        ..LinkPaths::default()
-    };
-    let (before, after) =
-        (ptxfix::fix(&input[..], &untouched(&options))?, ptxfix::fix(&input[..], &options)?);
+    let mut job = Job::new(options);
+    job.setup.file = Some(file.to_owned());
+    job.setup.libdevice = libdevice;
+    job.setup.always = true;
+    job.setup.arch = arguments.arch.clone();
+    let mut untouched = job.clone();
+    untouched.options.skip = RULES.iter().map(|rule| rule.id.to_owned()).collect();
+    let (before, after) = (untouched.fix(&input[..])?, job.fix(&input[..])?);
     let (old, new) = (before.report(), after.report());
     if old.needs_libdevice || new.needs_libdevice {
-        let path = options.link.libdevice.as_ref().context(
+        let path = job.setup.libdevice.as_ref().context(
             "cannot find libdevice, which this module needs: set CUDA_HOME, or give --libdevice-path",
         )?;
         say("libdevice", &printable(path))?;

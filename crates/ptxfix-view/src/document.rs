@@ -1,7 +1,6 @@
 //! One outcome, with the indexes that answer the page's requests.
 
-use ptxfix::internal::{Change, changes, marks, report_json, source};
-use ptxfix::{Error, Language, Options, Outcome, Provider, Severity};
+use ptxfix::{Change, Error, Job, Language, Options, Outcome, Provider, Severity, report_json};
 
 use crate::layout::{Layout, Slot};
 use crate::line::Side;
@@ -21,13 +20,14 @@ pub struct Document {
 
 impl Document {
     /// `name` is the input's file name, if it has one.
-    pub fn new(input: Vec<u8>, mut options: Options, name: Option<&str>) -> Result<Self, Error> {
-        options.link.file = name.map(fixed_name);
-        let outcome = ptxfix::fix(input, &options)?;
+    pub fn new(input: Vec<u8>, options: Options, name: Option<&str>) -> Result<Self, Error> {
+        let mut job = Job::new(options);
+        job.setup.file = name.map(fixed_name);
+        let outcome = job.fix(input)?;
         let output = outcome.text();
-        let (taken, given) = marks(&outcome).into_iter().map(|mark| (mark.old, mark.new)).unzip();
-        let (old, new) = (Side::new(source(&outcome), taken), Side::new(&output, given));
-        Ok(Self { changes: changes(&outcome), outcome, options, output, old, new, layout: None })
+        let (taken, given) = outcome.marks().into_iter().map(|mark| (mark.old, mark.new)).unzip();
+        let (old, new) = (Side::new(outcome.source(), taken), Side::new(&output, given));
+        Ok(Self { changes: outcome.changes(), outcome, options: job.options, output, old, new, layout: None })
     }
 
     pub fn summary(&self) -> Summary {
@@ -115,7 +115,7 @@ impl Document {
         match slot {
             Slot::Fold { index, lines } => Row::Fold { index, lines },
             Slot::Lines { old, new, is_changed } => Row::Lines {
-                old: old.map(|index| self.old.line(source(&self.outcome), index, language)),
+                old: old.map(|index| self.old.line(self.outcome.source(), index, language)),
                 new: new.map(|index| self.new.line(&self.output, index, language)),
                 is_changed,
             },

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use ptxfix::internal::Change;
+use ptxfix::Change;
 
 use crate::protocol::{Mode, Place, View};
 

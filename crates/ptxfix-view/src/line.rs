@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::memchr_iter;
 use ptxfix::Language;
-use ptxfix::internal::highlight;
+use ptxfix::highlight;
 
 use crate::protocol::{Line, Piece};
 

@@ -1,100 +1,11 @@
 //! Finds the finding behind each error that llc or ptxas printed.
 
-use ptxfix::internal::{code_span, source};
-use ptxfix::{Diagnostic, Language, Outcome, Severity};
+use ptxfix::{Diagnostic, Language, Outcome, RULES, Severity};
 
 use crate::line::Side;
 use crate::protocol::{Explanation, Finding};
 
 const MOST_MESSAGES: usize = 20;
-
-/// What a tool says, and the rules that can be behind it.
-const CAUSES: &[(&[&str], &[&str])] = &[
-    (
-        &["Parsing error", "unsupported characters", "non-ASCII character"],
-        &[
-            "illegal-name",
-            "stale-name",
-            "unknown-intrinsic",
-            "libdevice-math",
-            "pasted-text",
-            "stray-bytes",
-            "stray-semicolon",
-            "double-percent",
-            "parenthesized-name",
-            "file-directive",
-            "repeated-header",
-            "broken-declaration",
-            "unsupported-construct",
-        ],
-    ),
-    (
-        &["no libcall", "Undefined external symbol", "Cannot select"],
-        &["libdevice-math", "unsupported-math", "inexact-frem", "unknown-intrinsic", "unsynced-warp"],
-    ),
-    (
-        &["Unresolved extern", "Undefined reference", "Prototype doesn't match"],
-        &[
-            "libdevice-math",
-            "unsupported-math",
-            "unresolved-extern",
-            "link-libdevice",
-            "printf-call",
-            "memory-call",
-            "prototype-conflict",
-        ],
-    ),
-    (
-        &["Duplicate definition", "Inconsistent redefinition"],
-        &["duplicate-name", "ambiguous-name", "generated-name", "silent-capture", "prototype-conflict"],
-    ),
-    (
-        &[
-            "Label expected",
-            "32-Bit compilation",
-            "32-bit address",
-            "Arguments mismatch",
-            "State space mismatch",
-            "as address operand",
-            "Illegal branch target",
-            "video selector",
-        ],
-        &["hidden-symbol", "generated-name", "duplicate-name", "undeclared-name", "late-declaration"],
-    ),
-    (
-        &["Unknown symbol", "requires call prototype", "Invalid initial value symbol"],
-        &["undeclared-name", "late-declaration", "cyclic-initializer"],
-    ),
-    (&["Inconsistent prototypes"], &["prototype-conflict"]),
-];
-
-/// What a tool says that only one rule explains, whatever name or line it gives.
-const SURE_CAUSES: &[(&[&str], &str)] = &[
-    (&["without '.sync'"], "unsynced-warp"),
-    (&["dynamic_stackalloc", "dynamic alloca"], "dynamic-alloca"),
-    (
-        &["requires PTX ISA", "does not support .target", "Unsupported .version", "Missing .target"],
-        "ptx-version",
-    ),
-    (&["Debug information not found"], "debug-target"),
-    (&["Unexpected EOF"], "joined-modules"),
-    (&["Unexpected EOF", "non-ASCII character"], "stray-bytes"),
-    (&["Missing .version"], "pasted-text"),
-    (&["Bad $ operand"], "lone-dollar"),
-    (&["aliases", "aliasee"], "alias"),
-    (&["stackguard", "__stack_chk"], "stack-protector"),
-    (&["not a recognized processor"], "host-triple"),
-    (&["GlobalTLSAddress"], "thread-local"),
-    (&["global ctor", "global dtor"], "global-constructor"),
-    (&["Circular dependency"], "cyclic-initializer"),
-    (&["initial value", "Module-scoped variables"], "shared-initializer"),
-    (
-        &["ti3\"", "tf3\"", "tf2\"", "__float", "__fix", "symbol \"\"", "unsupported library call"],
-        "wide-arithmetic",
-    ),
-    (&["AtomicFence", "AtomicLoad", "AtomicStore"], "atomic-ordering"),
-    (&["Illegal call target"], "kernel-misuse"),
-];
 
 struct Message<'a> {
     text: &'a str,
@@ -102,10 +13,14 @@ struct Message<'a> {
     line: Option<usize>,
     /// The name or token that it quotes.
     subject: Option<String>,
+    /// The rules whose fault alone causes it.
+    sure_causes: Vec<&'static str>,
+    /// Those whose fault is one of several that do.
+    causes: Vec<&'static str>,
 }
 
 pub fn explain(outcome: &Outcome<'_>, input: &Side, typed: &str) -> Vec<Explanation> {
-    let (text, code, report) = (source(outcome), code_span(outcome), outcome.report());
+    let (text, code, report) = (outcome.source(), outcome.code(), outcome.report());
     let lines_before = memchr::memchr_iter(b'\n', &text[..code.start]).count();
     let pasted = [&text[..code.start], &text[code.end..]].map(String::from_utf8_lossy);
     let mut messages: Vec<&str> = [typed, &pasted[0], &pasted[1]]
@@ -164,15 +79,18 @@ impl<'a> Message<'a> {
             .into_iter()
             .find_map(|marker| text.split_once(marker)?.1.split(' ').next());
         let node = node.map(|node| node.strip_prefix('f').unwrap_or(node).to_owned());
-        Self { text, line, subject: quoted('\'').or_else(|| quoted('"')).or(node) }
+        Self {
+            text,
+            line,
+            subject: quoted('\'').or_else(|| quoted('"')).or(node),
+            sure_causes: RULES.iter().filter(|rule| rule.explains(text)).map(|rule| rule.id).collect(),
+            causes: RULES.iter().filter(|rule| rule.may_explain(text)).map(|rule| rule.id).collect(),
+        }
     }
 
     /// How well a finding explains this message. 0 is not at all.
     fn score(&self, found: &Diagnostic, line_text: Option<&str>) -> u32 {
-        let causes =
-            CAUSES.iter().find(|(phrases, _)| phrases.iter().any(|phrase| self.text.contains(phrase)));
-        let is_cause = causes.is_some_and(|(_, rules)| rules.contains(&found.rule));
-        let name = found.message.split('`').nth(1).unwrap_or_default();
+        let name = found.subject.as_deref().unwrap_or_default();
         let is_on_line = self.line == Some(found.line);
         let is_named_on_line = !name.is_empty() && line_text.is_some_and(|text| text.contains(name));
         let is_subject = self.subject.as_deref().is_some_and(|subject| names(name, subject));
@@ -181,19 +99,14 @@ impl<'a> Message<'a> {
             self.line.is_none() && (self.subject.is_none() || self.text.contains("instruction"));
         match () {
             () if found.severity != Severity::Error && found.rule != "link-libdevice" => 0,
-            () if SURE_CAUSES.iter().any(|&(phrases, rule)| {
-                rule == found.rule && phrases.iter().any(|phrase| self.text.contains(phrase))
-            }) =>
-            {
-                5 + u32::from(is_on_line) + u32::from(is_subject)
-            }
-            () if is_cause => {
+            () if self.sure_causes.contains(&found.rule) => 5 + u32::from(is_on_line) + u32::from(is_subject),
+            () if self.causes.contains(&found.rule) => {
                 4 * u32::from(is_subject)
                     + 3 * u32::from(is_on_line)
                     + 2 * u32::from(is_named_on_line)
                     + u32::from(says_no_more)
             }
-            () => u32::from(causes.is_none() && is_on_line),
+            () => u32::from(self.causes.is_empty() && is_on_line),
         }
     }
 }

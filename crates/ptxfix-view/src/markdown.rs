@@ -1,13 +1,12 @@
 //! An outcome as Markdown for a bug report. The user's text appears only inside code spans and fences.
 
-use ptxfix::internal::command_line;
 use ptxfix::{Options, Outcome};
 
 use crate::protocol::Finding;
 
 pub fn bug_report(outcome: &Outcome<'_>, options: &Options, name: &str) -> String {
     let report = outcome.report();
-    let mut text = format!("ptxfix {}: {}\n", env!("CARGO_PKG_VERSION"), code(&command_line(options, name)));
+    let mut text = format!("ptxfix {}: {}\n", env!("CARGO_PKG_VERSION"), code(&options.command_line(name)));
     let mut section = |title: &str, body: String| {
         if !body.is_empty() {
             text += &format!("\n### {title}\n\n{body}");

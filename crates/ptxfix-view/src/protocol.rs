@@ -1,6 +1,6 @@
 //! The messages between the page and its worker.
 
-use ptxfix::internal::Class;
+use ptxfix::Class;
 use ptxfix::{Diagnostic, Language, Severity};
 use serde::{Deserialize, Serialize};
 

@@ -1,14 +1,16 @@
-//! Syntax colours for one line, from the scanners' own lexers.
+//! Syntax colours for one line, from the parsers' own lexers.
 
 use std::ops::Range;
 
-use crate::ir::lex::{Lexer, Token};
-use crate::ir::types::starts_type;
+use ptxfix_syntax::ir::keywords;
+use ptxfix_syntax::ir::lex::{Kind, token};
+use ptxfix_syntax::ptx::lex;
+
 use crate::options::Language;
-use crate::ptx::lex;
 
 /// What a stretch of text is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Class {
     Comment,
@@ -29,24 +31,26 @@ pub fn highlight(line: &[u8], language: Language) -> Vec<(Range<usize>, Class)> 
 }
 
 fn ir(line: &[u8]) -> Vec<(Range<usize>, Class)> {
-    let (mut found, mut lexer) = (Vec::new(), Lexer::new(line, 0));
+    let (mut found, mut at) = (Vec::new(), 0);
     loop {
-        let (before, is_type) = (lexer.at, starts_type(&lexer));
-        let (token, span) = lexer.next();
-        let skipped = before..if token == Token::End { line.len() } else { span.start() };
-        let comment = line[skipped.clone()].iter().position(|byte| matches!(byte, b';' | b'/'));
-        found.extend(comment.map(|offset| (before + offset..skipped.end, Class::Comment)));
-        let class = match (token, span.of(line)) {
-            (Token::End, _) => return found,
-            (Token::Mark(_), _) => continue,
-            (Token::Global | Token::Comdat, _) => Class::Symbol,
-            (Token::Local, _) => Class::Register,
-            (Token::Metadata, _) | (_, [b'#', ..]) => Class::Metadata,
-            (Token::String, _) | (_, [b'0'..=b'9' | b'-', ..]) => Class::Literal,
-            _ if is_type => Class::Type,
-            _ => Class::Keyword,
+        let next = token(line, at);
+        let comment = line[at..next.span.start()].iter().position(|byte| matches!(byte, b';' | b'/'));
+        found.extend(comment.map(|offset| (at + offset..next.span.start(), Class::Comment)));
+        at = next.span.end();
+        let class = match next.kind {
+            Kind::End => return found,
+            Kind::Mark(_) | Kind::Dots => continue,
+            Kind::Global | Kind::Comdat => Class::Symbol,
+            Kind::Local => Class::Register,
+            Kind::Metadata | Kind::Hash | Kind::Summary => Class::Metadata,
+            Kind::Unclosed if line[next.span.start()] == b'/' => Class::Comment,
+            Kind::String | Kind::Number | Kind::Unclosed => Class::Literal,
+            Kind::Word if keywords::starts_type(next.span.of(line)) && next.span.of(line) != b"target" => {
+                Class::Type
+            }
+            Kind::Word | Kind::Label => Class::Keyword,
         };
-        found.push((span.range(), class));
+        found.push((next.span.range(), class));
     }
 }
 

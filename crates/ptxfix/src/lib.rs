@@ -12,57 +12,42 @@
 //!
 //! Only the edits change, and a second run changes nothing. What the text cannot decide is
 //! reported as a [`Diagnostic`] and left alone.
+//!
+//! [`fix`] repairs one module. A [`Job`] also says what the files and tools around it are called, and
+//! [`fix_together`] repairs the modules of one program.
 
 #![warn(missing_docs)]
 
-mod build;
-mod diff;
-mod edit;
+// What all the layers share.
 mod error;
-mod findings;
-mod graph;
+mod job;
+mod options;
+mod report;
+mod text;
+
+// The layers. Each uses only those before it: input, target, analysis, fix, rules, build, run.
+mod analysis;
+mod build;
+mod fix;
 mod highlight;
 mod input;
-mod ir;
-mod math;
-mod naming;
-mod options;
-mod outcome;
-mod pipeline;
-mod position;
-mod ptx;
-mod renaming;
-mod report;
 mod rules;
-mod siblings;
-mod sort;
-mod span;
-mod toolchain;
+mod run;
+mod target;
 
 use std::borrow::Cow;
 
 pub use build::{Argument, Command};
 pub use error::Error;
-pub use options::{Language, Libdevice, Options};
-pub use outcome::Outcome;
-pub use report::{Diagnostic, ExternalCall, Provider, Rename, Report, Severity, Substitution, SymbolKind};
-pub use toolchain::{CudaVersion, LlvmVersion};
-
-/// What this workspace's own front ends need. It is not public API, and changes without notice.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::build::{LinkPaths, command_line};
-    pub use crate::diff::{Change, Mark, changes, marks};
-    pub use crate::highlight::{Class, highlight};
-    pub use crate::naming::is_legal;
-    pub use crate::outcome::{code_span, diagnostic_span, exports, source};
-    pub use crate::report::report_json;
-    pub use crate::rules::{MAIN_EXAMPLES, RULES, Rule, TITLES};
-    pub use crate::siblings::{Exports, Siblings};
-}
-
-/// The largest input that [`fix`] takes, in bytes.
-pub const MAX_INPUT: usize = 1 << 30;
+pub use highlight::{Class, highlight};
+pub use input::MAX_INPUT;
+pub use job::{Job, Setup};
+pub use options::{CudaVersion, Language, Libdevice, LlvmVersion, Options};
+pub use report::{
+    Diagnostic, ExternalCall, Provider, Rename, Report, Severity, Substitution, SymbolKind, report_json,
+};
+pub use rules::{MAIN_EXAMPLES, RULE_TITLES, RULES, Rule};
+pub use run::{Change, Mark, Outcome, RenameMap, fix_together};
 
 /// Repairs one module or fragment.
 ///
@@ -71,7 +56,5 @@ pub const MAX_INPUT: usize = 1 << 30;
 /// Fails when the input is not the text of LLVM IR or PTX, or is past a limit. Faults inside such
 /// text are no failure: they are in [`Outcome::report`].
 pub fn fix<'a>(input: impl Into<Cow<'a, [u8]>>, options: &Options) -> Result<Outcome<'a>, Error> {
-    let source = input::read(input.into(), options)?;
-    let findings = pipeline::run(&source, options)?;
-    Ok(Outcome::new(source, findings))
+    Job::new(options.clone()).fix(input)
 }

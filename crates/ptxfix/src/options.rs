@@ -1,10 +1,9 @@
 //! What the caller chooses.
 
-use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::str::FromStr;
 
-use crate::build::LinkPaths;
-use crate::siblings::Siblings;
-use crate::toolchain::{CudaVersion, LlvmVersion};
+use serde::{Deserialize, Serialize};
 
 /// How to repair. The default is safe for every supported toolchain.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,16 +29,6 @@ pub struct Options {
     /// Keep the prose, fences and `>` marks around the code in the output.
     #[serde(skip)]
     pub keep_wrapping: bool,
-    #[doc(hidden)]
-    #[serde(skip)]
-    pub link: LinkPaths,
-    #[doc(hidden)]
-    #[serde(skip)]
-    pub siblings: Option<Siblings>,
-    /// In PTX, report the kernels and exported variables that need a new name, and leave them.
-    #[doc(hidden)]
-    #[serde(skip)]
-    pub keep_host_names: bool,
 }
 
 /// The two languages that ptxfix reads.
@@ -66,4 +55,80 @@ pub enum Libdevice {
     Always,
     /// Never: such calls are reported.
     Never,
+}
+
+/// A major LLVM release, from 14 to 22.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "u32")]
+pub struct LlvmVersion(pub(crate) u32);
+
+impl TryFrom<u32> for LlvmVersion {
+    type Error = String;
+
+    fn try_from(major: u32) -> Result<Self, String> {
+        if (14..=22).contains(&major) {
+            Ok(Self(major))
+        } else {
+            Err(format!(
+                "ptxfix knows LLVM 14 to 22, not {major}; leave the version out to be safe for all of them"
+            ))
+        }
+    }
+}
+
+impl FromStr for LlvmVersion {
+    type Err = String;
+
+    /// Takes `19` and `19.1.7` alike.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let major = text.split('.').next().and_then(|major| major.parse::<u32>().ok());
+        major.ok_or("expected an LLVM release such as 19")?.try_into()
+    }
+}
+
+impl fmt::Display for LlvmVersion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A CUDA toolkit release such as 12.9.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct CudaVersion {
+    pub(crate) major: u32,
+    pub(crate) minor: u32,
+}
+
+impl FromStr for CudaVersion {
+    type Err = String;
+
+    /// Takes `12` (which is 12.0), `12.9` and `12.9.86`.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut parts = text.split('.').map(str::parse::<u32>);
+        match (parts.next(), parts.next().unwrap_or(Ok(0))) {
+            (Some(Ok(major @ 9..=99)), Ok(minor @ 0..=99)) => Ok(Self { major, minor }),
+            _ => Err("expected a CUDA release from 9.0 on, such as 12.9".to_owned()),
+        }
+    }
+}
+
+impl TryFrom<String> for CudaVersion {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<CudaVersion> for String {
+    fn from(version: CudaVersion) -> Self {
+        version.to_string()
+    }
+}
+
+impl fmt::Display for CudaVersion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.major, self.minor)
+    }
 }

@@ -1,9 +1,11 @@
 //! What a run found. Serialized, a [`Report`] is one entry of the JSON report's `files`.
 
+use std::ops::Range;
+
+use ptxfix_syntax::Span;
 use serde::Serialize;
 
 use crate::options::Language;
-use crate::span::Span;
 
 /// The tables and diagnostics for one input, each in the order of the text.
 ///
@@ -24,7 +26,7 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     /// Whether the output has to be linked with libdevice.
     pub needs_libdevice: bool,
-    /// The POSIX shell commands that do that, in order.
+    /// The POSIX shell commands that build the output, where plain llc and ptxas would not do.
     pub next_steps: Vec<String>,
 }
 
@@ -157,12 +159,21 @@ pub struct Diagnostic {
     pub end_line: usize,
     /// The column just past its end.
     pub end_column: usize,
+    /// The name or the word that it is about, if it is about one.
+    pub subject: Option<String>,
     /// The cause, in plain words. Code stands between backticks.
     pub message: String,
     /// What was done, or what to do.
     pub help: Option<String>,
     #[serde(skip)]
     pub(crate) span: Span,
+}
+
+impl Diagnostic {
+    /// The bytes of [`Outcome::source`](crate::Outcome::source) that it is about.
+    pub fn span(&self) -> Range<usize> {
+        self.span.range()
+    }
 }
 
 /// How bad a finding is.

@@ -1,6 +1,6 @@
 //! The site's rule reference, generated from the rules.
 
-use ptxfix::internal::{RULES, Rule};
+use ptxfix::{RULES, Rule};
 
 pub fn html() -> String {
     let row = |rule: &&Rule| {

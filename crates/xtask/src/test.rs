@@ -1,6 +1,6 @@
 //! Every check that CI runs.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 use crate::process::{Run, command};
@@ -49,6 +49,11 @@ pub fn run(parts: &[Part]) -> Result<()> {
 
 fn lint() -> Result<()> {
     toolchain::node_modules()?;
+    // rustfmt does not follow the modules that the registry's macro declares.
+    let rules = command("git ls-files -co --exclude-standard crates/ptxfix/src/rules/*/*.rs")
+        .read()
+        .context("cannot list the rules with git")?;
+    command("rustfmt --check --edition 2024").args(rules.lines()).run()?;
     let lines = [
         "cargo fmt --all --check",
         "cargo clippy --locked --workspace --all-targets --all-features -- -D warnings",

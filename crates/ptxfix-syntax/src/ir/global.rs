@@ -129,6 +129,7 @@ impl Parser<'_> {
             of,
             value,
             section: None,
+            alignment: None,
             has_debug_info: false,
         };
         while self.eat(b',') {
@@ -149,7 +150,7 @@ impl Parser<'_> {
         } else if self.eat_word("section") {
             global.section = Some(self.string()?);
         } else if self.eat_word("align") {
-            self.number()?;
+            global.alignment = Some(self.number()?);
         } else if !self.placement()?
             && self
                 .eat_if(|word| word.starts_with(b"sanitize_") || word.starts_with(b"no_sanitize"))

@@ -9,6 +9,7 @@ use crate::error::Parsed;
 use crate::{Problem, Span, SyntaxError};
 
 impl Parser<'_> {
+    #[inline]
     pub(super) fn instruction(&mut self) -> Parsed<Instruction> {
         let result = (self.token.kind == Kind::Local).then(|| self.advance());
         if result.is_some() {
@@ -28,7 +29,7 @@ impl Parser<'_> {
             body: opcode,
             modifiers: Vec::new(),
             of: None,
-            operands: Vec::new(),
+            operands: Vec::with_capacity(3),
             alignment: None,
             scope: None,
             call: None,
@@ -89,7 +90,6 @@ impl Parser<'_> {
     }
 
     /// Reads so many operands, with commas between them.
-    #[inline]
     fn several(&mut self, found: &mut Instruction, count: u8) -> Parsed<()> {
         for index in 0..count {
             if index > 0 {

@@ -43,6 +43,7 @@ pub struct Token {
 const NAME: u8 = 1;
 const WORD: u8 = 2;
 const DIGIT: u8 = 4;
+const SPACE: u8 = 8;
 
 /// The classes of each byte. A name may hold `-$.`, and a keyword may not.
 static CLASSES: [u8; 256] = {
@@ -53,6 +54,7 @@ static CLASSES: [u8; 256] = {
             b'0'..=b'9' => NAME | WORD | DIGIT,
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => NAME | WORD,
             b'$' | b'.' | b'-' => NAME,
+            b' ' | b'\t' | 0 => SPACE,
             _ => 0,
         };
         index += 1;
@@ -84,60 +86,92 @@ pub fn string_end(text: &[u8], quote: usize) -> Option<usize> {
 }
 
 /// The first token from an offset on.
-#[inline]
+#[inline(always)]
 pub fn token(text: &[u8], from: usize) -> Token {
     let (mut start, mut starts_line) = (from, false);
-    let (kind, end) = loop {
-        match text.get(start) {
-            None => break (Kind::End, start),
-            Some(b' ' | b'\t' | 0) => start += 1,
-            Some(b'\n' | b'\r') => (start, starts_line) = (start + 1, true),
-            Some(b';') => start = line_end(text, start),
-            Some(b'/') if text.get(start + 1) == Some(&b'*') => {
-                match memchr::memmem::find(&text[start + 2..], b"*/") {
-                    Some(close) => start += close + 4,
-                    None => break (Kind::Unclosed, line_end(text, start)),
-                }
+    loop {
+        start = run(text, start, SPACE);
+        let Some(&first) = text.get(start) else {
+            return Token { kind: Kind::End, span: Span::at(start), starts_line };
+        };
+        let (kind, end) = match first {
+            b'a'..=b'z' => word(text, start),
+            b',' | b'=' | b'(' | b')' | b'<' | b'>' => (Kind::Mark(first), start + 1),
+            b'%' => named(text, start, Kind::Local),
+            b'\n' | b'\r' => {
+                (start, starts_line) = (start + 1, true);
+                continue;
             }
-            Some(&first) => break shape(text, start, first),
-        }
-    };
-    Token { kind, span: Span::new(start, end), starts_line }
+            b';' | b'/' if let Some(end) = comment_end(text, start) => {
+                start = end;
+                continue;
+            }
+            _ => shape(text, start, first),
+        };
+        return Token { kind, span: Span::new(start, end), starts_line };
+    }
+}
+
+/// A comment that never ends is none.
+#[inline(never)]
+fn comment_end(text: &[u8], start: usize) -> Option<usize> {
+    match text[start..] {
+        [b';', ..] => Some(line_end(text, start)),
+        [b'/', b'*', ..] => memchr::memmem::find(&text[start + 2..], b"*/").map(|close| start + close + 4),
+        _ => None,
+    }
+}
+
+/// A keyword or a type, unless a colon makes it a label.
+#[inline]
+fn word(text: &[u8], start: usize) -> (Kind, usize) {
+    let word = run(text, start, WORD);
+    let end = run(text, word, NAME);
+    match text[start..word] {
+        _ if text.get(end) == Some(&b':') => (Kind::Label, end + 1),
+        [b'u' | b's', b'0', b'x', ..] => (Kind::Number, word),
+        _ => (Kind::Word, word),
+    }
 }
 
 #[inline]
+fn named(text: &[u8], sigil: usize, kind: Kind) -> (Kind, usize) {
+    match run(text, sigil + 1, NAME) {
+        end if end > sigil + 1 => (kind, end),
+        end if text.get(end) == Some(&b'"') => quoted(text, end, kind),
+        end => (Kind::Mark(text[sigil]), end),
+    }
+}
+
+#[inline(never)]
+fn quoted(text: &[u8], quote: usize, kind: Kind) -> (Kind, usize) {
+    string_end(text, quote).map_or_else(|| (Kind::Unclosed, line_end(text, quote)), |end| (kind, end))
+}
+
+/// The rarer tokens. Inlined, they would slow the common ones.
+#[inline(never)]
 fn shape(text: &[u8], start: usize, first: u8) -> (Kind, usize) {
-    let quoted = |kind: Kind, quote: usize| {
-        string_end(text, quote).map_or_else(|| (Kind::Unclosed, line_end(text, quote)), |end| (kind, end))
-    };
-    let named = |kind: Kind| match (text.get(start + 1), run(text, start + 1, NAME)) {
-        (Some(b'"'), _) => quoted(kind, start + 1),
-        (_, end) if end == start + 1 => (Kind::Mark(first), end),
-        (_, end) => (kind, end),
-    };
     match first {
-        b'%' => named(Kind::Local),
-        b'@' => named(Kind::Global),
+        b'@' => named(text, start, Kind::Global),
         b'!' => (Kind::Metadata, metadata_name_end(text, start + 1)),
         b'#' => (Kind::Hash, run(text, start + 1, WORD)),
         b'^' => (Kind::Summary, run(text, start + 1, DIGIT)),
-        b'"' => match quoted(Kind::String, start) {
+        b'"' => match quoted(text, start, Kind::String) {
             (Kind::String, end) if text.get(end) == Some(&b':') => (Kind::Label, end + 1),
             string => string,
         },
+        b'/' if text.get(start + 1) == Some(&b'*') => (Kind::Unclosed, line_end(text, start)),
         b'+' if run(text, start + 1, DIGIT) > start + 1 => (Kind::Number, number_end(text, start)),
+        b'A'..=b'Z' | b'_' => word(text, start),
         _ if !is_name_byte(first) => (Kind::Mark(first), start + 1),
         _ => {
-            let word = run(text, start, WORD);
-            let end = run(text, word, NAME);
+            let end = run(text, start, NAME);
             match text[start..] {
                 _ if text.get(end) == Some(&b':') => (Kind::Label, end + 1),
                 [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] => (Kind::Number, number_end(text, start)),
-                [b'u' | b's', b'0', b'x', ..] => (Kind::Number, word),
-                [b'$', ..] => named(Kind::Comdat),
+                [b'$', ..] => named(text, start, Kind::Comdat),
                 [b'.', b'.', b'.', ..] => (Kind::Dots, start + 3),
-                [b'.' | b'-', ..] => (Kind::Mark(first), start + 1),
-                _ => (Kind::Word, word),
+                _ => (Kind::Mark(first), start + 1),
             }
         }
     }

@@ -56,7 +56,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    #[inline]
+    /// Where the last statement ends.
+    pub fn offset(&self) -> usize {
+        self.last.end()
+    }
+
+    /// The lexer is inlined here, and this is not, so that a token is written once and never copied.
+    #[inline(never)]
     pub(super) fn advance(&mut self) -> Span {
         self.last = self.token.span;
         match self.token.kind {
@@ -69,6 +75,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The token after the next.
+    #[inline(never)]
     pub(super) fn second(&self) -> Token {
         lex::token(self.text, self.token.span.end())
     }
@@ -220,6 +227,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline]
     fn statement(&mut self) -> Parsed<StatementKind> {
         let kind = match self.token.kind {
             Kind::Label => {
@@ -254,6 +262,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Passes over the rest of a statement that does not parse. Lines that start none go with it.
+    #[cold]
     fn recover(&mut self, mut error: SyntaxError) {
         let text = self.text;
         (self.token, self.last, self.noted) =
@@ -315,6 +324,7 @@ impl<'a> Parser<'a> {
 impl Iterator for Parser<'_> {
     type Item = Statement;
 
+    #[inline]
     fn next(&mut self) -> Option<Statement> {
         let first = (self.token.kind != Kind::End).then_some(self.token.span)?;
         self.start = first.start();

@@ -75,6 +75,7 @@ pub struct Global {
     pub value: Option<Value>,
     /// What stands between the quotes of `section`.
     pub section: Option<Span>,
+    pub alignment: Option<u32>,
     pub has_debug_info: bool,
 }
 

@@ -16,7 +16,7 @@ impl Parser<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn type_(&mut self) -> Parsed<Type> {
         let base = self.base_type()?;
         let has_suffix = matches!(self.token.kind, Kind::Mark(b'*' | b'(')) || self.word() == b"addrspace";
@@ -65,7 +65,7 @@ impl Parser<'_> {
         self.expect("`)`").map(|_| space)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn base_type(&mut self) -> Parsed<Type> {
         let word = self.word();
         let simple = match word {

@@ -10,13 +10,13 @@ use crate::error::Parsed;
 
 impl Parser<'_> {
     /// A type and a value.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand(&mut self) -> Parsed<Operand> {
         let of = self.type_()?;
         Ok(Operand { value: self.value_of(&of)?, of })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value_of(&mut self, of: &Type) -> Parsed<Value> {
         if matches!(of, Type::Keyword("metadata")) {
             let start = self.token.span.start();
@@ -26,7 +26,7 @@ impl Parser<'_> {
         self.value()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self) -> Parsed<Value> {
         let kind = match self.token.kind {
             Kind::Local | Kind::Global if self.is_at_definition() => return Err(self.expected("a value")),

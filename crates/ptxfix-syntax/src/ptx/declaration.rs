@@ -44,12 +44,12 @@ pub fn starts_declaration(word: &[u8]) -> bool {
 impl Parser<'_> {
     fn eat_directive(&mut self, wanted: &str) -> bool {
         let word = self.peek_directive().filter(|word| word.of(self.text) == wanted.as_bytes());
-        word.inspect(|word| self.at = word.end()).is_some()
+        word.inspect(|word| self.seek(word.end())).is_some()
     }
 
     pub(super) fn declaration(&mut self) -> Parsed<StatementKind> {
         let linkage = self.peek_directive().and_then(|word| Some((linkage_named(word.of(self.text))?, word)));
-        self.at = linkage.map_or(self.at, |(_, word)| word.end());
+        self.seek(linkage.map_or(self.at, |(_, word)| word.end()));
         let is_kernel = self.eat_directive(".entry");
         if is_kernel || self.eat_directive(".func") {
             return self
@@ -73,7 +73,8 @@ impl Parser<'_> {
                 if has_space { "a type such as `.u32`" } else { "a state space such as `.reg` or `.global`" };
             let word = self.peek_directive().ok_or_else(|| self.expected(wanted))?;
             let name = &word.of(self.text)[1..];
-            let before = std::mem::replace(&mut self.at, word.end());
+            let before = self.at;
+            self.seek(word.end());
             match name {
                 b"align" => storage.alignment = Some(self.integer()?),
                 b"attribute" => storage.attribute = Some(self.attribute()?),
@@ -88,7 +89,7 @@ impl Parser<'_> {
                 b"v2" | b"v4" | b"v8" if has_space => storage.is_vector = true,
                 _ if has_space && lex::data_type(name).is_some() => storage.data_type = word,
                 _ => {
-                    self.at = before;
+                    self.seek(before);
                     return Err(self.expected(wanted));
                 }
             }
@@ -105,7 +106,7 @@ impl Parser<'_> {
             && let Some(space) =
                 self.peek_directive().filter(|word| Space::named(&word.of(self.text)[1..]).is_some())
         {
-            self.at = space.end();
+            self.seek(space.end());
         }
         if self.eat_directive(".align") {
             self.integer()?;
@@ -118,7 +119,7 @@ impl Parser<'_> {
         self.expect(b'(', "`(`")?;
         let words = self.separated(|parser| {
             let word = parser.peek_directive().ok_or_else(|| parser.expected("an attribute"))?;
-            parser.at = word.end();
+            parser.seek(word.end());
             if parser.eat(b'(') {
                 parser.separated(Self::integer)?;
                 parser.expect(b')', "`)`")?;
@@ -201,11 +202,11 @@ impl Parser<'_> {
         while let Some(word) = self.peek_directive() {
             let (name, values) = match (word.of(self.text), tuning_takes_numbers(word.of(self.text))) {
                 (b".pragma", _) => {
-                    self.at = word.end();
+                    self.seek(word.end());
                     (self.pragma()?[0], Vec::new())
                 }
                 (_, Some(takes_numbers)) => {
-                    self.at = word.end();
+                    self.seek(word.end());
                     (word, if takes_numbers { self.separated(Self::integer)? } else { Vec::new() })
                 }
                 (name, None) if super::directive::starts_module_statement(name) || name == b".loc" => break,

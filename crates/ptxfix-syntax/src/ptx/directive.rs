@@ -21,7 +21,7 @@ impl Parser<'_> {
         if starts_declaration(word.of(self.text)) {
             return self.declaration();
         }
-        self.at = word.end();
+        self.seek(word.end());
         let kind = match word.of(self.text) {
             b".version" => StatementKind::Version(self.version()?),
             b".target" => StatementKind::Target(self.target()?),
@@ -158,7 +158,7 @@ impl Parser<'_> {
             if !matches!(word.of(self.text), b"function_name" | b"inlined_at") {
                 return Err(self.expected("`function_name` or `inlined_at`"));
             }
-            self.at = word.end();
+            self.seek(word.end());
             if word.of(self.text) == b"inlined_at" {
                 self.position()?;
             } else {
@@ -181,7 +181,7 @@ impl Parser<'_> {
             self.is_in_section = false;
             return Ok(StatementKind::SectionEnd);
         }
-        if let Some(name) = self.label() {
+        if let Some(name) = self.label(lex::opcode(self.text, self.at)) {
             return Ok(StatementKind::SectionLabel(name));
         }
         let word = self.peek_directive();
@@ -190,7 +190,7 @@ impl Parser<'_> {
             self.is_in_section = !word.is_some_and(|word| starts_module_statement(word.of(self.text)));
             return Err(self.expected("data such as `.b8 1`, a label or `}`"));
         };
-        self.at = word.end();
+        self.seek(word.end());
         let mut values = DebugValues::default();
         self.separated(|parser| parser.debug_value(&mut values))?;
         Ok(StatementKind::SectionData(values))
@@ -202,17 +202,17 @@ impl Parser<'_> {
 
     /// `@@DWARF .byte 1, 2`, as PTX 1 wrote debug data. ptxas still takes it between functions.
     pub(super) fn legacy_debug_data(&mut self) -> Parsed<StatementKind> {
-        self.at += LEGACY_DEBUG_MARK.len();
+        self.seek(self.at + LEGACY_DEBUG_MARK.len());
         let word = self.peek_directive().unwrap_or_default();
         let mut values = DebugValues::default();
         match word.of(self.text) {
             // `.section .debug_info, "", @progbits`
             b".section" => {
-                self.at = word.end();
+                self.seek(word.end());
                 self.separated(Self::whole_name)?;
             }
             b".byte" | b".4byte" | b".quad" | b".b8" | b".b16" | b".b32" | b".b64" => {
-                self.at = word.end();
+                self.seek(word.end());
                 self.separated(|parser| parser.debug_value(&mut values))?;
             }
             _ => return Err(self.expected("data such as `.byte 1`")),
@@ -240,7 +240,7 @@ impl Parser<'_> {
             }
             match self.peek() {
                 (minus, b'-') => values.minus = Some(self.take(minus, minus + 1)),
-                (plus, b'+') => self.at = plus + 1,
+                (plus, b'+') => self.seek(plus + 1),
                 _ => return Ok(()),
             }
         }

@@ -13,7 +13,7 @@ impl Parser<'_> {
         self.is_name_at(self.peek().0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_name_at(&self, at: usize) -> bool {
         // `WARP_SZ` is a constant, and alone it could also be a symbol with a reserved name.
         let is_computed = || {
@@ -30,19 +30,19 @@ impl Parser<'_> {
             loop {
                 match self.peek() {
                     (at, b'(') => {
-                        self.at = at + 1;
+                        self.seek(at + 1);
                         match self
                             .peek_directive()
                             .filter(|word| matches!(word.of(self.text), b".s64" | b".u64"))
                         {
                             Some(cast) => {
-                                self.at = cast.end();
+                                self.seek(cast.end());
                                 self.expect(b')', "`)`")?;
                             }
                             None => open += 1,
                         }
                     }
-                    (at, b'+' | b'-' | b'!' | b'~') => self.at = at + 1,
+                    (at, b'+' | b'-' | b'!' | b'~') => self.seek(at + 1),
                     _ => break,
                 }
             }
@@ -55,7 +55,7 @@ impl Parser<'_> {
                     "an operand"
                 }));
             }
-            self.at = start + number.len();
+            self.seek(start + number.len());
             while open > 0 && self.eat(b')') {
                 open -= 1;
             }
@@ -80,13 +80,13 @@ impl Parser<'_> {
             [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'<' | b'>' | b'?' | b':', ..] => 1,
             _ => return false,
         };
-        self.at = at + length;
+        self.seek(at + length);
         true
     }
 
     /// Reads the `+4` after a name, if it has one.
     #[inline]
-    pub(super) fn offset(&mut self) -> Parsed<()> {
+    pub(super) fn added_offset(&mut self) -> Parsed<()> {
         if self.eat(b'+') { self.constant() } else { Ok(()) }
     }
 
@@ -128,12 +128,12 @@ impl Parser<'_> {
         match (word.of(text), lex::byte(text, after)) {
             // `filter_mode = nearest` sets a sampler's field.
             ([b'a'..=b'z', ..], b'=') => {
-                self.at = after + 1;
+                self.seek(after + 1);
                 self.whole_name().map(drop)
             }
             ([b'0', b'x' | b'X', ..], b'(') => {
                 found.mask.get_or_insert(word);
-                self.at = after + 1;
+                self.seek(after + 1);
                 self.address_or_constant(found, true)?;
                 self.expect(b')', "`)`")
             }
@@ -145,7 +145,7 @@ impl Parser<'_> {
         let (text, start) = (self.text, self.peek().0);
         let end = lex::word(text, start);
         if &text[start..end] == b"generic" && lex::byte(text, lex::trivia(text, end)) == b'(' {
-            self.at = lex::trivia(text, end) + 1;
+            self.seek(lex::trivia(text, end) + 1);
             found.names.push((self.parenthesized_name().map_or_else(|| self.operand_name(), Ok)?, true));
             self.expect(b')', "`)`")?;
         } else if let Some(name) = self.parenthesized_name() {
@@ -155,6 +155,6 @@ impl Parser<'_> {
         } else {
             return self.constant();
         }
-        self.offset()
+        self.added_offset()
     }
 }

@@ -2,19 +2,22 @@
 
 use super::lex;
 use super::parser::Parser;
-use super::syntax::{Instruction, Operand, OperandKind};
+use super::syntax::{Instruction, Operand, OperandKind, Statement, StatementKind};
 use crate::error::{DEEPEST, Parsed};
 use crate::{Problem, Span, SyntaxError};
 
 impl Parser<'_> {
-    pub(super) fn instruction(&mut self) -> Parsed<Instruction> {
+    /// `word_end` is where the statement's first word ends, with its dots.
+    #[inline]
+    pub(super) fn instruction(&mut self, word_end: usize) -> Parsed<Instruction> {
         let guard = if self.eat(b'@') {
             self.eat(b'!');
             Some(self.whole_name()?)
         } else {
             None
         };
-        let (mnemonic, opcode) = self.opcode()?;
+        let (mnemonic, opcode) =
+            self.opcode(if guard.is_some() { lex::opcode(self.text, self.peek().0) } else { word_end })?;
         let operands = match mnemonic.of(self.text) {
             b"if" | b"else" | b"for" | b"while" | b"do" | b"switch" | b"goto" | b"return" => {
                 return Err(SyntaxError { span: mnemonic, problem: Problem::CStatement });
@@ -23,7 +26,7 @@ impl Parser<'_> {
             b"call" => self.call_operands()?,
             b"bra" => vec![self.label_or_callee()?],
             _ if self.is_at_next_instruction() => Vec::new(),
-            _ => self.separated(|parser| parser.operand(0))?,
+            _ => self.operands(0)?,
         };
         // Two words of prose have the shape of an instruction, and no `;` is missing after them.
         if mnemonic != opcode || is_bare_opcode(mnemonic.of(self.text)) {
@@ -35,6 +38,7 @@ impl Parser<'_> {
     }
 
     /// Whether the next line starts with an opcode. `st.u32 [a], b` also has the shape of two operands.
+    #[inline]
     fn is_at_next_instruction(&self) -> bool {
         if self.is_on_same_line() {
             return false;
@@ -48,14 +52,13 @@ impl Parser<'_> {
     }
 
     /// Gives the mnemonic, and the same with its modifiers.
-    fn opcode(&mut self) -> Parsed<(Span, Span)> {
+    fn opcode(&mut self, end: usize) -> Parsed<(Span, Span)> {
         let (text, (start, first)) = (self.text, self.peek());
-        let end = lex::opcode(text, start);
         if !(first.is_ascii_alphabetic() || first == b'_') || text[end - 1] == b'.' {
             return Err(self.expected("an instruction or a directive"));
         }
         let mnemonic = Span::new(start, lex::word(text, start));
-        self.at = end;
+        self.seek(end);
         // Modifiers may stand apart, as in `mov .u32`. After `bra` or `call`, a dot may also start a name.
         while let Some(word) = self.peek_directive() {
             let is_modifier = match word.of(text) {
@@ -66,72 +69,91 @@ impl Parser<'_> {
             if !is_modifier {
                 break;
             }
-            self.at = lex::opcode(text, word.start());
+            self.seek(lex::opcode(text, word.start()));
         }
         Ok((mnemonic, Span::new(start, self.at)))
     }
 
-    fn operand(&mut self, depth: usize) -> Parsed<Operand> {
-        let first = self.single_operand(depth)?;
-        if !self.eat(b'|') {
-            return Ok(first);
+    /// Reads one operand or more, with commas between them.
+    fn operands(&mut self, depth: usize) -> Parsed<Vec<Operand>> {
+        let mut operands = self.spare_operands.take().unwrap_or_default();
+        loop {
+            self.operand(depth, &mut operands)?;
+            if self.eat(b'|') {
+                self.operand(depth, &mut operands)?;
+                let pair: Box<[Operand]> = operands.split_off(operands.len() - 2).into();
+                operands.push(Operand { span: pair[0].span.to(pair[1].span), kind: OperandKind::Pair(pair) });
+            }
+            if !self.eat(b',') {
+                return Ok(operands);
+            }
         }
-        let second = self.single_operand(depth)?;
-        Ok(Operand { span: first.span.to(second.span), kind: OperandKind::Pair(Box::new([first, second])) })
     }
 
-    fn single_operand(&mut self, depth: usize) -> Parsed<Operand> {
+    /// Adds an operand to a list. Returning it would cost as much as reading it.
+    #[inline(always)]
+    fn operand(&mut self, depth: usize, operands: &mut Vec<Operand>) -> Parsed<()> {
         let (start, first) = self.peek();
-        if depth > DEEPEST {
-            return Err(SyntaxError { span: self.token_at(start), problem: Problem::TooDeep });
-        }
-        let kind = match first {
-            _ if self.is_name_at(start) => {
-                let name = self.operand_name()?;
-                self.after_name(name, depth)?
-            }
-            b'[' => self.address(depth)?,
-            b'{' => {
-                self.at = start + 1;
-                let elements = self.separated(|parser| parser.operand(depth + 1))?;
-                self.expect(b'}', "`,` or `}`")?;
-                OperandKind::Vector(elements)
-            }
+        let name = match first {
+            _ if self.is_name_at(start) => self.operand_name()?,
+            b'[' | b'{' => return self.bracketed(depth).map(|kind| operands.push(self.since(start, kind))),
             b'!' | b'-' if self.is_name_at(lex::trivia(self.text, start + 1)) => {
-                self.at = start + 1;
-                OperandKind::Name(self.operand_name()?)
+                self.seek(start + 1);
+                self.operand_name()?
             }
-            _ => match self.parenthesized_name() {
-                Some(name) => self.after_name(name, depth)?,
-                None => self.constant().map(|()| OperandKind::Constant)?,
-            },
+            b'(' if let Some(name) = self.parenthesized_name() => name,
+            _ => return self.constant().map(|()| operands.push(self.since(start, OperandKind::Constant))),
         };
-        Ok(Operand { span: Span::new(start, self.at), kind })
-    }
-
-    fn after_name(&mut self, name: Span, depth: usize) -> Parsed<OperandKind> {
-        if self.eat(b'[') {
-            let index = self.operand(depth + 1)?;
-            self.expect(b']', "`]`")?;
-            return Ok(OperandKind::Element(name, Box::new(index)));
+        if self.peek().1 == b'[' {
+            let index = self.inside(depth, b']', "`]`")?;
+            operands.push(self.since(start, OperandKind::Element(name, index.into())));
+        } else {
+            self.added_offset()?;
+            operands.push(self.since(start, OperandKind::Name(name)));
         }
-        self.offset().map(|()| OperandKind::Name(name))
+        Ok(())
     }
 
-    fn address(&mut self, depth: usize) -> Parsed<OperandKind> {
-        self.eat(b'[');
-        let parts = self.separated(|parser| parser.operand(depth + 1))?;
-        if let ((minus, b'-'), [Operand { span, kind: OperandKind::Name(name) }]) = (self.peek(), &parts[..])
+    fn since(&self, start: usize, kind: OperandKind) -> Operand {
+        Operand { span: Span::new(start, self.at), kind }
+    }
+
+    /// Reads from the next token, which is a bracket, to its partner.
+    fn inside(&mut self, depth: usize, close: u8, what: &'static str) -> Parsed<Vec<Operand>> {
+        let open = self.peek().0;
+        if depth >= DEEPEST {
+            return Err(SyntaxError { span: self.token_at(open), problem: Problem::TooDeep });
+        }
+        self.seek(open + 1);
+        let parts = self.operands(depth + 1)?;
+        if let ((minus, b'-'), b']', [Operand { span, kind: OperandKind::Name(name) }]) =
+            (self.peek(), close, &parts[..])
             && span == name
         {
             self.slip(Span::new(minus, minus + 1), Problem::SubtractedOffset);
             self.constant()?;
         }
-        self.expect(b']', "`]`")?;
+        self.expect(close, what).map(|()| parts)
+    }
+
+    fn bracketed(&mut self, depth: usize) -> Parsed<OperandKind> {
+        if self.peek().1 == b'{' {
+            return self.inside(depth, b'}', "`,` or `}`").map(OperandKind::Vector);
+        }
+        let parts = self.inside(depth, b']', "`]`")?;
         if let Some(word) = self.peek_directive().filter(|word| word.of(self.text) == b".unified") {
-            self.at = word.end();
+            self.seek(word.end());
         }
         Ok(OperandKind::Address(parts))
+    }
+
+    /// Takes a statement back, so that the next instruction needs no allocation.
+    #[inline]
+    pub fn recycle(&mut self, statement: Statement) {
+        if let StatementKind::Instruction(Instruction { mut operands, .. }) = statement.kind {
+            operands.clear();
+            self.spare_operands = Some(operands);
+        }
     }
 
     fn label_or_callee(&mut self) -> Parsed<Operand> {
@@ -158,16 +180,15 @@ impl Parser<'_> {
         let (at, slips) = (self.at, self.errors.len());
         let is_callee = self.parenthesized_name().is_some()
             && (!self.eat(b',') || self.peek().1 == b'(' && self.parenthesized_name().is_none());
-        self.at = at;
+        self.seek(at);
         self.errors.truncate(slips);
         is_callee
     }
 
     fn call_list(&mut self) -> Parsed<Operand> {
         let start = self.peek().0;
-        self.at = start + 1;
-        let values =
-            if self.peek().1 == b')' { Vec::new() } else { self.separated(|parser| parser.operand(1))? };
+        self.seek(start + 1);
+        let values = if self.peek().1 == b')' { Vec::new() } else { self.operands(1)? };
         self.expect(b')', "`,` or `)`")?;
         Ok(Operand { span: Span::new(start, self.at), kind: OperandKind::List(values) })
     }

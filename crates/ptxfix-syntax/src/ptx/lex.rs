@@ -90,14 +90,16 @@ fn line_marker(text: &[u8], at: usize) -> Option<usize> {
 
 /// Blanks and comments.
 #[inline]
-pub fn trivia(text: &[u8], mut at: usize) -> usize {
-    loop {
-        at = blanks(text, at);
-        match comment(text, at) {
-            Some(end) => at = end,
-            None => return at,
-        }
+pub fn trivia(text: &[u8], at: usize) -> usize {
+    let end = blanks(text, at);
+    if matches!(byte(text, end), b'/' | b'#') { comments(text, end) } else { end }
+}
+
+fn comments(text: &[u8], mut at: usize) -> usize {
+    while let Some(end) = comment(text, at) {
+        at = blanks(text, end);
     }
+    at
 }
 
 /// A string. A backslash escapes nothing, and one that is never closed ends with its line.
@@ -155,8 +157,10 @@ fn digits(word: &[u8]) -> Option<(&[u8], u32)> {
         digits @ [b'0', ..] => (digits, 8),
         digits => (digits, 10),
     };
-    (!digits.is_empty() && digits.iter().all(|&digit| char::from(digit).is_digit(base)))
-        .then_some((digits, base))
+    let is_digit = |&digit: &u8| {
+        if base == 16 { digit.is_ascii_hexdigit() } else { (b'0'..b'0' + base as u8).contains(&digit) }
+    };
+    (!digits.is_empty() && digits.iter().all(is_digit)).then_some((digits, base))
 }
 
 /// The value of an integer. One that is too large gives the largest.

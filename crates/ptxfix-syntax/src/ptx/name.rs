@@ -25,9 +25,10 @@ impl<'a> Spellings<'a> {
     /// The end of the longest one that stands at `start`.
     #[inline]
     pub fn at(&self, text: &[u8], start: usize) -> Option<usize> {
-        if self.names.is_empty() {
-            return None;
-        }
+        if self.names.is_empty() { None } else { self.longest_at(text, start) }
+    }
+
+    fn longest_at(&self, text: &[u8], start: usize) -> Option<usize> {
         let last = with_colons(&text[..text.len().min(start + self.longest)], start);
         let can_end = |&end: &usize| match lex::byte(text, end) {
             b'.' => selector(text, end).is_some(),
@@ -66,17 +67,16 @@ fn range_size(text: &[u8], open: usize) -> Option<(u32, usize)> {
 }
 
 impl Parser<'_> {
-    /// Reads a label, if one stands at the cursor.
+    /// Reads a label, if one stands at the cursor. `end` is where an opcode there would end.
     #[inline]
-    pub(super) fn label(&mut self) -> Option<Span> {
+    pub(super) fn label(&mut self, mut end: usize) -> Option<Span> {
         let (text, start) = (self.text, self.at);
-        let mut end = lex::opcode(text, start);
         if lex::is_loose(lex::byte(text, end)) {
             end = lex::loose_name(text, start);
         }
         let colon = lex::trivia(text, end);
         (end > start && lex::byte(text, colon) == b':').then(|| {
-            self.at = colon + 1;
+            self.seek(colon + 1);
             self.spellings.insert(&text[start..end]);
             Span::new(start, end)
         })
@@ -102,7 +102,7 @@ impl Parser<'_> {
             [(name.end(), self.peek().0)].into_iter().chain(inner.map(|open| (open, open)))
         {
             if let Some((size, end)) = range_size(text, open) {
-                self.at = end;
+                self.seek(end);
                 return Ok((Span::new(name.start(), stem_end), Some(size)));
             }
         }
@@ -110,37 +110,25 @@ impl Parser<'_> {
         if let Some(bracket) =
             memchr::memchr2(b'<', b'>', name.of(text)).filter(|_| text[name.start()] == b'%')
         {
-            self.at = name.start() + bracket;
+            self.seek(name.start() + bracket);
             return Err(self.expected("a count such as `<4>`"));
         }
         Ok((name, None))
     }
 
     /// Whether a name starts at an offset of an operand.
+    #[inline(always)]
     pub(super) fn starts_name(&self, at: usize) -> bool {
         let text = self.text;
         match lex::byte(text, at) {
-            b'0'..=b'9' | b'.' => {
-                // `1.0f` and `1u` are C's numbers, and `1st` is a name.
-                let word = &text[at..lex::number(text, at)];
-                let suffix = word.iter().rev().take_while(|byte| b"fFuUlL".contains(byte)).count();
-                let is_bad_digits = matches!(
-                    word,
-                    [b'0', b'f' | b'F' | b'd' | b'D' | b'0'..=b'9', b'0'..=b'9' | b'A'..=b'F', ..]
-                );
-                let goes_on = matches!(lex::byte(text, at + word.len()), b'@' | 0x80..);
-                goes_on
-                    || !(lex::is_number(word)
-                        || lex::is_number(&word[..word.len() - suffix])
-                        || is_bad_digits)
-            }
+            b'0'..=b'9' | b'.' => !is_meant_as_number(text, at),
             b'%' => lex::is_loose(lex::byte(text, at + 1)),
             first => lex::is_name_byte(first) || matches!(first, b'"' | b'@' | 0x80..),
         }
     }
 
     /// Reads the name in an operand, with its selector.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand_name(&mut self) -> Parsed<Span> {
         let (text, mut start) = (self.text, self.peek().0);
         let end = if let Some(end) = self.spellings.at(text, start) {
@@ -155,7 +143,11 @@ impl Parser<'_> {
             }
             undeclared_end(text, start)
         };
-        Ok(self.take(start, selector(text, end).unwrap_or(end)))
+        self.seek(end);
+        if self.peek().1 == b'.' {
+            self.seek(selector(text, end).unwrap_or(end));
+        }
+        Ok(Span::new(start, self.at))
     }
 }
 
@@ -174,4 +166,14 @@ fn undeclared_end(text: &[u8], start: usize) -> usize {
     let end = lex::loose_name(text, start);
     let is_quoted = text[start] == b'"';
     (legal..end).find(|&at| !is_quoted && matches!(text[at], b'+' | b'|')).unwrap_or(end)
+}
+
+/// `1.0f` and `1u` are C's numbers, and `1st` is a name.
+fn is_meant_as_number(text: &[u8], at: usize) -> bool {
+    let word = &text[at..lex::number(text, at)];
+    let suffix = || word.iter().rev().take_while(|byte| b"fFuUlL".contains(byte)).count();
+    let has_bad_digits =
+        matches!(word, [b'0', b'f' | b'F' | b'd' | b'D' | b'0'..=b'9', b'0'..=b'9' | b'A'..=b'F', ..]);
+    let goes_on = matches!(lex::byte(text, at + word.len()), b'@' | 0x80..);
+    !goes_on && (has_bad_digits || lex::is_number(word) || lex::is_number(&word[..word.len() - suffix()]))
 }

@@ -2,7 +2,7 @@
 
 use super::lex;
 use super::name::Spellings;
-use super::syntax::{Statement, StatementKind};
+use super::syntax::{Operand, Statement, StatementKind};
 use crate::error::Parsed;
 use crate::{Problem, Span, SyntaxError};
 
@@ -10,13 +10,17 @@ use crate::{Problem, Span, SyntaxError};
 #[derive(Default)]
 pub struct Parser<'a> {
     pub(super) text: &'a [u8],
-    /// The end of the last token.
+    /// The end of the last token. [`Self::seek`] moves it.
     pub(super) at: usize,
+    /// The offset of the next token, and its first byte.
+    next: (usize, u8),
     /// Where the statement being read starts.
     pub(super) start: usize,
     /// The slips of that statement.
     pub(super) errors: Vec<SyntaxError>,
     pub(super) spellings: Spellings<'a>,
+    /// An empty list that has room already.
+    pub(super) spare_operands: Option<Vec<Operand>>,
     /// How many braces are open.
     pub(super) depth: usize,
     pub(super) is_in_section: bool,
@@ -45,6 +49,11 @@ impl<'a> Parser<'a> {
         };
     }
 
+    /// Where the last statement ends.
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
     /// Makes a name that is declared elsewhere known, so that an illegal one is read whole.
     pub fn declare(&mut self, name: &'a [u8]) {
         self.spellings.insert(name);
@@ -53,15 +62,20 @@ impl<'a> Parser<'a> {
     /// The offset of the next token, and its first byte. At the end of the text, that is 0.
     #[inline]
     pub(super) fn peek(&self) -> (usize, u8) {
-        let at = lex::trivia(self.text, self.at);
-        (at, self.text.get(at).copied().unwrap_or(0))
+        self.next
+    }
+
+    #[inline]
+    pub(super) fn seek(&mut self, at: usize) {
+        let next = lex::trivia(self.text, at);
+        (self.at, self.next) = (at, (next, self.text.get(next).copied().unwrap_or(0)));
     }
 
     #[inline]
     pub(super) fn eat(&mut self, byte: u8) -> bool {
         let (at, next) = self.peek();
         if next == byte {
-            self.at = at + 1;
+            self.seek(at + 1);
         }
         next == byte
     }
@@ -73,11 +87,12 @@ impl<'a> Parser<'a> {
     /// Takes the text from `start` to `end`.
     #[inline]
     pub(super) fn take(&mut self, start: usize, end: usize) -> Span {
-        self.at = end;
+        self.seek(end);
         Span::new(start, end)
     }
 
     /// The next token, if it is a dot and a word.
+    #[inline]
     pub(super) fn peek_directive(&self) -> Option<Span> {
         let (dot, b'.') = self.peek() else { return None };
         Some(Span::new(dot, lex::word(self.text, dot + 1)))
@@ -95,7 +110,7 @@ impl<'a> Parser<'a> {
             end = digits_end;
         }
         let value = lex::integer(&self.text[start..end]).ok_or_else(|| self.expected("a number"))?;
-        self.at = end;
+        self.seek(end);
         Ok(value)
     }
 
@@ -115,6 +130,7 @@ impl<'a> Parser<'a> {
         self.errors.push(SyntaxError { span, problem });
     }
 
+    #[inline]
     fn statement(&mut self) -> Parsed<StatementKind> {
         let first = self.text[self.start];
         if self.is_in_section {
@@ -125,15 +141,16 @@ impl<'a> Parser<'a> {
             b'}' => StatementKind::Close,
             b';' => StatementKind::Empty,
             _ => {
-                return match self.label() {
+                let word_end = lex::opcode(self.text, self.start);
+                return match self.label(word_end) {
                     Some(name) => Ok(StatementKind::Label(name)),
                     None if first == b'.' => self.directive(),
                     None if self.is_at_legacy_debug_data() => self.legacy_debug_data(),
-                    None => self.instruction().map(StatementKind::Instruction),
+                    None => self.instruction(word_end).map(StatementKind::Instruction),
                 };
             }
         };
-        self.at += 1;
+        self.seek(self.at + 1);
         if first == b';' && !self.follows_unread {
             self.slip(Span::new(self.start, self.at), Problem::StraySemicolon);
         }
@@ -186,16 +203,18 @@ impl<'a> Parser<'a> {
 impl Iterator for Parser<'_> {
     type Item = Statement;
 
+    #[inline]
     fn next(&mut self) -> Option<Statement> {
         self.start = lex::blanks(self.text, self.at);
-        self.at = self.start;
         if self.start == self.text.len() {
             return None;
         }
         let kind = if let Some(end) = lex::comment(self.text, self.start) {
+            // Nothing looks ahead from a comment, which would read a long run of them again and again.
             self.at = end;
             StatementKind::Comment
         } else {
+            (self.at, self.next) = (self.start, (self.start, self.text[self.start]));
             let kind = self.statement().unwrap_or_else(|error| self.recover(error));
             self.follows_unread = matches!(kind, StatementKind::Unread);
             self.nest(&kind);

@@ -3,7 +3,7 @@
 use super::instruction::is_bare_opcode;
 use super::lex;
 use super::parser::Parser;
-use super::syntax::StatementKind;
+use super::syntax::{Instruction, StatementKind};
 use crate::error::Parsed;
 use crate::span::line_end;
 use crate::{Problem, Span, SyntaxError};
@@ -28,12 +28,14 @@ impl Parser<'_> {
         Span::new(self.at - length.max(1).min(read.len()), self.at)
     }
 
+    #[inline]
     pub(super) fn is_on_same_line(&self) -> bool {
         let next = self.peek().0;
-        next < self.text.len() && !self.text[self.at..next].contains(&b'\n')
+        next < self.text.len() && self.text[self.at..next].iter().all(|&byte| byte != b'\n')
     }
 
     /// The error for a place that lacks something. Where a line was cut short, it is on that line.
+    #[cold]
     pub(super) fn expected(&self, what: &'static str) -> SyntaxError {
         let next = self.peek().0;
         let is_cut_short =
@@ -65,9 +67,11 @@ impl Parser<'_> {
     /// Reads the `;`. Where only a new statement can follow, a missing one is a slip.
     #[inline]
     pub(super) fn end_statement(&mut self) -> Parsed<()> {
-        if self.eat(b';') {
-            return Ok(());
-        }
+        if self.eat(b';') { Ok(()) } else { self.end_without_semicolon() }
+    }
+
+    #[cold]
+    fn end_without_semicolon(&mut self) -> Parsed<()> {
         let (next, byte) = self.peek();
         let is_complete = match byte {
             b'}' => self.closes_block(next),
@@ -80,6 +84,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    #[cold]
     pub(super) fn recover(&mut self, error: SyntaxError) -> StatementKind {
         if let Some(kind) = self.first_line_alone() {
             return kind;
@@ -90,35 +95,34 @@ impl Parser<'_> {
             _ => self.error_on_first_line(error),
         };
         self.errors = vec![error];
-        self.at = end.max(self.start + 1);
+        self.seek(end.max(self.start + 1));
         StatementKind::Unread
     }
 
-    /// Runs a parser on the statement's first line, if it went past that line and a statement starts the next.
-    fn on_first_line<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Option<Parsed<T>> {
+    /// Reads the statement's first line as an instruction, if it went past that line and a statement starts the next.
+    fn on_first_line(&mut self) -> Option<Parsed<Instruction>> {
         let (text, reached) = (self.text, self.at);
         let end = self.start + memchr::memchr(b'\n', &text[self.start..reached])?;
         if text[self.start] == b'.' || self.is_in_section || !self.starts_statement(lex::trivia(text, end)) {
             return None;
         }
-        (self.text, self.at) = (&text[..end], self.start);
+        self.text = &text[..end];
+        self.seek(self.start);
         self.errors.clear();
-        let parsed = read(self);
+        let parsed = self.instruction(lex::opcode(self.text, self.start));
         self.text = text;
-        if parsed.is_err() {
-            self.at = reached;
-        }
+        self.seek(if parsed.is_err() { reached } else { self.at });
         Some(parsed)
     }
 
     /// An instruction without operands and without its `;` has taken the next opcode for an operand.
     fn first_line_alone(&mut self) -> Option<StatementKind> {
-        self.on_first_line(Self::instruction)?.ok().map(StatementKind::Instruction)
+        self.on_first_line()?.ok().map(StatementKind::Instruction)
     }
 
     /// So has one that ends with a comma, and the error is then on its own line.
     fn error_on_first_line(&mut self, error: SyntaxError) -> (SyntaxError, usize) {
-        let error = self.on_first_line(Self::instruction).and_then(Result::err).unwrap_or(error);
+        let error = self.on_first_line().and_then(Result::err).unwrap_or(error);
         (error, self.unread_end(error.span.end()))
     }
 

@@ -75,7 +75,7 @@ pub enum OperandKind {
     /// may stand before the selector.
     Name(Span),
     /// `array[index]`
-    Element(Span, Box<Operand>),
+    Element(Span, Box<[Operand]>),
     /// `[a+4]`, or a texture's `[t, {x, y}]`.
     Address(Vec<Operand>),
     /// `{a, b}`
@@ -83,7 +83,7 @@ pub enum OperandKind {
     /// A call's `(a, b)`.
     List(Vec<Operand>),
     /// `p|q`
-    Pair(Box<[Operand; 2]>),
+    Pair(Box<[Operand]>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,26 +1,9 @@
 //! What the commands call their files and tools.
 
 use super::{Argument, Build, Command, invocation};
-use crate::options::Options;
+use crate::job::{Job, Setup};
 
-/// What the commands call the files and tools. The command line fills in what it finds on the machine.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct LinkPaths {
-    /// The file that holds the repaired text.
-    pub file: Option<String>,
-    /// The input file, where the repaired text went to no file. The commands then start by saving it.
-    pub unsaved_input: Option<String>,
-    /// libdevice's bitcode.
-    pub libdevice: Option<String>,
-    /// What follows the names of LLVM's tools, such as `-19`.
-    pub llvm_suffix: String,
-    /// Give the commands that build the output even where it needs no libdevice.
-    pub always: bool,
-    /// The GPU to build for, such as `sm_90`, in place of the one that the module names.
-    pub arch: Option<String>,
-}
-
-impl LinkPaths {
+impl Setup {
     pub(super) fn llvm_tool(&self, name: &str) -> Command {
         Command::new(format!("{name}{}", self.llvm_suffix))
     }
@@ -39,13 +22,13 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub fn new(options: &Options, build: &Build<'_>, extension: &str) -> Self {
+    pub fn new(job: &Job, build: &Build<'_>, extension: &str) -> Self {
         let existing = |path: &str| Self { path: as_operand(path), save: None };
-        match (&options.link.file, &options.link.unsaved_input) {
+        match (&job.setup.file, &job.setup.unsaved_input) {
             (Some(file), _) => existing(file),
             (None, Some(input)) if build.is_edited => {
                 let path = existing(input).beside(&format!("fixed.{extension}"));
-                Self { save: Some(invocation::ptxfix(options, input).args(["-o", &path])), path }
+                Self { save: Some(invocation::ptxfix(&job.options, input).args(["-o", &path])), path }
             }
             (None, Some(input)) => existing(input),
             (None, None) => existing(&format!("fixed.{extension}")),

@@ -4,9 +4,11 @@ use super::Command;
 use super::files::as_operand;
 use crate::options::{Language, Libdevice, Options};
 
-/// The shell line that repairs `file` with these options.
-pub fn command_line(options: &Options, file: &str) -> String {
-    ptxfix(options, file).to_string()
+impl Options {
+    /// The line for a POSIX shell that repairs `file` with these options.
+    pub fn command_line(&self, file: &str) -> String {
+        ptxfix(self, file).to_string()
+    }
 }
 
 pub(super) fn ptxfix(options: &Options, file: &str) -> Command {

@@ -1,6 +1,8 @@
 //! Cuts libdevice down to what is called, with nvcc's default precision. As a whole, it does not compile.
 
-use super::{Command, LinkPaths, TRIPLE};
+use super::Command;
+use crate::job::Setup;
+use crate::target::TRIPLE;
 
 /// libdevice asks `__nvvm_reflect("__CUDA_PREC_SQRT")` whether to be precise. llc answers 0, and before
 /// LLVM 22 has no flag to change that. This definition answers 1 to each `__CUDA_P…`, and passes
@@ -16,15 +18,15 @@ const PRECISE: &str = "declare i32 @llvm.nvvm.reflect(i8*) \
     }";
 
 /// Writes bitcode that exports just `functions`.
-pub(super) fn extract(paths: &LinkPaths, functions: &[&str], bitcode: &str) -> [Command; 2] {
+pub(super) fn extract(setup: &Setup, functions: &[&str], bitcode: &str) -> [Command; 2] {
     [
-        paths
+        setup
             .llvm_tool("llvm-link")
             .reading(PRECISE)
             .arg("--suppress-warnings")
-            .arg(paths.libdevice())
+            .arg(setup.libdevice())
             .args(["-", "-o", bitcode]),
-        paths
+        setup
             .llvm_tool("opt")
             .arg(format!("-mtriple={TRIPLE}"))
             .arg("-passes=internalize,globaldce,always-inline,instsimplify,globaldce")

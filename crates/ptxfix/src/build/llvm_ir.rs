@@ -1,26 +1,27 @@
 //! From LLVM IR: llvm-link where libdevice is called, then llc and ptxas.
 
 use super::files::Source;
-use super::{Build, Command, ExternVariable, LinkPaths, TRIPLE, libdevice};
-use crate::options::Options;
+use super::{Build, Command, ExternVariable, libdevice};
+use crate::job::{Job, Setup};
+use crate::target::TRIPLE;
 
-pub(crate) fn commands(options: &Options, build: &Build<'_>) -> Vec<Command> {
-    let (paths, source) = (&options.link, Source::new(options, build, "ll"));
+pub(super) fn commands(job: &Job, build: &Build<'_>) -> Vec<Command> {
+    let (setup, source) = (&job.setup, Source::new(job, build, "ll"));
     let mut commands = Vec::from_iter(source.save.clone());
     let mut module = source.path.clone();
     if !build.functions.is_empty() {
         let library = source.beside("libdevice.bc");
         module = source.beside("linked.bc");
-        commands.extend(libdevice::extract(paths, &build.functions, &library));
-        commands.push(link(paths, build, &source.path, &library).args(["-o", &module]));
+        commands.extend(libdevice::extract(setup, &build.functions, &library));
+        commands.push(link(setup, build, &source.path, &library).args(["-o", &module]));
     }
     let ptx = source.beside("linked.ptx");
-    commands.push(llc(paths, build).args([&module, "-o", &ptx]));
+    commands.push(llc(setup, build).args([&module, "-o", &ptx]));
     commands.push(
         Command::new("ptxas")
             .arg(format!("-arch={}", build.gpu))
-            .args(options.relocatable.then_some("-c"))
-            .args([&ptx, "-o", &source.beside(if options.relocatable { "o" } else { "cubin" })]),
+            .args(job.options.relocatable.then_some("-c"))
+            .args([&ptx, "-o", &source.beside(if job.options.relocatable { "o" } else { "cubin" })]),
     );
     commands
 }
@@ -31,9 +32,9 @@ pub(crate) fn commands(options: &Options, build: &Build<'_>) -> Vec<Command> {
 /// inline asm or the host may. Of an `--override` it keeps them all, and `--only-needed` and `--internalize`
 /// start at the second one. It drops an unused declaration either way, so the plain input that it insists
 /// on restates those.
-fn link(paths: &LinkPaths, build: &Build<'_>, module: &str, library: &str) -> Command {
+fn link(setup: &Setup, build: &Build<'_>, module: &str, library: &str) -> Command {
     let declarations: Vec<String> = build.asm_externs.iter().map(kept_declaration).collect();
-    paths
+    setup
         .llvm_tool("llvm-link")
         .reading(declarations.join(" "))
         .args(["--suppress-warnings", "--only-needed", "--internalize", "-"])
@@ -50,8 +51,8 @@ fn kept_declaration(variable: &ExternVariable) -> String {
     )
 }
 
-fn llc(paths: &LinkPaths, build: &Build<'_>) -> Command {
-    paths
+fn llc(setup: &Setup, build: &Build<'_>) -> Command {
+    setup
         .llvm_tool("llc")
         .arg(format!("-mtriple={}", build.triple.unwrap_or(TRIPLE)))
         .arg(format!("-mcpu={}", build.gpu))

@@ -5,59 +5,54 @@ mod files;
 mod invocation;
 mod libdevice;
 mod llvm_ir;
+mod needs;
 mod ptx;
 mod registers;
 
 pub use command::{Argument, Command};
-pub use files::LinkPaths;
-pub use invocation::command_line;
-pub(crate) use llvm_ir::commands as for_ir;
-pub(crate) use ptx::commands as for_ptx;
-pub(crate) use registers::LaunchBounds;
+pub(crate) use needs::{for_ir, for_ptx};
+use registers::LaunchBounds;
 
-use crate::options::Options;
-
-/// The triple of a module that names none of its own.
-const TRIPLE: &str = "nvptx64-nvidia-cuda";
+use crate::job::Job;
 
 /// What the commands depend on in the repaired module.
 #[derive(Default)]
-pub(crate) struct Build<'a> {
+struct Build<'a> {
     /// The GPU to build for, such as `sm_90a`.
-    pub gpu: String,
+    gpu: String,
     /// The libdevice functions that it calls.
-    pub functions: Vec<&'a str>,
+    functions: Vec<&'a str>,
     /// It differs from the input.
-    pub is_edited: bool,
+    is_edited: bool,
 
     /// In IR, the triple that it names, if llc has that target.
-    pub triple: Option<&'a str>,
+    triple: Option<&'a str>,
     /// In IR, the 75 of the PTX 7.5 that llc has to write, where llc's choice may be too old.
-    pub ptx: Option<u32>,
+    ptx: Option<u32>,
     /// In IR, it has full debug info.
-    pub has_debug_info: bool,
+    has_debug_info: bool,
     /// In IR, its data layout gives shared memory 32-bit pointers.
-    pub has_short_pointers: bool,
+    has_short_pointers: bool,
     /// In IR, the variables that it declares without a definition, and that only inline asm uses.
-    pub asm_externs: Vec<ExternVariable>,
+    asm_externs: Vec<ExternVariable>,
 
     /// In PTX, those of each kernel.
-    pub launch_bounds: Vec<LaunchBounds>,
+    launch_bounds: Vec<LaunchBounds>,
 }
 
-pub(crate) struct ExternVariable {
+struct ExternVariable {
     /// Its name in the output.
-    pub name: String,
-    pub address_space: u32,
-    pub alignment: Option<u32>,
+    name: String,
+    address_space: u32,
+    alignment: Option<u32>,
 }
 
 /// The GPU to build for, given the `80` of the `sm_80` that the module names.
-pub(crate) fn gpu(options: &Options, named: Option<&str>) -> String {
+fn gpu(job: &Job, named: Option<&str>) -> String {
     // ptxas 12 starts at sm_50, and 13 at sm_75.
-    let oldest = if options.cuda.is_some_and(|cuda| cuda.major < 13) { 50 } else { 75 };
+    let oldest = if job.options.cuda.is_some_and(|cuda| cuda.major < 13) { 50 } else { 75 };
     let named = named.filter(|name| name.bytes().all(|byte| byte.is_ascii_alphanumeric()));
-    match (&options.link.arch, named) {
+    match (&job.setup.arch, named) {
         (Some(chosen), _) => chosen.clone(),
         (None, Some(name)) if capability(name) >= oldest => format!("sm_{name}"),
         (None, Some(_)) => "sm_75".to_owned(),

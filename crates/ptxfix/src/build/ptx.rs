@@ -1,21 +1,22 @@
 //! From PTX: ptxas alone, or where libdevice is called, two objects and nvlink.
 
 use super::files::Source;
-use super::{Build, Command, TRIPLE, capability, libdevice, registers};
-use crate::options::Options;
+use super::{Build, Command, capability, libdevice, registers};
+use crate::job::Job;
+use crate::target::TRIPLE;
 
-pub(crate) fn commands(options: &Options, build: &Build<'_>) -> Vec<Command> {
-    let source = Source::new(options, build, "ptx");
+pub(super) fn commands(job: &Job, build: &Build<'_>) -> Vec<Command> {
+    let source = Source::new(job, build, "ptx");
     let mut commands = Vec::from_iter(source.save.clone());
     let arch = format!("-arch={}", build.gpu);
     if build.functions.is_empty() {
-        let result = source.beside(if options.relocatable { "o" } else { "cubin" });
-        let ptxas = Command::new("ptxas").arg(arch).args(options.relocatable.then_some("-c"));
+        let result = source.beside(if job.options.relocatable { "o" } else { "cubin" });
+        let ptxas = Command::new("ptxas").arg(arch).args(job.options.relocatable.then_some("-c"));
         commands.push(ptxas.args([&source.path, "-o", &result]));
         return commands;
     }
 
-    let library_ptx = compile_library(options, build, &source, &mut commands);
+    let library_ptx = compile_library(job, build, &source, &mut commands);
     let limit = registers::limit(&build.launch_bounds);
     let assemble = |ptx: &str, object: &str| {
         Command::new("ptxas")
@@ -24,32 +25,27 @@ pub(crate) fn commands(options: &Options, build: &Build<'_>) -> Vec<Command> {
             .args([ptx, "-o", object])
     };
     let (library, object) = (source.beside("libdevice.o"), source.beside("o"));
-    let result = source.beside(if options.relocatable { "linked.o" } else { "cubin" });
+    let result = source.beside(if job.options.relocatable { "linked.o" } else { "cubin" });
     commands.extend([
         assemble(&library_ptx, &library),
         assemble(&source.path, &object),
         Command::new("nvlink")
             .arg(&arch)
-            .args(options.relocatable.then_some("-r"))
+            .args(job.options.relocatable.then_some("-r"))
             .args([&object, &library, "-o", &result]),
     ]);
     commands
 }
 
 /// Adds the commands that take the functions in use to PTX, and gives that file.
-fn compile_library(
-    options: &Options,
-    build: &Build<'_>,
-    source: &Source,
-    commands: &mut Vec<Command>,
-) -> String {
+fn compile_library(job: &Job, build: &Build<'_>, source: &Source, commands: &mut Vec<Command>) -> String {
     let (bitcode, ptx) = (source.beside("libdevice.bc"), source.beside("libdevice.ptx"));
-    commands.extend(libdevice::extract(&options.link, &build.functions, &bitcode));
+    commands.extend(libdevice::extract(&job.setup, &build.functions, &bitcode));
     // Every llc knows sm_75, and ptxas builds that for any later GPU.
     let cpu = format!("-mcpu=sm_{}", capability(&build.gpu).min(75));
-    let llc = options.link.llvm_tool("llc").arg(format!("-mtriple={TRIPLE}"));
+    let llc = job.setup.llvm_tool("llc").arg(format!("-mtriple={TRIPLE}"));
     commands.push(llc.args([&cpu, "-mattr=+ptx70", &bitcode, "-o", &ptx]));
-    if !options.relocatable {
+    if !job.options.relocatable {
         return ptx;
     }
     // Another module may bring the same functions, and none of LLVM's tools makes a definition weak.

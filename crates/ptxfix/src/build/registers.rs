@@ -1,7 +1,7 @@
 //! How many registers a function may use. nvlink refuses one that has more than a kernel that calls it.
 
 /// What a kernel's header says about its registers.
-pub(crate) struct LaunchBounds {
+pub(super) struct LaunchBounds {
     /// The product of the dimensions in `.maxntid` or `.reqntid`.
     pub threads: Option<u32>,
     /// `.minnctapersm`

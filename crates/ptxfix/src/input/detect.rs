@@ -1,8 +1,8 @@
 //! Tells the language from the first line that could be in only one.
 
+use super::line::{self, trim};
 use crate::error::Error;
 use crate::options::Language;
-use crate::span::{Span, lines};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Guess {
@@ -24,6 +24,9 @@ pub(super) fn language(text: &[u8]) -> Result<Language, Error> {
         Some(Guess::Log) => {
             "This is an error message without the code. Give the LLVM IR or PTX that caused it."
         }
+        None if has_escaped_lines(text) => {
+            "This is code in a string, with `\\n` escapes for its line ends. Print the string, and give what that shows."
+        }
         None if text.trim_ascii().is_empty() => "The input is empty. Give LLVM IR or PTX.",
         None => {
             "This does not look like LLVM IR or PTX. If it is a small piece of either, choose the language yourself."
@@ -35,13 +38,13 @@ pub(super) fn language(text: &[u8]) -> Result<Language, Error> {
 pub(super) fn guess(text: &[u8]) -> Option<Guess> {
     let mut fallback = None;
     let mut in_comment = false;
-    for line in lines(text, Span::new(0, text.len())) {
-        let mut line = trim_start(line.of(text));
+    for line in line::all(text) {
+        let mut line = trim(line);
         while in_comment || line.starts_with(b"/*") {
             let close = memchr::memmem::find(line, b"*/");
             in_comment = close.is_none();
             let Some(close) = close else { break };
-            line = trim_start(&line[close + 2..]);
+            line = trim(&line[close + 2..]);
         }
         match guess_line(line).filter(|_| !in_comment) {
             Some(Guess::Log) => fallback = Some(Guess::Log),
@@ -53,13 +56,28 @@ pub(super) fn guess(text: &[u8]) -> Option<Guess> {
     fallback
 }
 
-/// Drops the indentation, whatever kind of space a web page made of it.
-fn trim_start(line: &[u8]) -> &[u8] {
-    &line[line.iter().take_while(|byte| byte.is_ascii_whitespace() || !byte.is_ascii()).count()..]
+fn has_escaped_lines(text: &[u8]) -> bool {
+    ["\\n.target ", "\\ndefine ", "\\ntarget "]
+        .iter()
+        .any(|sign| memchr::memmem::find(text, sign.as_bytes()).is_some())
+}
+
+/// The start of a line, without the colour codes, zero-width spaces and string quotes that hide its words.
+pub(super) fn plain(line: &[u8]) -> String {
+    let line = String::from_utf8_lossy(&line[..line.len().min(400)]).replace(['\u{200B}', '\u{FEFF}'], "");
+    let mut parts = line.split("\x1B[");
+    let first = parts.next().unwrap_or_default().to_owned();
+    let line = parts.fold(first, |done, part| done + part.split_once('m').map_or(part, |(_, rest)| rest));
+    let literal = line.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix("\\n\""));
+    literal.map(|inside| inside.replace("\\t", " ")).unwrap_or(line)
+}
+
+pub(super) fn is_log_line(line: &[u8]) -> bool {
+    guess_line(line) == Some(Guess::Log)
 }
 
 pub(super) fn guess_line(line: &[u8]) -> Option<Guess> {
-    let line = String::from_utf8_lossy(&line[..line.len().min(400)]);
+    let line = plain(line);
     let words: Vec<&str> = line.split_whitespace().collect();
     let code = words.split(|word| word.starts_with("//")).next().unwrap_or_default();
     if is_log(&words) {

@@ -1,76 +1,42 @@
-//! From the bytes that the user gave to text that a scanner can read.
-//!
-//! Whatever is not code (prose, fences, `>` marks, gaps) is blanked in a copy of the same length.
-//! Offsets therefore mean the same in both, and lines refer to what the user gave.
+//! Finds the module in what the user gave, and maps offsets back to that. It changes nothing.
 
 mod binary;
-mod census;
+mod block;
 mod detect;
+mod line;
+mod prefix;
+mod reading;
 mod spaces;
-mod wrapping;
+mod stretch;
+mod unwrap;
 
 use std::borrow::Cow;
 
-use crate::MAX_INPUT;
 use crate::error::Error;
-use crate::options::{Language, Options};
-use crate::rules::pasted_text;
-use crate::span::{Span, line_end};
 
-pub(crate) use census::Census;
-pub(crate) use wrapping::Wrapping;
+pub(crate) use reading::{Litter, Reading};
+pub(crate) use unwrap::{as_it_stands, unwrapped};
 
-const BOM: &[u8] = b"\xEF\xBB\xBF";
+/// The largest input that [`fix`](crate::fix) takes, in bytes.
+pub const MAX_INPUT: usize = 1 << 30;
 
-pub(crate) struct Source<'a> {
-    /// The input, in which edits are made.
-    pub given: Cow<'a, [u8]>,
-    blanked: Option<Vec<u8>>,
-    pub language: Language,
-    pub census: Census,
-    /// The input was UTF-16.
-    pub converted: bool,
-    pub bom: Option<Span>,
-    pub wrapping: Wrapping,
-    /// Characters in the code that look like a space, or like nothing, and are neither.
-    pub false_spaces: Vec<(Span, &'static str)>,
-    pub newline: &'static str,
+/// The input as text. Edits and positions refer to this.
+pub(crate) struct Given<'a> {
+    pub text: Cow<'a, [u8]>,
+    pub was_utf16: bool,
 }
 
-impl Source<'_> {
-    /// What the scanners read.
-    pub fn code(&self) -> &[u8] {
-        self.blanked.as_deref().unwrap_or(&self.given)
-    }
-}
-
-pub(crate) fn read<'a>(input: Cow<'a, [u8]>, options: &Options) -> Result<Source<'a>, Error> {
+pub(crate) fn decode(input: Cow<'_, [u8]>) -> Result<Given<'_>, Error> {
     if input.len() > MAX_INPUT {
         return Err(Error::new(
             "The input is larger than 1 GiB, which is the limit. Split the module, with llvm-split for IR.",
         ));
     }
-    let decoded = from_utf16(&input);
-    let converted = decoded.is_some();
-    let mut given = decoded.map_or(input, |text| Cow::Owned(text.into_bytes()));
-    binary::refuse(&given)?;
-
-    let bom = given.starts_with(BOM).then(|| Span::new(0, BOM.len()));
-    let census = Census::of(&given);
-    let wrapping = wrapping::find(&given, Span::new(bom.map_or(0, Span::end), given.len()), census);
-    let mut code = Cow::Borrowed(&given[..]);
-    blank(&mut code, bom.iter().chain(&wrapping.outside).chain(&wrapping.quote_marks).chain(&wrapping.gaps));
-    let language = options.language.map_or_else(|| detect::language(&code), Ok)?;
-    let mut false_spaces = if census.has_odd_bytes { spaces::find(&code, language) } else { Vec::new() };
-    blank(&mut code, false_spaces.iter().map(|(span, _)| span));
-    let mut blanked = if let Cow::Owned(blanked) = code { Some(blanked) } else { None };
-    if let Some(code) = blanked.as_mut().filter(|_| !options.skip.iter().any(|id| id == pasted_text::RULE)) {
-        spaces::move_out_of_words(&mut false_spaces, &mut given, code);
-    }
-
-    let crlf = given[..line_end(&given, wrapping.code.start())].ends_with(b"\r");
-    let newline = if crlf { "\r\n" } else { "\n" };
-    Ok(Source { given, blanked, language, census, converted, bom, wrapping, false_spaces, newline })
+    let given = match from_utf16(&input) {
+        Some(text) => Given { text: Cow::Owned(text.into_bytes()), was_utf16: true },
+        None => Given { text: input, was_utf16: false },
+    };
+    binary::refuse(&given.text).map(|()| given)
 }
 
 /// PowerShell's `>` writes UTF-16 with a byte order mark.
@@ -82,10 +48,4 @@ fn from_utf16(input: &[u8]) -> Option<String> {
         _ => return None,
     };
     Some(String::from_utf16_lossy(&units[1..].iter().copied().map(decode).collect::<Vec<_>>()))
-}
-
-fn blank<'a>(code: &mut Cow<'_, [u8]>, spans: impl Iterator<Item = &'a Span>) {
-    for span in spans {
-        code.to_mut()[span.range()].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
-    }
 }

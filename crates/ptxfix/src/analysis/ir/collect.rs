@@ -1,0 +1,210 @@
+//! Fills the tables from the statements.
+
+use ptxfix_syntax::Span;
+use ptxfix_syntax::ir::{self, Attribute, Owner, Statement, StatementKind, Type, ValueKind, lex};
+
+use super::module::{Asm, Function, Module, Site};
+use super::symbol::{Declaration, Kind, Linkage, Name, Reference, Role};
+use crate::analysis::{Flaw, SymbolId};
+
+pub(super) struct Collector<'a> {
+    pub module: Module<'a>,
+    /// The function whose body is being read.
+    pub function: Option<u32>,
+    /// Where the statement being read starts.
+    statement: u32,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        Self { module: Module { text, ..Module::default() }, function: None, statement: 0 }
+    }
+
+    pub fn statement(&mut self, statement: &Statement) {
+        let &Statement {
+            span,
+            ref kind,
+            ref errors,
+            ref globals,
+            ref comdats,
+            ref attributes,
+            has_opaque_pointer,
+        } = statement;
+        let (text, module) = (self.module.text, &mut self.module);
+        self.statement = span.start() as u32;
+        module.flaws.extend(Flaw::all(errors, span, matches!(kind, StatementKind::Unread)));
+        module.has_opaque_pointers |= has_opaque_pointer;
+        for &comdat in comdats {
+            module.comdats.entry(lex::decode(text, comdat)).or_default().push(comdat);
+        }
+        for attribute in attributes {
+            module.oldest_reader = module.oldest_reader.max(match attribute.name.of(text) {
+                b"range" | b"nofpclass" | b"initializes" => 19,
+                b"captures" => 22,
+                _ => 0,
+            });
+        }
+        match kind {
+            StatementKind::Instruction(instruction) => self.instruction(instruction, globals),
+            StatementKind::Function(header) => self.function(span, header, globals, attributes),
+            StatementKind::FunctionEnd => self.function = None,
+            StatementKind::Global(global) => self.global(span, global, globals),
+            StatementKind::Metadata(parts) => self.metadata(parts, globals),
+            StatementKind::Triple(triple) => module.triple = Some(*triple),
+            StatementKind::DataLayout(layout) => module.data_layout = Some(*layout),
+            StatementKind::ModuleAsm(text) => module.module_asm.push(*text),
+            StatementKind::AttributeGroup(name) => {
+                _ = module.attribute_groups.insert(name.of(text), attributes.clone())
+            }
+            StatementKind::UseListOrder => self.mention(globals, Role::UseListOrder),
+            StatementKind::Unread => self.mention(globals, Role::Unread),
+            StatementKind::TypeDefinition(_) | StatementKind::Label | StatementKind::Other => {
+                self.mention(globals, Role::Metadata)
+            }
+        }
+    }
+
+    fn intern(&mut self, token: Span) -> SymbolId {
+        self.module.intern(Name::of(self.module.text, token))
+    }
+
+    fn mention(&mut self, names: &[Span], role: Role) {
+        for &span in names {
+            let id = self.intern(span);
+            let reference =
+                Reference { span, role, function: self.function, statement: self.statement, is_copy: false };
+            self.module.symbols[id].references.push(reference);
+        }
+    }
+
+    fn declare(&mut self, declaration: Declaration) -> SymbolId {
+        let id = self.intern(declaration.name);
+        let known = &mut self.module.symbols[id].declaration;
+        // LLVM refuses a second declaration. Both still get the same name, and a definition wins.
+        let repeated = match known {
+            Some(first) if first.is_definition || !declaration.is_definition => Some(declaration),
+            _ => known.replace(declaration),
+        };
+        self.mention(repeated.map(|repeated| repeated.name).as_slice(), Role::Redeclaration);
+        id
+    }
+
+    fn instruction(&mut self, instruction: &ir::Instruction, globals: &[Span]) {
+        let callee = instruction.call.as_ref().map(|call| &call.callee);
+        for &span in globals {
+            self.mention(
+                &[span],
+                if callee.is_some_and(|callee| callee.span == span) { Role::Callee } else { Role::Operand },
+            );
+        }
+        if let Some(&ValueKind::Asm { text, constraints }) = callee.map(|callee| &callee.kind) {
+            self.module.inline_asm.push(Asm { text, constraints, function: self.function });
+        }
+        if let (b"alloca", Some(index)) = (instruction.opcode.of(self.module.text), self.function) {
+            self.module.functions[index as usize].has_alloca = true;
+        }
+        let is_wide = |of: &Type| matches!(of, Type::Value(scalar, _) if scalar.bits() > 64);
+        self.module.sites.push(Site {
+            statement: self.statement,
+            opcode: instruction.opcode,
+            function: self.function,
+            has_modifiers: !instruction.modifiers.is_empty(),
+            is_wide: instruction
+                .operands
+                .iter()
+                .map(|operand| &operand.of)
+                .chain(&instruction.of)
+                .any(is_wide),
+        });
+    }
+
+    fn function(&mut self, span: Span, header: &ir::Function, globals: &[Span], attributes: &[Attribute]) {
+        let text = self.module.text;
+        self.function = None;
+        let body = header.has_body.then_some(self.module.functions.len());
+        let keyword = lex::token(text, span.start()).span;
+        let declaration = declaration(text, Kind::Function, span, header.name, keyword, header.linkage);
+        let symbol = self.declare(Declaration { is_definition: header.has_body, body, ..declaration });
+        self.mention(globals, Role::Mention);
+        let convention = header.convention.map_or(&[][..], |span| span.of(text));
+        let number = convention.strip_prefix(b"cc").map(<[u8]>::trim_ascii);
+        self.module.symbols[symbol].is_kernel |= convention == b"ptx_kernel" || number == Some(b"71");
+        if header.has_body {
+            self.function = body.map(|index| index as u32);
+            self.module.functions.push(Function {
+                symbol,
+                parameters: header.signature.parameters.len() as u32,
+                returns_value: header.signature.result != Type::Void,
+                spir_kernel: header.convention.filter(|_| convention == b"spir_kernel"),
+                attributes: attributes.iter().filter(|found| found.owner == Owner::Whole).copied().collect(),
+                has_alloca: false,
+            });
+        }
+    }
+
+    fn global(&mut self, span: Span, global: &ir::Global, globals: &[Span]) {
+        let text = self.module.text;
+        self.function = None;
+        let is_list = matches!(
+            global.name.of(text),
+            b"@llvm.used" | b"@llvm.compiler.used" | b"@llvm.global.annotations"
+        );
+        self.mention(globals, if is_list { Role::Mention } else { Role::Initializer });
+        let kind =
+            if matches!(global.keyword.of(text), b"alias" | b"ifunc") { Kind::Alias } else { Kind::Variable };
+        self.declare(Declaration {
+            is_definition: global.value.is_some(),
+            is_thread_local: global.is_thread_local,
+            address_space: global.address_space,
+            is_metadata: global.section.is_some_and(|section| section.of(text) == b"llvm.metadata"),
+            has_debug_info: global.has_debug_info,
+            value: global.value.as_ref().map(|value| value.span),
+            ..declaration(text, kind, span, global.name, global.keyword, global.linkage)
+        });
+    }
+
+    fn metadata(&mut self, parts: &[Span], globals: &[Span]) {
+        let text = self.module.text;
+        self.module.has_full_debug_info |= parts.iter().any(|part| part.of(text) == b"FullDebug");
+        // `!{ptr @k, !"kernel", i32 1}` in `nvvm.annotations`.
+        let marks_kernel =
+            |pair: &[Span]| pair[0].of(text) == b"!\"kernel\"" && !pair[1].of(text).ends_with(b" 0");
+        if let Some(&subject) = globals.first().filter(|_| parts.windows(2).any(marks_kernel)) {
+            let id = self.intern(subject);
+            self.module.symbols[id].is_kernel = true;
+        }
+        self.mention(globals, Role::Metadata);
+    }
+}
+
+fn declaration(
+    text: &[u8],
+    kind: Kind,
+    span: Span,
+    name: Span,
+    keyword: Span,
+    word: Option<Span>,
+) -> Declaration {
+    let linkage = match word.map_or(&[][..], |word| word.of(text)) {
+        b"private" | b"internal" => Linkage::Local,
+        b"linkonce" | b"linkonce_odr" => Linkage::LinkOnce,
+        b"weak" | b"weak_odr" | b"common" => Linkage::Weak,
+        b"available_externally" => Linkage::AvailableExternally,
+        _ => Linkage::External,
+    };
+    Declaration {
+        kind,
+        linkage,
+        is_definition: false,
+        name,
+        span,
+        body: None,
+        keyword,
+        linkage_word: word.filter(|_| linkage != Linkage::External),
+        value: None,
+        is_thread_local: false,
+        address_space: 0,
+        is_metadata: false,
+        has_debug_info: false,
+    }
+}

@@ -1,0 +1,149 @@
+//! Joins the tables of a later part of a module to those of the text above it.
+
+use ptxfix_syntax::ir::Parser;
+use ptxfix_syntax::{Problem, Span};
+
+use super::collect::Collector;
+use super::module::{Asm, Function, Module, Site};
+use super::symbol::{Declaration, Reference};
+use crate::analysis::SymbolId;
+use crate::analysis::parts::{self, Reader};
+
+impl<'a> Module<'a> {
+    pub fn read(text: &'a [u8]) -> Self {
+        let module = parts::read::<Part<'a>>(text).collector.module;
+        let has_settings = module.triple.is_some() || module.data_layout.is_some();
+        let is_fragment =
+            !has_settings && module.flaws.iter().any(|flaw| flaw.error.problem == Problem::OutsideFunction);
+        Self { is_fragment, ..module }
+    }
+}
+
+struct Part<'a> {
+    parser: Parser<'a>,
+    collector: Collector<'a>,
+}
+
+impl<'a> Reader<'a> for Part<'a> {
+    fn new(text: &'a [u8], stretch: Span) -> Self {
+        Self {
+            parser: Parser::starting_at(&text[..stretch.end()], stretch.start()),
+            collector: Collector::new(text),
+        }
+    }
+
+    fn read_to(&mut self, end: usize) -> bool {
+        while self.parser.offset() < end
+            && let Some(statement) = self.parser.next()
+        {
+            self.collector.statement(&statement);
+        }
+        self.parser.offset() == end
+            && self.collector.module.flaws.is_empty()
+            && self.collector.function.is_none()
+    }
+
+    fn join(&mut self, later: Self, end: usize) {
+        let (own, later) = (&self.collector.module, later.collector.module);
+        let is_declared_here =
+            |name| own.by_name.get(name).is_some_and(|&id| own.symbols[id].declaration.is_some());
+        if later.flaws.is_empty() && !later.declarations().any(|(symbol, _)| is_declared_here(&symbol.name)) {
+            self.parser = Parser::starting_at(later.text, end);
+            self.collector.module.append(later);
+        }
+    }
+}
+
+impl<'a> Module<'a> {
+    fn append(&mut self, later: Self) {
+        let functions = self.functions.len();
+        let in_function = |function: Option<u32>| function.map(|index| index + functions as u32);
+        let mut ids: Vec<SymbolId> = Vec::with_capacity(later.symbols.len());
+        for symbol in later.symbols {
+            let id = *ids.push_mut(self.intern(symbol.name));
+            let own = &mut self.symbols[id];
+            if let Some(declaration) = symbol.declaration {
+                own.declaration = Some(Declaration {
+                    body: declaration.body.map(|index| index + functions),
+                    ..declaration
+                });
+            }
+            own.references.extend(
+                symbol
+                    .references
+                    .iter()
+                    .map(|&found| Reference { function: in_function(found.function), ..found }),
+            );
+            own.is_kernel |= symbol.is_kernel;
+        }
+        self.functions
+            .extend(later.functions.into_iter().map(|found| Function { symbol: ids[found.symbol], ..found }));
+        self.sites.extend(
+            later.sites.into_iter().map(|found| Site { function: in_function(found.function), ..found }),
+        );
+        self.inline_asm.extend(
+            later.inline_asm.into_iter().map(|found| Asm { function: in_function(found.function), ..found }),
+        );
+        later
+            .comdats
+            .into_iter()
+            .for_each(|(name, places)| self.comdats.entry(name).or_default().extend(places));
+        self.module_asm.extend(later.module_asm);
+        self.attribute_groups.extend(later.attribute_groups);
+        self.triple = later.triple.or(self.triple);
+        self.data_layout = later.data_layout.or(self.data_layout);
+        self.oldest_reader = later.oldest_reader.max(self.oldest_reader);
+        self.has_opaque_pointers |= later.has_opaque_pointers;
+        self.has_full_debug_info |= later.has_full_debug_info;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tables(module: &Module<'_>) -> Vec<String> {
+        let mut rows = vec![format!(
+            "{:?}",
+            (module.flaws.len(), module.has_opaque_pointers, module.attribute_groups.len())
+        )];
+        for symbol in &module.symbols {
+            let references =
+                Vec::from_iter(symbol.references.iter().map(|found| (found.span, found.function)));
+            let body = symbol.declaration.as_ref().map(|found| (found.span, found.body));
+            rows.push(format!("{:?}", (&symbol.name, symbol.is_kernel, body, references)));
+        }
+        rows.extend(module.functions.iter().map(|found| found.symbol.to_string()));
+        rows.extend(module.sites.iter().map(|found| format!("{:?}", (found.opcode, found.function))));
+        rows.extend(module.inline_asm.iter().map(|found| format!("{:?}", (found.text, found.function))));
+        rows
+    }
+
+    #[test]
+    fn the_tables_do_not_depend_on_the_number_of_parts() {
+        let function = |name: &str, body: &str| {
+            format!(
+                "define void @{name}() {{\n  call void @last()\n  call void asm \"\", \"\"()\n  {body}\n  ret void\n}}\n"
+            )
+        };
+        let end = "attributes #0 = { nounwind }\n!0 = !{ptr @one, !\"kernel\", i32 1}\n";
+        for (name, body) in [
+            ("three", "store i8 0, ptr @g"),
+            ("one", ""),
+            ("three", "store"),
+            ("three", "call void asm \"\n}\n\", \"\"()"),
+        ] {
+            let text = [
+                "@g = global i8 0\n",
+                &function("one", ""),
+                &function("two", ""),
+                &function(name, body),
+                &function("last", ""),
+                end,
+            ]
+            .concat();
+            let read = |count| tables(&parts::read_in::<Part<'_>>(text.as_bytes(), count).collector.module);
+            (2..8).for_each(|count| assert_eq!(read(count), read(1), "{count} parts of\n{text}"));
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! LLVM IR as a table of symbols and their mentions. Instructions are parsed again where a rule needs them.
+
+mod call;
+mod collect;
+mod join;
+mod module;
+mod symbol;
+
+pub(crate) use call::Call;
+pub(crate) use module::*;
+pub(crate) use symbol::*;

@@ -1,0 +1,225 @@
+//! What is known about a module of LLVM IR.
+
+use std::borrow::Cow;
+
+use ptxfix_syntax::Span;
+use ptxfix_syntax::ir::{Attribute, Global, Instruction, Parser, Statement, StatementKind, lex};
+use rustc_hash::FxHashMap;
+
+use super::symbol::{Declaration, Kind, Name, Symbol};
+use crate::analysis::namer::Namer;
+use crate::analysis::{Flaw, SymbolId};
+use crate::target::names::clean;
+use crate::target::{Llc, architecture};
+
+#[derive(Default)]
+pub(crate) struct Module<'a> {
+    pub text: &'a [u8],
+    pub flaws: Vec<Flaw>,
+    pub symbols: Vec<Symbol<'a>>,
+    pub by_name: FxHashMap<Name<'a>, SymbolId>,
+    /// The functions that have a body.
+    pub functions: Vec<Function>,
+    /// Every instruction.
+    pub sites: Vec<Site>,
+    /// Every `$name` token, by decoded name.
+    pub comdats: FxHashMap<Cow<'a, [u8]>, Vec<Span>>,
+    /// What stands between the quotes of each `module asm`.
+    pub module_asm: Vec<Span>,
+    pub inline_asm: Vec<Asm>,
+    /// What stands between the quotes of `target triple`.
+    pub triple: Option<Span>,
+    /// The triple is being changed to NVPTX's.
+    pub is_retargeted: bool,
+    /// What stands between the quotes of `target datalayout`.
+    pub data_layout: Option<Span>,
+    /// Each `attributes #N = { ... }`, by its `#N`.
+    pub attribute_groups: FxHashMap<&'a [u8], Vec<Attribute>>,
+    /// It spells `ptr`, so LLVM 14 cannot read it.
+    pub has_opaque_pointers: bool,
+    /// The oldest measured release that reads all the attributes that it spells, or 0.
+    pub oldest_reader: u32,
+    pub has_full_debug_info: bool,
+    /// It is a piece of a module, with instructions outside any function.
+    pub is_fragment: bool,
+}
+
+pub(crate) struct Function {
+    pub symbol: SymbolId,
+    pub parameters: u32,
+    pub returns_value: bool,
+    /// Its `spir_kernel`.
+    pub spir_kernel: Option<Span>,
+    /// Its own, and the names of its groups.
+    pub attributes: Vec<Attribute>,
+    pub has_alloca: bool,
+}
+
+/// Enough of an instruction to tell whether it is worth parsing again.
+pub(crate) struct Site {
+    /// Where it starts.
+    pub statement: u32,
+    pub opcode: Span,
+    /// The index in [`Module::functions`].
+    pub function: Option<u32>,
+    /// It has a flag, a predicate or an ordering.
+    pub has_modifiers: bool,
+    /// It has a scalar type of more than 64 bits.
+    pub is_wide: bool,
+}
+
+pub(crate) struct Asm {
+    /// What stands between the quotes, as in the next.
+    pub text: Span,
+    pub constraints: Span,
+    pub function: Option<u32>,
+}
+
+impl<'a> Module<'a> {
+    pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
+        let by_name: &FxHashMap<Name<'_>, SymbolId> = &self.by_name;
+        by_name.get(&Name::Text(Cow::Borrowed(name))).copied()
+    }
+
+    pub(super) fn intern(&mut self, name: Name<'a>) -> SymbolId {
+        *self.by_name.entry(name).or_insert_with_key(|name| {
+            self.symbols.push(Symbol {
+                name: name.clone(),
+                declaration: None,
+                references: Vec::new(),
+                is_kernel: false,
+            });
+            self.symbols.len() - 1
+        })
+    }
+
+    pub fn statement_at(&self, start: u32) -> Option<Statement> {
+        Parser::starting_at(self.text, start as usize).next()
+    }
+
+    /// A variable's or an alias's declaration, in full.
+    pub fn global(&self, declaration: &Declaration) -> Option<Box<Global>> {
+        match self.statement_at(declaration.span.start() as u32)?.kind {
+            StatementKind::Global(global) => Some(global),
+            _ => None,
+        }
+    }
+
+    /// Parses each instruction that is wanted, given its opcode and its site.
+    pub fn instructions(
+        &self,
+        is_wanted: impl Fn(&[u8], &Site) -> bool,
+    ) -> impl Iterator<Item = (&Site, Instruction)> {
+        let wanted = self.sites.iter().filter(move |site| is_wanted(site.opcode.of(self.text), site));
+        wanted.filter_map(|site| match self.statement_at(site.statement)?.kind {
+            StatementKind::Instruction(instruction) => Some((site, instruction)),
+            _ => None,
+        })
+    }
+
+    pub fn targets_nvptx(&self) -> bool {
+        self.is_retargeted || self.triple.is_some_and(|triple| triple.of(self.text).starts_with(b"nvptx"))
+    }
+
+    /// Those of the releases that can read this text at all.
+    pub fn readers(&self, llc: Llc) -> Llc {
+        llc.from(self.oldest_reader.max(if self.has_opaque_pointers { 16 } else { 14 }))
+    }
+
+    /// Some attributes, with each group's members in its place.
+    pub fn expanded<'s>(&'s self, attributes: &'s [Attribute]) -> impl Iterator<Item = &'s Attribute> {
+        attributes.iter().flat_map(|attribute| {
+            let group = self.attribute_groups.get(attribute.name.of(self.text));
+            group.map_or(std::slice::from_ref(attribute), Vec::as_slice)
+        })
+    }
+
+    /// The value of a function's attribute, which is empty for a word. A string's name has its quotes.
+    pub fn attribute(&self, function: &Function, name: &str) -> Option<&'a [u8]> {
+        let found =
+            self.expanded(&function.attributes).find(|found| found.name.of(self.text) == name.as_bytes())?;
+        Some(found.value.unwrap_or_default().of(self.text))
+    }
+
+    /// The values that any function or group gives an attribute.
+    fn attribute_values(&self, name: &'static str) -> impl Iterator<Item = &'a str> {
+        let own = self.functions.iter().map(|function| &function.attributes);
+        let all = self.attribute_groups.values().chain(own).flatten();
+        all.filter(move |found| found.name.of(self.text) == name.as_bytes())
+            .filter_map(|found| str::from_utf8(found.value?.of(self.text)).ok())
+    }
+
+    /// The `80` of the newest `sm_80` that a function asks for.
+    pub fn architecture(&self) -> Option<&'a str> {
+        let named = self.attribute_values("\"target-cpu\"").filter_map(|cpu| cpu.strip_prefix("sm_"));
+        named.max_by_key(|arch| (architecture(arch.as_bytes()), *arch))
+    }
+
+    /// The 75 of the newest `+ptx75` that a function asks for.
+    pub fn ptx_version(&self) -> Option<u32> {
+        let features = self.attribute_values("\"target-features\"").flat_map(|list| list.split(','));
+        features.filter_map(|feature| feature.strip_prefix("+ptx")?.parse().ok()).max()
+    }
+
+    /// The name and the place of each use of a symbol whose name starts thus.
+    pub fn uses_of(&self, prefix: &'static str) -> impl Iterator<Item = (&[u8], Span)> {
+        let named = self.symbols.iter().filter_map(move |symbol| {
+            Some((symbol.text().filter(|name| name.starts_with(prefix.as_bytes()))?, symbol))
+        });
+        named.flat_map(|(name, symbol)| symbol.uses().map(move |found| (name, found.span)))
+    }
+
+    /// Each symbol that has a declaration, with it.
+    pub fn declarations(&self) -> impl Iterator<Item = (&Symbol<'a>, &Declaration)> {
+        self.symbols.iter().filter_map(|symbol| Some((symbol, symbol.declaration.as_ref()?)))
+    }
+
+    /// Forgets some symbols. The others get new ids.
+    pub fn remove(&mut self, is_gone: &[bool]) {
+        let mut kept = 0;
+        let mut ids = Vec::new();
+        for &is_gone in is_gone {
+            ids.push(kept);
+            kept += usize::from(!is_gone);
+        }
+        let mut is_gone = is_gone.iter();
+        self.symbols.retain(|_| is_gone.next() == Some(&false));
+        self.functions.iter_mut().for_each(|function| function.symbol = ids[function.symbol]);
+        self.by_name =
+            self.symbols.iter().enumerate().map(|(id, symbol)| (symbol.name.clone(), id)).collect();
+    }
+
+    /// The symbol that an `@name` token stands for.
+    pub fn named_by(&self, token: Span) -> Option<SymbolId> {
+        let is_name = self.text[token.start()] == b'@' && lex::token(self.text, token.start()).span == token;
+        is_name.then(|| self.by_name.get(&Name::of(self.text, token)).copied())?
+    }
+
+    /// A namer that knows the module's names.
+    pub fn namer(&self) -> Namer {
+        let mut namer = Namer::default();
+        let names =
+            self.symbols.iter().filter_map(Symbol::printed).chain(self.comdats.keys().map(|name| &name[..]));
+        names.for_each(|name| namer.reserve(name, None));
+        namer
+    }
+
+    /// Sorts symbols as LLVM visits them: variables, then functions, each in the module's order.
+    pub fn sort_as_llvm(&self, ids: &mut [SymbolId]) {
+        ids.sort_by_cached_key(|&id| (self.symbols[id].kind(), self.symbols[id].span()));
+    }
+
+    /// The names that llc would give the local symbols that it cleans. Inline asm may rely on them.
+    pub fn names_from_llc(&self) -> Vec<(SymbolId, String)> {
+        let is_cleaned = |symbol: &Symbol<'_>| {
+            symbol.is_local()
+                && symbol.kind() != Kind::Alias
+                && symbol.text().is_some_and(|name| clean(name).as_bytes() != name)
+        };
+        let mut ids: Vec<SymbolId> =
+            (0..self.symbols.len()).filter(|&id| is_cleaned(&self.symbols[id])).collect();
+        self.sort_as_llvm(&mut ids);
+        let mut namer = self.namer();
+        ids.into_iter().map(|id| (id, namer.pick(&clean(&self.symbols[id].shown()), None))).collect()
+    }
+}

@@ -1,0 +1,179 @@
+//! Binds each name in an operand to its declaration, and records where that is in doubt.
+
+use ptxfix_syntax::Span;
+use ptxfix_syntax::ptx::Space;
+use ptxfix_syntax::ptx::lex::{self, Selector};
+
+use super::binder::Binder;
+use super::fit::{Demand, Position, is_builtin};
+use super::module::{Conflict, Meaning, Module, Role, Undeclared, Use};
+use super::symbol::{Kind, Symbol};
+use crate::analysis::SymbolId;
+use crate::target::names::split_parameter;
+
+/// One way to read an operand.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    meaning: Meaning,
+    /// The name, or the stem of a range's member.
+    span: Span,
+    selector: Option<Selector>,
+}
+
+impl Binder<'_> {
+    /// Binds a name, and gives the symbol that it means.
+    pub(super) fn bind(&mut self, name: Span, position: Position) -> Option<SymbolId> {
+        let text = self.module.text;
+        self.readings.clear();
+        self.add_readings(name, None);
+        // Beside a declared `a.x`, the element of `a` is an operand too.
+        if let Some(dot) = name.of(text).iter().rposition(|&byte| byte == b'.').map(|dot| name.start() + dot)
+            && let Some(selector) = lex::selector(&text[dot + 1..name.end()])
+            && let Some(end) = (name.start()..=dot).find(|&end| lex::trivia(text, end) == dot)
+        {
+            self.add_readings(Span::new(name.start(), end), Some(selector));
+        }
+        let reading = match self.readings[..] {
+            [] => {
+                self.module.undeclared.push(Undeclared { span: name, role: position.role, asm: self.asm });
+                return None;
+            }
+            [only] => only,
+            _ => {
+                let choice = Choice {
+                    module: &self.module,
+                    readings: &self.readings,
+                    at: name,
+                    position,
+                    asm: self.asm,
+                };
+                let (reading, mut conflicts) = choice.make();
+                self.module.conflicts.append(&mut conflicts);
+                reading
+            }
+        };
+        match reading.meaning {
+            Meaning::Symbol(id) => {
+                self.record(reading.span, id, position.role);
+                Some(id)
+            }
+            Meaning::Builtin => {
+                if text[name.start()] == b'%' {
+                    self.feature(reading.span);
+                }
+                None
+            }
+        }
+    }
+
+    pub(super) fn record(&mut self, span: Span, id: SymbolId, role: Role) {
+        if self.module.symbols[id].tracked {
+            self.module.uses.push(Use::new(span, id, role, self.asm));
+        }
+    }
+
+    #[inline(always)]
+    fn add_readings(&mut self, name: Span, selector: Option<Selector>) {
+        let (spelling, symbols) = (name.of(self.module.text), &self.module.symbols);
+        for (id, length) in self.scopes.lookup(symbols, spelling) {
+            if selector.is_none() || symbols[id].is_register() {
+                let span = Span::new(name.start(), name.start() + length);
+                self.readings.push(Reading { meaning: Meaning::Symbol(id), span, selector });
+            }
+        }
+        if (self.readings.is_empty() || self.has_builtin_name) && is_builtin(spelling) {
+            self.readings.push(Reading { meaning: Meaning::Builtin, span: name, selector });
+        }
+    }
+}
+
+/// A name with several readings. The first is the one that ptxas would take.
+struct Choice<'c> {
+    module: &'c Module<'c>,
+    readings: &'c [Reading],
+    at: Span,
+    position: Position,
+    asm: Option<u32>,
+}
+
+impl<'c> Choice<'c> {
+    fn symbol(&self, reading: &Reading) -> Option<&'c Symbol<'c>> {
+        match reading.meaning {
+            Meaning::Symbol(id) => Some(&self.module.symbols[id]),
+            Meaning::Builtin => None,
+        }
+    }
+
+    /// Whether one block declares both.
+    fn are_twins(&self, one: &Reading, other: &Reading) -> bool {
+        self.symbol(one).map(|found| found.scope) == self.symbol(other).map(|found| found.scope)
+    }
+
+    fn make(&self) -> (Reading, Vec<Conflict>) {
+        let module = self.module;
+        let demand = Demand::new(module, self.position, self.at.end(), self.asm.is_some());
+        let mut fitting = self.readings.to_vec();
+        fitting.retain(|reading| match self.symbol(reading) {
+            Some(symbol) => demand.admits(symbol.kind, reading.selector),
+            None => demand.admits_builtin(reading.span.of(module.text), reading.selector),
+        });
+        let Some(&first) = fitting.first() else { return (self.readings[0], Vec::new()) };
+        let settled = self.among_twins(&fitting, &demand);
+        let chosen = settled.unwrap_or(first);
+
+        let mut conflicts = Vec::new();
+        for skipped in self.readings.iter().take_while(|reading| reading.meaning != chosen.meaning) {
+            if let Meaning::Symbol(hider) = skipped.meaning
+                && !self.are_twins(skipped, &chosen)
+                && skipped.selector == chosen.selector
+            {
+                conflicts.push(Conflict::Hidden { hider, meant: chosen.meaning });
+            }
+        }
+        let is_rival = |rival: &&Reading| {
+            rival.meaning != chosen.meaning && !(settled.is_some() && self.are_twins(rival, &chosen))
+        };
+        conflicts.extend(fitting.iter().find(is_rival).and_then(|rival| self.conflict(&chosen, rival)));
+        (chosen, conflicts)
+    }
+
+    /// Of one block's duplicates, inline asm means its own, and `ld.param` means the parameter.
+    fn among_twins(&self, fitting: &[Reading], demand: &Demand<'_>) -> Option<Reading> {
+        let twins = || fitting.iter().filter(|twin| self.are_twins(twin, &fitting[0]));
+        let only = |is_meant: &dyn Fn(&Symbol<'_>) -> bool| {
+            let mut meant = twins().filter(|twin| self.symbol(twin).is_some_and(is_meant));
+            meant.next().filter(|_| meant.next().is_none()).copied()
+        };
+        let all_in_asm = twins().all(|twin| self.symbol(twin).is_some_and(|twin| twin.asm.is_some()));
+        only(&|twin| all_in_asm && twin.asm == self.asm)
+            .or_else(|| only(&|twin| demand.reads_parameter() && twin.kind == Kind::Variable(Space::Param)))
+    }
+
+    /// What it means that a second reading fits too.
+    fn conflict(&self, chosen: &Reading, rival: &Reading) -> Option<Conflict> {
+        let Meaning::Symbol(id) = chosen.meaning else { return None };
+        let (at, hider) = (self.at, &self.module.symbols[id]);
+        if self.are_twins(rival, chosen)
+            || rival.selector != chosen.selector
+            || rival.meaning == Meaning::Builtin && hider.fault.is_some()
+        {
+            return Some(Conflict::Ambiguous { at, one: id, other: rival.meaning });
+        }
+        let is_captured = match (hider.kind, self.symbol(rival).filter(|outer| outer.is_register())) {
+            // One register over another is plain scoping, unless llc chose the outer one's name.
+            (Kind::Register(_), Some(outer)) => {
+                hider.asm.is_some()
+                    && outer.asm.is_none()
+                    && outer.range.is_some()
+                    && !at.of(self.module.text).ends_with(&[outer.name, b"0"].concat())
+            }
+            (Kind::Register(_), None) => true,
+            // So is a parameter over a global, with the same exception.
+            _ => {
+                self.position.role == Role::Source
+                    && (split_parameter(hider.name).is_some() || hider.name.starts_with(b"__local_depot"))
+            }
+        };
+        is_captured.then_some(Conflict::Captured { at, hider: id, hidden: rival.meaning })
+    }
+}

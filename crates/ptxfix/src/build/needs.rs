@@ -1,0 +1,99 @@
+//! Reads from the repaired module what its commands depend on, and whether it needs any.
+
+use ptxfix_syntax::Span;
+
+use super::{Build, Command, ExternVariable, LaunchBounds, gpu, llvm_ir, ptx};
+use crate::analysis::{self, SymbolId, ir};
+use crate::options::Options;
+use crate::report::Provider;
+use crate::rules::{External, IrPass, PtxPass};
+use crate::target::features::Version;
+use crate::target::newest_ptx_of;
+use crate::text::lossy;
+
+fn libdevice_functions(externals: &[External]) -> Vec<&str> {
+    externals
+        .iter()
+        .filter(|found| found.provider == Provider::Libdevice)
+        .map(|found| &found.name[..])
+        .collect()
+}
+
+pub(crate) fn for_ptx(pass: &PtxPass<'_, '_>) -> Vec<Command> {
+    let (job, module, functions) = (pass.cx.job, pass.module, libdevice_functions(&pass.externals));
+    if functions.is_empty() && !job.setup.always {
+        return Vec::new();
+    }
+    let named = pass.target.and_then(|target| str::from_utf8(target.of(module.text)).ok()?.split_once('_'));
+    let kernels =
+        module.prototypes.iter().filter(|found| found.kind == analysis::ptx::Kind::Kernel && found.has_body);
+    let build = Build {
+        gpu: gpu(job, named.map(|(_, name)| name)),
+        functions,
+        is_edited: pass.out.has_edits(),
+        launch_bounds: kernels.map(|kernel| launch_bounds(module.text, kernel)).collect(),
+        ..Build::default()
+    };
+    ptx::commands(job, &build)
+}
+
+fn launch_bounds(text: &[u8], kernel: &analysis::ptx::Prototype) -> LaunchBounds {
+    let product = |name: &str| {
+        kernel.directive(text, name)?.values.iter().try_fold(1_u32, |all, &one| all.checked_mul(one))
+    };
+    LaunchBounds {
+        threads: product(".reqntid").or_else(|| product(".maxntid")),
+        blocks: product(".minnctapersm").or_else(|| product(".maxnctapersm")),
+        registers: product(".maxnreg"),
+    }
+}
+
+pub(crate) fn for_ir(pass: &IrPass<'_, '_>) -> Vec<Command> {
+    let (job, module, functions) = (pass.cx.job, pass.module, libdevice_functions(&pass.externals));
+    let own =
+        |span: Option<Span>| str::from_utf8(span.filter(|_| !module.is_retargeted)?.of(module.text)).ok();
+    let has_short_pointers =
+        own(module.data_layout).is_some_and(|layout| layout.split('-').any(|part| part.starts_with("p3:32")));
+    if functions.is_empty() && !job.setup.always && !has_short_pointers && !pass.out.needs_commands {
+        return Vec::new();
+    }
+    let gpu = gpu(job, module.architecture());
+    let in_asm = (0..module.symbols.len()).filter(|id| pass.asm.mentions.contains_key(id));
+    let build = Build {
+        ptx: ptx_version(&job.options, module, pass.needed_ptx, &gpu),
+        gpu,
+        functions,
+        is_edited: pass.out.has_edits(),
+        triple: own(module.triple)
+            .filter(|triple| !(triple.is_empty() || triple.starts_with("spir") || triple.starts_with("un"))),
+        has_debug_info: module.has_full_debug_info,
+        has_short_pointers,
+        asm_externs: in_asm.filter_map(|id| unused_extern(pass, id)).collect(),
+        ..Build::default()
+    };
+    llvm_ir::commands(job, &build)
+}
+
+/// The version that the module asks for or needs, as far as the tools have it, unless the GPU needs a newer one.
+fn ptx_version(options: &Options, module: &ir::Module<'_>, needed: Option<u32>, gpu: &str) -> Option<u32> {
+    let number = |Version(major, minor)| major * 10 + minor;
+    let wanted = module.ptx_version().max(needed).max(module.has_full_debug_info.then_some(75))?;
+    let read = options.cuda.and_then(Version::read_by).map(number);
+    let version = options.llvm.map(newest_ptx_of).into_iter().chain(read).fold(wanted, u32::min);
+    (version >= number(Version::of_target(gpu.as_bytes())?)).then_some(version)
+}
+
+/// A variable that the module declares, and that its IR does not use.
+fn unused_extern(pass: &IrPass<'_, '_>, id: SymbolId) -> Option<ExternVariable> {
+    let symbol = &pass.module.symbols[id];
+    let declaration = symbol.declaration.as_ref()?;
+    let is_used = symbol.references.iter().any(|found| found.role != ir::Role::Metadata);
+    if declaration.kind != ir::Kind::Variable || declaration.is_definition || is_used {
+        return None;
+    }
+    Some(ExternVariable {
+        name: pass.plan.names.get(&id).cloned().or(symbol.printed().map(lossy))?,
+        address_space: declaration.address_space,
+        alignment: pass.module.global(declaration)?.alignment,
+    })
+}

@@ -1,0 +1,13 @@
+//! Sends calls in IR to another function, through a wrapper where the two differ.
+
+mod compute;
+mod correction;
+mod fit;
+mod redirect;
+mod site;
+mod writer;
+
+pub(crate) use fit::Fit;
+pub(crate) use redirect::{Redirects, Route};
+pub(crate) use site::Site;
+pub(crate) use writer::{Dialect, Value, Wrapper, Writer};

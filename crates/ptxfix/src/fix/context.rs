@@ -1,0 +1,79 @@
+//! What a rule reads besides the module.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::finding::RuleId;
+use crate::analysis::ptx;
+use crate::input::Reading;
+use crate::job::Job;
+use crate::options::Options;
+use crate::report::Severity;
+use crate::target::Llc;
+
+pub(crate) struct Context<'a> {
+    pub job: &'a Job,
+    pub options: &'a Options,
+    pub llc: Llc,
+    pub reading: &'a Reading<'a>,
+    /// What ends a line of added text.
+    pub newline: &'static str,
+    /// The text has gaps, so what it lacks proves nothing.
+    pub is_excerpt: bool,
+    pub siblings: &'a Siblings,
+}
+
+/// What the other modules of the program have settled.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Siblings {
+    /// Some are repaired in this call.
+    pub exist: bool,
+    /// The new name of each exported symbol that has one.
+    pub renames: FxHashMap<Vec<u8>, String>,
+    /// Further names that nothing may be renamed to.
+    pub taken: Vec<Vec<u8>>,
+    /// The functions that one of them defines and exports.
+    pub defined: FxHashSet<Vec<u8>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(job: &'a Job, reading: &'a Reading<'a>, siblings: &'a Siblings) -> Self {
+        Self {
+            job,
+            options: &job.options,
+            llc: Llc::new(job.options.llvm),
+            reading,
+            newline: reading.newline(),
+            is_excerpt: !reading.gaps().is_empty(),
+            siblings,
+        }
+    }
+
+    pub fn runs(&self, rule: RuleId) -> bool {
+        !self.options.skip.iter().any(|id| id == rule)
+    }
+
+    /// Whether PTX is a whole module, so that what it lacks is missing.
+    pub fn is_whole(&self, module: &ptx::Module<'_>) -> bool {
+        !self.is_excerpt && !module.is_fragment()
+    }
+
+    /// Whether the toolkit may be older than a release.
+    pub fn cuda_may_predate(&self, major: u32, minor: u32) -> bool {
+        self.options.cuda.is_none_or(|cuda| (cuda.major, cuda.minor) < (major, minor))
+    }
+
+    /// How bad it is that nothing defines a function. With `ptxas -c`, the link may yet.
+    pub fn severity_of_extern(&self) -> Severity {
+        Severity::of_edit(!self.options.relocatable)
+    }
+
+    /// `llc`, with its release if the user has named one.
+    pub fn llc_name(&self) -> String {
+        self.options.llvm.map_or("llc".to_owned(), |release| format!("llc {release}"))
+    }
+
+    /// Whether the program has a function of this name, so that it is no library's.
+    pub fn is_in_sibling(&self, name: &[u8]) -> bool {
+        self.siblings.defined.contains(name) || self.siblings.renames.contains_key(name)
+    }
+}

@@ -1,0 +1,166 @@
+//! What the rules write to. It applies `--skip` and `--minimal`, and a diagnostic is `fixed` only if
+//! its fix was accepted here.
+
+use std::rc::Rc;
+
+use ptxfix_syntax::Span;
+
+use super::context::Context;
+use super::edit::{Edit, Fix, Piece};
+use super::edit_set::EditSet;
+use super::finding::Finding;
+use crate::analysis::asm::{Origins, as_written};
+use crate::report::{Diagnostic, Rename, Severity, Substitution};
+
+/// The text that a check's spans refer to.
+#[derive(Clone)]
+pub(crate) enum Frame {
+    /// What the user gave.
+    Given,
+    /// The code in that.
+    Code,
+    /// The code's inline asm.
+    Asm(Rc<Origins>),
+}
+
+pub(crate) struct Findings<'a> {
+    cx: &'a Context<'a>,
+    pub frame: Frame,
+    /// Why no fix is accepted, if none is.
+    withheld: Option<&'static str>,
+    /// The text is not one that the remaining rules could judge.
+    pub is_stopped: bool,
+    /// The output builds only with flags that plain llc lacks.
+    pub needs_commands: bool,
+    /// The edits of the given text, and those of the code.
+    pub cleanings: EditSet,
+    pub edits: EditSet,
+    // The spans of these three refer to the given text.
+    pub diagnostics: Vec<Diagnostic>,
+    pub renames: Vec<Rename>,
+    pub substitutions: Vec<Substitution>,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(cx: &'a Context<'a>, withheld: Option<&'static str>) -> Self {
+        Self {
+            cx,
+            frame: Frame::Given,
+            withheld,
+            is_stopped: false,
+            needs_commands: false,
+            cleanings: EditSet::default(),
+            edits: EditSet::default(),
+            diagnostics: Vec::new(),
+            renames: Vec::new(),
+            substitutions: Vec::new(),
+        }
+    }
+
+    /// Reports a finding, and tells whether its fix is made.
+    pub fn add(&mut self, mut finding: Finding) -> bool {
+        match finding.fix.take() {
+            Some(fix) => self.add_together(vec![finding], fix),
+            None if self.cx.runs(finding.rule) => self.report(finding, false),
+            None => false,
+        }
+    }
+
+    /// The same for findings of one rule that one fix repairs. The help of each says what that does.
+    pub fn add_together(&mut self, mut findings: Vec<Finding>, fix: Fix) -> bool {
+        findings.retain(|finding| self.cx.runs(finding.rule));
+        let Some(worst) = findings.iter().map(|finding| finding.severity).min() else { return false };
+        // What is wrapped around the code is no fault of the code, and still has to go.
+        let is_preventive = worst != Severity::Error && !matches!(self.frame, Frame::Given);
+        let refusal = if is_preventive && self.cx.options.minimal {
+            findings.retain(|finding| finding.severity != Severity::Note);
+            Some("without --minimal, this is repaired")
+        } else if self.tidy(fix) {
+            None
+        } else {
+            self.withheld.or(Some("its repair overlaps another, so it is left to you"))
+        };
+        for finding in findings {
+            self.report(
+                if let Some(why) = refusal { finding.advise(why) } else { finding },
+                refusal.is_none(),
+            );
+        }
+        refusal.is_none()
+    }
+
+    /// Makes edits that follow from earlier fixes, and need no diagnostic of their own. Tells whether it could.
+    pub fn tidy(&mut self, fix: Fix) -> bool {
+        match &self.frame {
+            _ if self.withheld.is_some() => false,
+            Frame::Given => self.cleanings.accept(fix),
+            Frame::Code => self.edits.accept(fix),
+            Frame::Asm(origins) => self.edits.accept(fix.carried_back(origins)),
+        }
+    }
+
+    fn report(&mut self, finding: Finding, fixed: bool) -> bool {
+        let Finding { rule, severity, places, subject, message, help, .. } = finding;
+        let (subject, help) = (subject.map(|name| self.shown(name)), help.map(|help| self.shown(help)));
+        let message = self.shown(message);
+        for place in places {
+            self.diagnostics.push(Diagnostic {
+                rule,
+                severity,
+                fixed,
+                line: 0,
+                column: 0,
+                end_line: 0,
+                end_column: 0,
+                subject: subject.clone(),
+                message: message.clone(),
+                help: help.clone(),
+                span: self.locate(place),
+            });
+        }
+        fixed
+    }
+
+    pub fn has_edits(&self) -> bool {
+        !self.edits.is_empty() || !self.cleanings.is_empty()
+    }
+
+    pub fn list_rename(&mut self, row: Rename) {
+        self.renames.push(Rename {
+            span: self.locate(row.span),
+            from: self.shown(row.from),
+            to: self.shown(row.to),
+            ..row
+        });
+    }
+
+    pub fn list_substitution(&mut self, row: Substitution) {
+        self.substitutions.push(Substitution { span: self.locate(row.span), ..row });
+    }
+
+    fn locate(&self, span: Span) -> Span {
+        match &self.frame {
+            Frame::Given => span,
+            Frame::Code => self.cx.reading.locate(span),
+            Frame::Asm(origins) => self.cx.reading.locate(origins.locate(span)),
+        }
+    }
+
+    fn shown(&self, text: String) -> String {
+        if matches!(self.frame, Frame::Asm(_)) { as_written(&text) } else { text }
+    }
+}
+
+impl Fix {
+    /// Turns a fix of inline asm into one of the IR that holds it.
+    pub(super) fn carried_back(self, origins: &Origins) -> Self {
+        let carry = |Edit { span, text }: Edit| {
+            let piece = |piece: &Piece| match piece {
+                Piece::Literal(literal) => Piece::literal(origins.escape(literal, span.start())),
+                Piece::Source(copied) => Piece::Source(origins.locate(*copied)),
+            };
+            Edit { span: origins.locate(span), text: text.iter().map(piece).collect() }
+        };
+        Self { edits: self.edits.into_iter().map(carry).collect() }
+    }
+}

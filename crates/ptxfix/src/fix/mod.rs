@@ -1,0 +1,16 @@
+//! What a rule reports, the edits that repair it, and how the edits of all rules combine.
+
+pub(crate) mod calls;
+mod context;
+mod edit;
+mod edit_set;
+mod finding;
+mod findings;
+pub(crate) mod names;
+mod render;
+
+pub(crate) use context::{Context, Siblings};
+pub(crate) use edit::{Fix, Piece};
+pub(crate) use finding::{Finding, RuleId};
+pub(crate) use findings::{Findings, Frame};
+pub(crate) use render::Splice;

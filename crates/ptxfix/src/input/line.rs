@@ -1,0 +1,84 @@
+//! What one line of a paste looks like, before anything is parsed.
+
+use ptxfix_syntax::span::lines;
+use ptxfix_syntax::{Span, ptx};
+
+use super::detect::{self, Guess};
+use super::reading::Litter;
+use crate::options::Language;
+
+pub(super) fn spans(text: &[u8]) -> impl Iterator<Item = Span> {
+    lines(text, Span::new(0, text.len()))
+}
+
+pub(super) fn all(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    spans(text).map(|line| line.of(text))
+}
+
+/// Drops the blanks on both sides, and indentation of whatever kind of space a web page made of it.
+pub(super) fn trim(line: &[u8]) -> &[u8] {
+    let indent = line.iter().take_while(|byte| byte.is_ascii_whitespace() || !byte.is_ascii()).count();
+    line[indent..].trim_ascii_end()
+}
+
+pub(super) fn is_comment(line: &[u8], language: Language) -> bool {
+    let line = line.trim_ascii();
+    match language {
+        Language::LlvmIr => line.starts_with(b";"),
+        Language::Ptx => {
+            line.starts_with(b"//") || line.starts_with(b"#") && ptx::lex::comment(line, 0).is_some()
+        }
+    }
+}
+
+/// Whether the next line has a caret that points into this one, which is how llc quotes a faulty line.
+pub(super) fn is_echo(text: &[u8], line: Span) -> bool {
+    let next = all(&text[line.end()..]).next().unwrap_or_default().trim_ascii();
+    next.contains(&b'^') && next.iter().all(|byte| b"^~ ".contains(byte))
+}
+
+/// Whether a line is code, or code with a slip. Leaving out such a line would hide its fault.
+pub(super) fn looks_like_code(line: &[u8], language: Language) -> bool {
+    let text = detect::plain(line);
+    let words: Vec<&str> = text.split_whitespace().collect();
+    match (detect::guess_line(line), language) {
+        (Some(Guess::Log), _) => false,
+        (Some(Guess::Code(found)), _) if found == language => true,
+        (_, Language::LlvmIr) => resembles_ir(&words),
+        (_, Language::Ptx) => resembles_ptx(&words),
+    }
+}
+
+fn resembles_ir(words: &[&str]) -> bool {
+    let is_named = |word: &str| word.len() > 1 && word.starts_with(['@', '%', '!', '#', '$']);
+    let is_setting =
+        words.contains(&"=") && words.last().is_some_and(|last| last.len() > 1 && last.starts_with('"'));
+    let is_sentence = words.last().is_some_and(|last| last.ends_with(['.', '?', ':']));
+    !is_sentence
+        && (is_setting
+            || words.windows(2).any(|pair| is_named(pair[0]) && pair[1] == "=")
+            || words.iter().any(|word| word.starts_with('@') && word.contains('('))
+            || words.first().is_some_and(|first| first.starts_with(['%', '!']) && is_named(first)))
+}
+
+fn resembles_ptx(words: &[&str]) -> bool {
+    let is_directive = |word: &&str| matches!(word.as_bytes(), [b'.', b'a'..=b'z', ..]);
+    let has_ptx_word = words.iter().any(|word| is_directive(word) || word.starts_with('%'));
+    words.first().is_some_and(is_directive)
+        || has_ptx_word && words.last().is_some_and(|last| last.ends_with([';', '{', '(']))
+        || matches!(words, ["version" | "target" | "address_size", _] | ["#include" | "#define", ..])
+}
+
+/// The lines that stand for lines left out, without their line ends.
+pub(super) fn gaps(text: &[u8]) -> Vec<(Span, Litter)> {
+    let is_gap = |line: &Span| {
+        let inside = line.of(text).trim_ascii();
+        let inside = inside.strip_prefix(b"[").and_then(|rest| rest.strip_suffix(b"]")).unwrap_or(inside);
+        // After a comma or a parenthesis, `...` is a variadic function's last parameter.
+        (inside.trim_ascii() == b"..." || inside.trim_ascii() == "…".as_bytes())
+            && !matches!(text[..line.start()].trim_ascii_end().last(), Some(b',' | b'('))
+    };
+    let without_end =
+        |line: Span| Span::new(line.start(), line.start() + line.of(text).trim_ascii_end().len());
+    spans(text).filter(is_gap).map(|line| (without_end(line), Litter::Gap)).collect()
+}

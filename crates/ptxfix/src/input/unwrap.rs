@@ -1,0 +1,78 @@
+//! The two ways to read a text: as it stands, or as a paste with code somewhere in it.
+
+use ptxfix_syntax::Span;
+
+use super::reading::{Litter, Reading};
+use super::{Given, block, detect, line, prefix, spaces, stretch};
+use crate::error::Error;
+use crate::options::Language;
+
+/// Takes all of the text for code. Gives nothing where its language does not show.
+pub(crate) fn as_it_stands<'a>(
+    given: &'a Given<'_>,
+    language: Option<Language>,
+) -> Option<(Reading<'a>, Language)> {
+    let mut reading = with_line_ends(given);
+    let language = language.or_else(|| detect::language(&reading.code).ok())?;
+    reading.cut(spaces::find(&reading.code, language));
+    Some((reading, language))
+}
+
+/// Takes off whatever the code is wrapped in.
+pub(crate) fn unwrapped<'a>(
+    given: &'a Given<'_>,
+    language: Option<Language>,
+) -> Result<(Reading<'a>, Language), Error> {
+    /// A quoted fence around a numbered listing takes two.
+    const MOST_LAYERS: usize = 4;
+    let mut reading = with_line_ends(given);
+    for _ in 0..MOST_LAYERS {
+        let had_block = enter_block(&mut reading);
+        if !strip_prefix(&mut reading) && !had_block {
+            break;
+        }
+    }
+    let language = language.map_or_else(|| detect::language(&reading.code), Ok)?;
+
+    // A quote in the prose above would throw off the search for spaces outside strings.
+    let start = stretch::start(&reading.code, language);
+    narrow(&mut reading, start, None);
+    reading.cut(spaces::find(&reading.code, language));
+    reading.cut(line::gaps(&reading.code));
+    let end = stretch::end(&reading.code, language);
+    narrow(&mut reading, 0, Some(end));
+    Ok((reading, language))
+}
+
+/// Reads a text that has only carriage returns as lines.
+fn with_line_ends<'a>(given: &'a Given<'_>) -> Reading<'a> {
+    let mut reading = Reading::new(given);
+    if !reading.code.contains(&b'\n') {
+        let returns = memchr::memchr_iter(b'\r', &reading.code);
+        reading.cut(returns.map(|at| (Span::new(at, at + 1), Litter::LoneReturn)).collect());
+    }
+    reading
+}
+
+fn enter_block(reading: &mut Reading<'_>) -> bool {
+    let Some(found) = block::find(&reading.code) else { return false };
+    let others: Vec<usize> = found.others.iter().map(|&start| reading.after_litter(start)).collect();
+    reading.other_blocks.extend(others);
+    reading.narrow(found.code, found.surroundings)
+}
+
+fn strip_prefix(reading: &mut Reading<'_>) -> bool {
+    let Some(run) = prefix::find(&reading.code) else { return false };
+    let start = run.lines.start();
+    narrow(reading, start, Some(run.lines.end()));
+    reading.prefix.get_or_insert(run.name);
+    let shift =
+        |(span, litter): (Span, Litter)| (Span::new(span.start() - start, span.end() - start), litter);
+    reading.cut(run.cuts.into_iter().map(shift).collect())
+}
+
+fn narrow(reading: &mut Reading<'_>, start: usize, end: Option<usize>) {
+    let (code, end) = (&reading.code, end.unwrap_or(reading.code.len()));
+    let has_log = line::all(&code[..start]).chain(line::all(&code[end..])).any(detect::is_log_line);
+    reading.narrow(Span::new(start, end), if has_log { "an error log" } else { "other text" });
+}

@@ -1,0 +1,45 @@
+mod ir;
+mod ptx;
+
+use crate::rules::{Check, Phase, Rule, messages};
+
+pub(crate) const RULE: Rule = Rule {
+    id: "libdevice-math",
+    title: "Math that only libdevice has",
+    repairs: true,
+    rejection: "no libcall available for fexp",
+    explanation: "A GPU has no libm. llc cannot lower `llvm.exp` or `llvm.pow`, and a call to `sinf` stays an \
+        unresolved extern. NVIDIA's libdevice has these functions as `__nv_expf`, `__nv_powf` and `__nv_sinf`.\n\n\
+        Intrinsics, libm names, `__*_finite` and OpenCL's mangled names go to libdevice once name and signature both \
+        match. Vectors, `half`, `bfloat`, struct results and pointers into other address spaces go through a small \
+        internal wrapper. Native operations stay, and so do functions that the module defines.\n\n\
+        Accuracy is never traded. `sqrtf` becomes `llvm.sqrt.f32`, because llc makes `__nv_sqrtf` approximate, and \
+        `rint` becomes `llvm.rint`, because opt 14 and 16 make `__nv_rint` round ties away from zero. `pown` goes to \
+        `__nv_pow`, and a wrapper gives `jn` and `yn` the negative orders that libdevice lacks. PTX gets no wrappers, so \
+        there such calls are reported. Each substitution's note says how a result can still differ.\n\n\
+        GCC's PTX links with a libm of its own, so there it takes `--libdevice always`.",
+    example: ir_example!(
+        "define ptx_kernel void @damp(ptr %out, float %t, <2 x float> %phase) {
+  %decay = call float @llvm.exp.f32(float %t)
+  %angle = call float @atan2f(float %decay, float %t)
+  store float %angle, ptr %out
+  %wave = call <2 x float> @llvm.cos.v2f32(<2 x float> %phase)
+  store volatile <2 x float> %wave, ptr %out
+  ret void
+}
+
+declare float @llvm.exp.f32(float)
+declare float @atan2f(float, float)
+declare <2 x float> @llvm.cos.v2f32(<2 x float>)
+"
+    ),
+    options: "",
+    explains: &[],
+    may_explain: &[messages::UNRESOLVED, messages::NOT_LOWERED, messages::SYNTAX],
+    checks: &[(Phase::Calls, Check::Ir(ir::check)), (Phase::Calls, Check::Ptx(ptx::check))],
+};
+
+pub(super) use ir::substitution;
+
+const NO_LIBM: &str = "is a math library function, and a GPU has no libm to link with";
+const NEVER_HELP: &str = "libdevice has it, but substitutions are switched off";

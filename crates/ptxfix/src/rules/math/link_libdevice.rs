@@ -1,0 +1,63 @@
+use ptxfix_syntax::Span;
+
+use crate::fix::Findings;
+use crate::report::Provider;
+use crate::rules::External;
+use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, messages};
+use crate::text::quoted;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "link-libdevice",
+    title: "libdevice has to be linked",
+    repairs: false,
+    rejection: "Unresolved extern function '__nv_tanhf'",
+    explanation: "libdevice is a file of LLVM bitcode in the CUDA toolkit, and neither llc nor ptxas looks for it. \
+        Whenever the output calls a `__nv_` function, the report gives the commands that link it.\n\n\
+        IR is linked with llvm-link. For PTX, the functions in use are compiled on their own and joined with nvlink. \
+        Either way they get the precise square root, as they do by default under nvcc.",
+    example: ir_example!(
+        "define ptx_kernel void @squash(ptr %out, float %x) {
+  %y = call float @__nv_tanhf(float %x)
+  store float %y, ptr %out
+  ret void
+}
+
+declare float @__nv_tanhf(float)
+"
+    ),
+    options: "",
+    explains: &[],
+    may_explain: &[messages::UNRESOLVED],
+    checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Checks, Check::Ptx(in_ptx))],
+};
+
+fn in_ir(pass: &mut IrPass<'_, '_>) {
+    let is_narrow =
+        |triple: &Span| triple.of(pass.module.text).split(|&byte| byte == b'-').next() == Some(b"nvptx");
+    report(&pass.externals, pass.module.triple.filter(is_narrow), pass.out);
+}
+
+fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+    report(
+        &pass.externals,
+        pass.module.header.address_size.filter(|_| pass.module.has_narrow_addresses()),
+        pass.out,
+    );
+}
+
+/// `narrow` is what gives the module 32-bit addresses, if anything does.
+fn report(externals: &[External], narrow: Option<Span>, out: &mut Findings<'_>) {
+    let mut calls = externals.iter().filter(|found| found.provider == Provider::Libdevice);
+    let Some(first) = calls.next() else { return };
+    let others = match calls.count() {
+        0 => String::new(),
+        count => format!(" and {count} more"),
+    };
+    let message = format!("the output has to be linked with libdevice, for {}{others}", quoted(&first.name));
+    out.add(RULE.note(first.places[0], message).about(&first.name).advise("the link commands do that"));
+    // Building such a module for 64 bits would move the fields of its structs.
+    if let Some(at) = narrow {
+        let message = "the commands cannot build a module with 32-bit addresses, which ptxas has dropped";
+        out.add(RULE.error(at, message).advise("compile the source for nvptx64"));
+    }
+}

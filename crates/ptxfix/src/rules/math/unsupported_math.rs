@@ -1,0 +1,112 @@
+use ptxfix_syntax::Span;
+use ptxfix_syntax::ir::{Scalar, Signature};
+
+use crate::fix::Finding;
+use crate::report::Severity;
+use crate::rules::{Check, IrPass, Phase, Rule, messages};
+use crate::target::intrinsics::{CONSTRAINED, constrained_lowering};
+use crate::target::math::Operation;
+use crate::text::quoted;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "unsupported-math",
+    title: "A math name that libdevice cannot serve",
+    repairs: false,
+    rejection: "Unresolved extern function 'log'",
+    explanation: "A substitution needs the name and the signature to match. A `log` that takes a string is somebody's \
+        logging function, and llc 22 would link it with `__nv_log` without a word. libdevice also has nothing wider \
+        than `double`, and narrowing `fp128` would change results. llc lowers few of the constrained intrinsics, which \
+        keep a rounding mode.\n\n\
+        Such a call is reported and left. Define the function, correct its declaration, or compute in `double`.",
+    example: ir_example!(
+        "define ptx_kernel void @report(ptr %message) {
+  call void @log(ptr %message)
+  ret void
+}
+
+declare void @log(ptr)
+"
+    ),
+    options: "",
+    explains: &[],
+    may_explain: &[messages::UNRESOLVED, messages::NOT_LOWERED],
+    checks: &[(Phase::Calls, Check::Ir(constrained))],
+};
+
+const DEFINE: &str = "if it is your own function, define it or link it; if not, correct the declaration";
+const OTHER_FORM: &str = "repair the IR that this came from, where a wrapper can adapt the call";
+
+fn constrained(pass: &mut IrPass<'_, '_>) {
+    let llc = pass.readers();
+    for (id, symbol) in pass.module.symbols.iter().enumerate() {
+        let Some(name) = symbol.text().filter(|name| name.starts_with(CONSTRAINED.as_bytes())) else {
+            continue;
+        };
+        if constrained_lowering(name)
+            .is_none_or(|releases| llc.may_predate(*releases.start()) || llc.may_reach(releases.end() + 1))
+        {
+            let message = format!(
+                "{} keeps a rounding mode or exceptions, and {} cannot lower it for a GPU",
+                quoted(name),
+                pass.cx.llc_name()
+            );
+            let finding =
+                RULE.error(symbol.span(), message).at_each(symbol.uses().map(|found| found.span)).about(name);
+            pass.out.add(finding.advise("a GPU has neither; compile without `-frounding-math`, `-ftrapping-math` or `-ffp-model=strict`"));
+            pass.explained.insert(id);
+        }
+    }
+}
+
+fn at_calls(severity: Severity, places: &[Span], name: &[u8], message: String) -> Finding {
+    RULE.finding(severity, places[0], message).at_each(places.iter().copied()).about(name)
+}
+
+pub(super) fn mismatch(
+    severity: Severity,
+    places: &[Span],
+    name: &[u8],
+    operation: &Operation,
+    call: &Signature,
+) -> Finding {
+    let (shown, given) = (quoted(name), quoted(call.to_string()));
+    let (message, help) = match (call.precision(), operation.expected()) {
+        (Some(Scalar::Wide(wide)), _) => (
+            format!("{shown} works on `{wide}`, and libdevice has nothing wider than `double`"),
+            "compute in `double`, or link a software implementation",
+        ),
+        (_, Some(expected)) => {
+            (format!("{shown} is called as {given}, but libdevice's function is `{expected}`"), DEFINE)
+        }
+        (_, None) => (
+            format!("libdevice has no form of {shown} for {given}"),
+            "convert the values to types that it takes, or define the function",
+        ),
+    };
+    at_calls(severity, places, name, message).advise(help)
+}
+
+pub(super) fn mismatch_in_ptx(
+    severity: Severity,
+    places: &[Span],
+    name: &[u8],
+    operation: &Operation,
+) -> Finding {
+    let shown = quoted(name);
+    let (message, help) = match operation.expected() {
+        Some(expected) => (
+            format!("the prototype of {shown} does not match libdevice's function, which is `{expected}`"),
+            DEFINE,
+        ),
+        None if operation.correction().is_some() => {
+            (format!("libdevice's function differs from {shown} for some arguments"), OTHER_FORM)
+        }
+        None => (format!("no libdevice function has the prototype of {shown}"), OTHER_FORM),
+    };
+    at_calls(severity, places, name, message).advise(help)
+}
+
+pub(super) fn blocked(severity: Severity, places: &[Span], name: &[u8], obstacle: &str) -> Finding {
+    at_calls(severity, places, name, format!("{} needs libdevice, but {obstacle}", quoted(name)))
+        .advise("repair the module before libdevice is linked into it")
+}

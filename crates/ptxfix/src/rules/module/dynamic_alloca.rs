@@ -1,0 +1,69 @@
+use ptxfix_syntax::Span;
+use ptxfix_syntax::ir::ValueKind;
+
+use crate::report::Severity;
+use crate::rules::{Check, IrPass, Phase, Rule};
+
+pub(crate) const RULE: Rule = Rule {
+    id: "dynamic-alloca",
+    title: "A stack allocation of unknown size",
+    repairs: false,
+    rejection: "dynamic_stackalloc",
+    explanation: "A variable-length array becomes an `alloca` whose size is known only at run time. llc 14 and 16 cannot \
+        lower it. Later releases need `-mattr=+ptx73` or newer, and 19 an `align` of 16 or more too. 19 also cannot \
+        free one with `llvm.stackrestore`. Use a fixed upper bound, `malloc`, or dynamic shared memory.",
+    example: ir_example!(
+        "define ptx_kernel void @scratch(i32 %size) {
+  %bytes = alloca i8, i32 %size, align 8
+  store volatile i8 0, ptr %bytes
+  ret void
+}
+"
+    ),
+    options: "--llvm 16",
+    explains: &["dynamic_stackalloc", "dynamic alloca"],
+    may_explain: &[],
+    checks: &[(Phase::Checks, Check::Ir(check))],
+};
+
+/// llc 19 and later need 7.3. With debug info they need this, and every release can write it.
+const NEEDED_PTX: u32 = 75;
+
+fn check(pass: &mut IrPass<'_, '_>) {
+    let (module, llc) = (pass.module, pass.readers());
+    let with_version = if module.ptx_version() >= Some(73) { Severity::Note } else { Severity::Warning };
+    let with_version = (with_version, "PTX 7.3", "give llc `-mattr=+ptx73` or newer");
+    let mut report = |at: Span, cause: &str, (severity, need, help): (Severity, &str, &str)| {
+        pass.needed_ptx = pass.needed_ptx.max(Some(NEEDED_PTX));
+        pass.out.add(RULE.finding(severity, at, format!("{cause}, which needs {need}")).advise(help));
+    };
+    for (site, alloca) in module.instructions(|opcode, _| opcode == b"alloca") {
+        let verdict = match () {
+            () if !alloca.operands.iter().any(|size| matches!(size.value.kind, ValueKind::Local)) => continue,
+            () if llc.may_predate(19) => (
+                Severity::Error,
+                "llc 19 or later",
+                "use a fixed upper bound, or a newer llc with `-mattr=+ptx73`",
+            ),
+            () if llc.may_predate(22) && alloca.alignment <= Some(8) => (
+                Severity::Error,
+                "`align 16` under llc 19",
+                "write that, and give llc `-mattr=+ptx73` or newer",
+            ),
+            () => with_version,
+        };
+        report(site.opcode, "the size of this `alloca` is known only at run time", verdict);
+    }
+    for (_, at) in module.uses_of("llvm.stackrestore") {
+        let too_old = (
+            Severity::Error,
+            "a newer llc than 19",
+            "use a fixed upper bound, or llc 22 with `-mattr=+ptx73`",
+        );
+        report(
+            at,
+            "this frees an `alloca` at run time",
+            if llc.may_predate(22) { too_old } else { with_version },
+        );
+    }
+}

@@ -1,0 +1,123 @@
+use ptxfix_syntax::ir::{Parser, Scalar, StatementKind, Type};
+
+use crate::analysis::ir::Module;
+use crate::fix::{Context, Findings, Fix};
+use crate::rules::{Check, Phase, Rule};
+use crate::target::TRIPLE;
+use crate::text::quoted;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "host-triple",
+    title: "IR for another target",
+    repairs: true,
+    rejection: "is not a recognized processor for this target",
+    explanation: "A CUDA or OpenMP compiler writes one module for the host and one for the device. The host's has a CPU's \
+        triple. The repairs here would break it, so by default none is made.\n\n\
+        `--retarget` is for IR that was meant for the GPU. It changes the triple and the data layout to nvptx64's. llc \
+        uses its own layout whatever the module says, so this is refused where offsets could move: for a 32-bit or \
+        big-endian host, a wide integer that the host aligns otherwise, a `va_list` or the host's inline asm.",
+    example: "target triple = \"x86_64-unknown-linux-gnu\"
+
+define ptx_kernel void @fill(ptr %out) {
+  store float 1.0, ptr %out
+  ret void
+}
+",
+    options: "--retarget",
+    explains: &["not a recognized processor"],
+    may_explain: &[],
+    checks: &[(Phase::Structure, Check::Reshape(check))],
+};
+
+const DATA_LAYOUT: &str = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64";
+/// The 64-bit little-endian hosts.
+const ALIKE: [&str; 7] = ["x86_64", "amd64", "aarch64", "arm64", "powerpc64le", "riscv64", "loongarch64"];
+
+/// Stops the run where the module is not for a GPU at all.
+fn check(cx: &Context<'_>, module: &mut Module<'_>, out: &mut Findings<'_>) {
+    let Some(span) = module.triple.filter(|triple| !triple.is_empty() && !module.targets_nvptx()) else {
+        return;
+    };
+    let triple = span.of(module.text);
+    if triple.starts_with(b"spir") || triple.starts_with(b"unknown") {
+        let finding =
+            RULE.warning(span, format!("the triple is {}, not NVPTX", quoted(triple))).about(triple);
+        out.add(finding.advise(format!("llc needs `-mtriple={TRIPLE}`")));
+        return;
+    }
+    let finding = RULE
+        .error(span, format!("this is host IR, or IR for another GPU: its triple is {}", quoted(triple)))
+        .about(triple);
+    module.is_retargeted = out.add(if !cx.options.retarget {
+        finding.advise("give the device's module, which `clang --cuda-device-only` writes, or --retarget if this one is meant for the GPU")
+    } else if let Some(why) = difference(module, triple) {
+        finding.advise(format!("it cannot be retargeted, since {why}; compile the source for nvptx64"))
+    } else {
+        let mut fix = Fix::replacing(span, TRIPLE);
+        module.data_layout.into_iter().for_each(|layout| fix.replace(layout, DATA_LAYOUT));
+        finding.repair(format!("changed to `{TRIPLE}`"), fix)
+    });
+    out.is_stopped = !module.is_retargeted;
+}
+
+/// What would mean something else on the GPU.
+fn difference(module: &Module<'_>, triple: &[u8]) -> Option<&'static str> {
+    let text = module.text;
+    let layout = module.data_layout.map_or(&[][..], |layout| layout.of(text));
+    let says =
+        |start: &str| layout.split(|&byte| byte == b'-').any(|part| part.starts_with(start.as_bytes()));
+    let is_alike =
+        ALIKE.iter().any(|host| triple.split(|&byte| byte == b'-').next() == Some(host.as_bytes()))
+            && !triple.ends_with(b"x32")
+            && !triple.ends_with(b"ilp32");
+    let is_ptx = |asm: &[u8]| asm.trim_ascii().is_empty() || asm.contains(&b';') && asm.contains(&b'.');
+    let mut asms = module.module_asm.iter().chain(module.inline_asm.iter().map(|asm| &asm.text));
+    let widest = widest_laid_out(text);
+    Some(match () {
+        () if !is_alike || says("E") || says("p:32") || says("p0:32") || says("i64:32") || says("f64:32") => {
+            "its pointers, its byte order or its alignments differ from nvptx64's"
+        }
+        () if widest > 128 => "the host and nvptx64 lay out an integer of more than 128 bits differently",
+        () if widest > 64 && !says("i128:128") => {
+            "the host may align the `i128` in a struct to 8 bytes, and nvptx64 aligns it to 16"
+        }
+        () if module.symbols.iter().any(|symbol| symbol.shown().starts_with(b"llvm.va_start")) => {
+            "it reads the host's `va_list`"
+        }
+        () if !asms.all(|asm| is_ptx(asm.of(text))) => "it has the host's inline asm",
+        () => return None,
+    })
+}
+
+/// The bits of the widest integer whose alignment decides an offset: a struct's field, or an element whose
+/// size is rounded up.
+fn widest_laid_out(text: &[u8]) -> u32 {
+    let in_statement = |kind: StatementKind| match kind {
+        StatementKind::TypeDefinition(Some(of)) => widest_inside(&of, false),
+        StatementKind::Global(global) => widest_inside(&global.of, false),
+        StatementKind::Instruction(instruction) => match (instruction.opcode.of(text), instruction.of) {
+            (b"getelementptr" | b"alloca" | b"load", Some(of)) => {
+                widest_inside(&Type::Array(1, of.into()), false)
+            }
+            (b"store", _) => widest_inside(&instruction.operands[0].of, false),
+            _ => 0,
+        },
+        _ => 0,
+    };
+    Parser::new(text).map(|statement| in_statement(statement.kind)).max().unwrap_or(0)
+}
+
+fn widest_inside(of: &Type, is_field: bool) -> u32 {
+    match of {
+        Type::Value(Scalar::Int(bits), None) if is_field => *bits,
+        Type::Array(_, element) => {
+            let is_padded = matches!(**element, Type::Value(Scalar::Int(bits), None) if bits > 128 && bits.div_ceil(128) % 2 == 1);
+            widest_inside(element, is_field || is_padded)
+        }
+        Type::Struct(members) => members.iter().map(|member| widest_inside(member, true)).max().unwrap_or(0),
+        Type::PackedStruct(members) => {
+            members.iter().map(|member| widest_inside(member, false)).max().unwrap_or(0)
+        }
+        _ => 0,
+    }
+}

@@ -1,0 +1,78 @@
+use ptxfix_syntax::Span;
+
+use crate::analysis::{ir, ptx};
+use crate::fix::Finding;
+use crate::rules::{Check, IrPass, Phase, PtxPass, Rule};
+use crate::text::quoted;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "kernel-misuse",
+    title: "A kernel that is called, or returns a value",
+    repairs: false,
+    rejection: "Illegal call target, device function expected",
+    explanation: "A kernel is launched by the host. Device code cannot call one, and it returns nothing. Move its body \
+        to a function that both callers use, and write a result through a pointer.\n\n\
+        llc does not take `spir_kernel` for a kernel. It emits a `.func`, which the host cannot launch.",
+    example: ir_example!(
+        "define ptx_kernel void @inner(ptr %out) noinline {
+  store float 1.0, ptr %out
+  ret void
+}
+
+define ptx_kernel void @outer(ptr %out) {
+  call ptx_kernel void @inner(ptr %out)
+  ret void
+}
+"
+    ),
+    options: "",
+    explains: &["Illegal call target"],
+    may_explain: &[],
+    checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Checks, Check::Ptx(in_ptx))],
+};
+
+fn called(name: &[u8], at: Span) -> Finding {
+    RULE.error(at, format!("{} is a kernel, and device code cannot call one", quoted(name)))
+        .about(name)
+        .advise("move its body to a function, and call that from both places")
+}
+
+fn in_ir(pass: &mut IrPass<'_, '_>) {
+    let module = pass.module;
+    for symbol in module.symbols.iter().filter(|symbol| symbol.is_kernel) {
+        for call in symbol.references.iter().filter(|found| found.role == ir::Role::Callee) {
+            pass.out.add(called(&symbol.shown(), call.span));
+        }
+    }
+    for function in &module.functions {
+        let symbol = &module.symbols[function.symbol];
+        let finding = match function.spir_kernel {
+            _ if symbol.is_kernel && function.returns_value => RULE
+                .error(
+                    symbol.span(),
+                    format!("kernel {} returns a value, and a kernel must be `void`", quoted(symbol.shown())),
+                )
+                .advise("write the result through a pointer parameter"),
+            Some(at) if !symbol.is_kernel => RULE
+                .warning(
+                    at,
+                    format!(
+                        "{} is a `spir_kernel`, which llc makes a plain function",
+                        quoted(symbol.shown())
+                    ),
+                )
+                .advise("write `ptx_kernel` if the host launches it"),
+            _ => continue,
+        };
+        pass.out.add(finding.about(symbol.shown()));
+    }
+}
+
+fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+    let module = pass.module;
+    for call in module.uses.iter().filter(|found| found.role == ptx::Role::Callee) {
+        if module.symbols[call.symbol()].kind == ptx::Kind::Kernel {
+            pass.out.add(called(call.span.of(module.text), call.span));
+        }
+    }
+}

@@ -1,0 +1,98 @@
+use ptxfix_syntax::Span;
+
+use crate::analysis::ir;
+use crate::analysis::ptx::{self, Space};
+use crate::fix::Finding;
+use crate::rules::{Check, IrPass, Phase, PtxPass, Rule};
+use crate::text::quoted;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "shared-initializer",
+    title: "Shared or local memory that is set up ahead",
+    repairs: false,
+    rejection: "initial value of 'tile' is not allowed in addrspace(3)",
+    explanation: "Shared memory exists only while a block runs, and starts with whatever was there. A shared variable \
+        cannot have an initial value, and its address cannot be one. llc silently drops a zero, an array or a \
+        struct, so the variable starts undefined. Store the value at the start of the kernel, before a barrier.\n\n\
+        Local memory belongs to a call, so ptxas rejects a `.local` variable, or an `addrspace(5)` global, outside a function.",
+    example: ir_example!("@tile = addrspace(3) global i32 7\n"),
+    options: "",
+    explains: &["initial value", "Module-scoped variables"],
+    may_explain: &[],
+    checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Checks, Check::Ptx(in_ptx))],
+};
+
+const STORE_IT: &str = "store the value at the start of the kernel, before a barrier";
+
+fn has_value(name: &[u8], at: Span) -> Finding {
+    RULE.error(at, format!("{} is in shared or local memory, which cannot have an initializer", quoted(name)))
+        .about(name)
+        .advise(STORE_IT)
+}
+
+fn is_value(name: &[u8], at: Span) -> Finding {
+    RULE.error(at, format!("{} is in shared memory, so its address cannot be an initializer", quoted(name)))
+        .about(name)
+        .advise("take the address in the kernel")
+}
+
+fn is_local(name: &[u8], at: Span) -> Finding {
+    RULE.error(at, format!("{} is in local memory, which exists only inside a function", quoted(name)))
+        .about(name)
+        .advise("declare it in the function that uses it, or move it to global memory")
+}
+
+fn in_ir(pass: &mut IrPass<'_, '_>) {
+    let module = pass.module;
+    for (symbol, declaration) in module.declarations().filter(|(_, found)| found.kind == ir::Kind::Variable) {
+        let name = symbol.shown();
+        if declaration.address_space == 5 && declaration.is_definition {
+            pass.out.add(is_local(&name, declaration.name));
+        }
+        if declaration.address_space != 3 {
+            continue;
+        }
+        for found in symbol.references.iter().filter(|found| found.role == ir::Role::Initializer) {
+            pass.out.add(is_value(&name, found.span));
+        }
+        let Some(value) = declaration.value else { continue };
+        pass.out.add(match value.of(module.text) {
+            b"undef" | b"poison" => continue,
+            b"zeroinitializer"
+            | b"null"
+            | b"false"
+            | b"0"
+            | b"0.0"
+            | b"0.000000e+00"
+            | b"0xH0000"
+            | b"0xR0000"
+            | [b'[' | b'{' | b'<' | b'c', ..] => {
+                let message =
+                    format!("{} is in shared memory, so llc silently drops its initializer", quoted(&name));
+                RULE.warning(value, message).about(&name).advise(STORE_IT)
+            }
+            _ => has_value(&name, declaration.name),
+        });
+    }
+}
+
+fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+    let module = pass.module;
+    for statement in &module.variables {
+        let (at, symbol) = (statement.first.0, &module.symbols[statement.first.1]);
+        pass.out.add(match symbol.kind {
+            ptx::Kind::Variable(Space::Shared | Space::Local) if statement.has_initializer => {
+                has_value(symbol.name, at)
+            }
+            ptx::Kind::Variable(Space::Local) if pass.cx.is_whole(module) && !module.is_broken() => {
+                is_local(symbol.name, at)
+            }
+            _ => continue,
+        });
+    }
+    for found in module.uses.iter().filter(|found| found.role == ptx::Role::Initializer) {
+        if module.symbols[found.symbol()].kind == ptx::Kind::Variable(Space::Shared) {
+            pass.out.add(is_value(found.span.of(module.text), found.span));
+        }
+    }
+}

@@ -1,0 +1,43 @@
+use crate::rules::{Check, IrPass, Phase, Rule};
+use crate::text::quoted;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "thread-local",
+    title: "A thread-local variable",
+    repairs: false,
+    rejection: "GlobalTLSAddress",
+    explanation: "PTX has no storage that is private to a thread and outlives a call. llc 14 to 19 fail on a use of a \
+        `thread_local` variable. llc 22 fails on `llvm.threadlocal.address`, and otherwise silently makes one global that \
+        all threads share, as dropping the word would. Keep the value in the kernel and pass it down, or index an array by the thread's number.",
+    example: ir_example!(
+        "@seed = thread_local global i32 1\n\ndefine ptx_kernel void @reseed(i32 %x) {\n  store i32 %x, ptr @seed\n  ret void\n}\n"
+    ),
+    options: "--llvm 19",
+    explains: &["GlobalTLSAddress"],
+    may_explain: &[],
+    checks: &[(Phase::Checks, Check::Ir(check))],
+};
+
+fn check(pass: &mut IrPass<'_, '_>) {
+    let module = pass.module;
+    let fails = pass.readers().may_predate(22) || module.uses_of("llvm.threadlocal.address").next().is_some();
+    for (symbol, declaration) in module
+        .declarations()
+        .filter(|(symbol, found)| found.is_thread_local && symbol.uses().next().is_some())
+    {
+        let name = quoted(symbol.shown());
+        let finding = if fails {
+            RULE.error(declaration.name, format!("{name} is `thread_local`, and a GPU has no such storage"))
+        } else {
+            RULE.warning(
+                declaration.name,
+                format!("{name} is `thread_local`, but llc 22 makes one copy that all threads share"),
+            )
+        };
+        pass.out.add(
+            finding
+                .about(symbol.shown())
+                .advise("pass the value as an argument, or index an array by the thread's number"),
+        );
+    }
+}

@@ -1,0 +1,83 @@
+use ptxfix_syntax::ir::Type;
+
+use crate::analysis::ir::{Call, Kind, Role};
+use crate::rules::{Check, IrPass, Phase, Rule, messages};
+use crate::text::quoted;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "unsupported-construct",
+    title: "IR that has no PTX form",
+    repairs: false,
+    rejection: "Parsing error near ';': syntax error",
+    explanation: "llc passes these through, and ptxas then fails on what it wrote. A `blockaddress` cannot be an \
+        initializer: use a `switch` for a computed goto. An `ifunc` needs a dynamic loader: call the function that \
+        it would pick. llc 14 cannot pass the extra arguments of a variadic call.",
+    example: ir_example!(
+        "@targets = addrspace(1) global ptr blockaddress(@dispatch, %done)
+
+define void @dispatch() {
+  br label %done
+done:
+  ret void
+}
+"
+    ),
+    options: "",
+    explains: &[],
+    may_explain: &[messages::SYNTAX],
+    checks: &[(Phase::Checks, Check::Ir(check)), (Phase::Checks, Check::Ir(variadic_calls))],
+};
+
+fn check(pass: &mut IrPass<'_, '_>) {
+    let (module, text) = (pass.module, pass.module.text);
+    for (symbol, declaration) in module.declarations() {
+        let name = symbol.shown();
+        if declaration.keyword.of(text) == b"ifunc" && symbol.uses().next().is_some() {
+            let message = format!("{} is an `ifunc`, and a GPU has no loader to resolve it", quoted(&name));
+            pass.out.add(
+                RULE.error(declaration.name, message)
+                    .about(&name)
+                    .advise("call the function that the resolver would pick"),
+            );
+        }
+        for found in symbol.references.iter().filter(|found| found.role == Role::Initializer) {
+            let before = text[..found.span.start()].trim_ascii_end().strip_suffix(b"(");
+            if before.is_some_and(|before| before.trim_ascii_end().ends_with(b"blockaddress")) {
+                let message =
+                    format!("a `blockaddress` in {} cannot be an initializer in PTX", quoted(&name));
+                pass.out.add(
+                    RULE.error(found.span, message)
+                        .about(&name)
+                        .advise("use a `switch` in place of the computed goto"),
+                );
+            }
+        }
+    }
+}
+
+fn variadic_calls(pass: &mut IrPass<'_, '_>) {
+    let module = pass.module;
+    if !pass.readers().may_predate(16) {
+        return;
+    }
+    for (id, symbol) in module.symbols.iter().enumerate() {
+        if symbol.kind() == Kind::Function
+            && symbol.has(Role::Callee)
+            && !pass.redirects.moved.contains_key(&id)
+            && !symbol.shown().starts_with(b"llvm.")
+            && let Some(header) = Call::header(module, symbol)
+            && let [fixed @ .., last] = &header.signature.parameters[..]
+            && *last == Type::VARIADIC
+        {
+            let calls = symbol.uses().filter(|found| {
+                Call::to(module, found).is_some_and(|call| call.arguments.len() > fixed.len())
+            });
+            let finding = RULE.error(
+                symbol.span(),
+                format!("llc 14 cannot pass the variadic arguments of {}", quoted(symbol.shown())),
+            );
+            let finding = finding.at_each(calls.map(|found| found.span)).about(symbol.shown());
+            pass.out.add(finding.advise("use llc 16 or later, or pass them in a struct"));
+        }
+    }
+}

@@ -1,0 +1,139 @@
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::SymbolId;
+use crate::analysis::asm::Asm;
+use crate::analysis::ptx::{Conflict, Kind, Meaning, Role, Space, Use};
+use crate::fix::names::Request;
+use crate::report::Severity;
+use crate::rules::{Check, Phase, PtxPass, Rule, messages};
+
+pub(crate) const RULE: Rule = Rule {
+    id: "hidden-symbol",
+    title: "A local name that hides a symbol in use",
+    repairs: true,
+    rejection: "Illegal to use symbol 'p' of type .pred as address operand",
+    explanation: "A register, parameter or label hides everything else of its name until its block ends. ptxas then \
+        reads `[p]` as the predicate `p`, or a call to `param0` as the parameter, and fails with a message about \
+        something else, such as `32-Bit compilation is no longer supported` or `Label expected`.\n\n\
+        Where the inner name cannot stand in that position and the outer one can, the text decides. The inner name \
+        changes, with its own uses only.",
+    example: ptx_example!(
+        ".visible .global .u32 p = 7;
+
+.visible .entry pick(.param .u64 out, .param .u32 n)
+{
+	.reg .b64 %a;
+	.reg .b32 %v;
+	ld.param.u64 %a, [out];
+	ld.param.u32 %v, [n];
+	{
+		.reg .pred p;
+		setp.ne.u32 p, %v, 0;
+		@p ld.global.u32 %v, [p];
+	}
+	st.global.u32 [%a], %v;
+	ret;
+}
+"
+    ),
+    options: "",
+    explains: &[],
+    may_explain: &[messages::WRONG_BINDING],
+    checks: &[
+        (Phase::Names, Check::Asm(in_asm)),
+        (Phase::Names, Check::PtxAndAsm(in_uses)),
+        (Phase::Names, Check::PtxAndAsm(locals_named_like_functions)),
+    ],
+};
+
+fn in_uses(pass: &mut PtxPass<'_, '_>) {
+    let module = pass.module;
+    for conflict in &module.conflicts {
+        let Conflict::Hidden { hider, meant } = *conflict else { continue };
+        let inner = &module.symbols[hider];
+        match meant {
+            Meaning::Symbol(label)
+                if module.symbols[label].kind == Kind::Label && !(inner.is_register() && inner.tracked) =>
+            {
+                let reason = format!("has the name of {}", module.describe(Meaning::Symbol(hider)));
+                let request =
+                    Request::new(RULE.id, Severity::Error, reason, ", which a branch to it finds first");
+                pass.plan.separate(module, label, Meaning::Symbol(hider), request);
+            }
+            // A module's symbol hides only a built-in, and that name is illegal anyway.
+            _ if inner.is_global() => {}
+            _ => {
+                let reason = format!("hides {}", module.describe(meant));
+                pass.plan.separate(
+                    module,
+                    hider,
+                    meant,
+                    Request::new(RULE.id, Severity::Error, reason, " where that is used"),
+                );
+            }
+        }
+    }
+}
+
+/// `ptxas -c` crashes on `[x]` where the parameter or register `x` has the name of a function, though it
+/// hides no use of it. It survives only if that function has linkage, and is not first used further down
+/// or, being unused, defined there.
+fn locals_named_like_functions(pass: &mut PtxPass<'_, '_>) {
+    let module = pass.module;
+    let functions: FxHashMap<&[u8], SymbolId> =
+        module.prototypes.iter().map(|found| (module.symbols[found.symbol].name, found.symbol)).collect();
+    let is_rejected = module.conflicts.iter().any(|conflict| matches!(conflict, Conflict::Hidden { .. }));
+    let mut known: FxHashMap<SymbolId, Option<usize>> = FxHashMap::default();
+    let mut first_use = |id: SymbolId| {
+        let counts = |found: &&Use| match found.role {
+            Role::Marker | Role::Redeclaration => false,
+            Role::Argument if !module.symbols[id].is_register() => true,
+            role => role == Role::Address || module.symbols[id].is_function(),
+        };
+        *known
+            .entry(id)
+            .or_insert_with(|| module.uses_of(id).filter(counts).map(|found| found.span.start()).min())
+    };
+    for (id, local) in module.symbols.iter().enumerate().filter(|(_, symbol)| symbol.tracked) {
+        let is_parameter = local.kind == Kind::Variable(Space::Param);
+        let is_single_register = local.is_register() && local.range.is_none();
+        if !is_parameter && !is_single_register {
+            continue;
+        }
+        let (Some(owner), Some(&function)) = (local.function, functions.get(local.name)) else { continue };
+        let (Some(owner), named) = (module.prototypes.get(owner as usize), &module.symbols[function]) else {
+            continue;
+        };
+        let met = first_use(function).or(named.is_defined.then_some(named.span.start()));
+        let crashes = !named.is_exported() || met.is_some_and(|offset| offset > owner.span.start());
+        let is_needed = crashes && (pass.cx.options.relocatable || is_rejected && is_parameter);
+        // `bare-register` makes the preventive edit of a register.
+        if first_use(id).is_some() && (is_needed || is_parameter) {
+            let severity = Severity::of_edit(is_needed);
+            pass.plan.request(
+                id,
+                Request::new(RULE.id, severity, "has the name of a function", ", which can crash `ptxas -c`"),
+            );
+        }
+    }
+}
+
+/// Finds what an asm string hides from the code that llc prints around it and into its operands.
+fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
+    let mut users: FxHashMap<SymbolId, FxHashSet<Option<u32>>> = FxHashMap::default();
+    for (id, symbol) in asm.module.symbols.iter().enumerate() {
+        let (Some(string), Some(global)) = (asm.string_of(symbol), asm.ir.find(symbol.name)) else {
+            continue;
+        };
+        let hidden = &asm.ir.symbols[global];
+        let users = users
+            .entry(global)
+            .or_insert_with(|| hidden.uses().map(|reference| reference.function).collect());
+        let prints_symbols = asm.has_constraint(string, b"isX");
+        if users.contains(&string.function) && (prints_symbols || !asm.module.is_enclosed(symbol)) {
+            let reason = format!("hides the {} of that name", hidden.described());
+            pass.plan
+                .request(id, Request::new(RULE.id, Severity::Error, reason, ", which this function uses"));
+        }
+    }
+}

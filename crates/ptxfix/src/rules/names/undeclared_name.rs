@@ -1,0 +1,75 @@
+use rustc_hash::FxHashSet;
+
+use crate::analysis::ptx::Role;
+use crate::rules::{Check, Phase, PtxPass, Rule, messages};
+use crate::target::names::split_index;
+use crate::target::special;
+use crate::text::{lossy, quoted};
+
+pub(crate) const RULE: Rule = Rule {
+    id: "undeclared-name",
+    title: "A name that nothing declares",
+    repairs: false,
+    rejection: "Unknown symbol '$warpid'",
+    explanation: "Every register, label, variable and function needs a declaration in a block around its use. A template \
+        engine often turns the `%` of a special register into `$`, or drops it. `$warpid` is a legal name too, so \
+        ptxfix suggests `%warpid` and does not guess. Only a whole module is checked.",
+    example: ptx_example!(
+        ".visible .entry which(.param .u64 out)
+{
+	.reg .b64 %a;
+	.reg .b32 %v;
+	ld.param.u64 %a, [out];
+	mov.u32 %v, $warpid;
+	st.global.u32 [%a], %v;
+	ret;
+}
+"
+    ),
+    options: "",
+    explains: &[],
+    may_explain: &[messages::WRONG_BINDING, messages::UNKNOWN],
+    checks: &[(Phase::Checks, Check::Ptx(check))],
+};
+
+fn check(pass: &mut PtxPass<'_, '_>) {
+    let (module, text) = (pass.module, pass.module.text);
+    // Where a brace is lost, the blocks are not those that were meant.
+    let is_nested_wrongly = module.flaws.iter().any(|flaw| flaw.error.problem.is_about_nesting());
+    if module.undeclared.is_empty() || !pass.cx.is_whole(module) || is_nested_wrongly {
+        return;
+    }
+    let declared: FxHashSet<(&[u8], bool)> =
+        module.symbols.iter().map(|symbol| (symbol.name, symbol.range.is_some())).collect();
+    let exists = |name: &[u8]| {
+        declared.contains(&(name, false))
+            || split_index(name).is_some_and(|(stem, _)| declared.contains(&(stem, true)))
+    };
+    for found in &module.undeclared {
+        let name = found.span.of(text);
+        // An illegal name is `stale-name`'s.
+        if found.role == Role::Debug || found.fault(text).is_some() || module.doubt.covers(name) {
+            continue;
+        }
+        let register = [b"%", name.strip_prefix(b"$").unwrap_or(name)].concat();
+        let meant = special::meant_by(name).or_else(|| exists(&register).then(|| lossy(&register)));
+        let hint = meant.as_ref().map_or(String::new(), |meant| format!("; did you mean {}?", quoted(meant)));
+        let help = match found.role {
+            _ if meant.is_some() => {
+                "registers start with `%`, which a template or a format string may have taken"
+            }
+            _ if declared.contains(&(name, false)) => {
+                "its declaration is in another block, or comes after this use"
+            }
+            _ if exists(name) => "a range `%r<5>` declares `%r0` to `%r4`, and only for its own block",
+            Role::Branch => "add the label; a branch cannot enter braces or leave its function",
+            Role::Callee => "declare the function above its first call",
+            _ => "declare it, or correct the spelling",
+        };
+        pass.out.add(
+            RULE.error(found.span, format!("{} is not declared here{hint}", quoted(name)))
+                .about(name)
+                .advise(help),
+        );
+    }
+}

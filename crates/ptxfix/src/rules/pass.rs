@@ -1,0 +1,161 @@
+//! What the checks of one module share.
+
+use ptxfix_syntax::{Problem, Span};
+use rustc_hash::FxHashSet;
+
+use crate::analysis::asm::Asm;
+use crate::analysis::{Flaw, SymbolId, ir, ptx};
+use crate::fix::calls::Redirects;
+use crate::fix::names::Plan;
+use crate::fix::{Context, Findings};
+use crate::report::Provider;
+use crate::target::Llc;
+use crate::target::features::Version;
+
+/// A function that the output calls and does not define.
+pub(crate) struct External {
+    /// Its name in the output.
+    pub name: String,
+    /// Nothing where only a repair calls it.
+    pub symbol: Option<SymbolId>,
+    pub provider: Provider,
+    /// The places in the input that lead to it, in order. There is at least one.
+    pub places: Vec<Span>,
+}
+
+/// A module of PTX, or the inline asm of IR.
+pub(crate) struct PtxPass<'p, 'o> {
+    pub cx: &'p Context<'p>,
+    pub module: &'p ptx::Module<'p>,
+    pub out: &'p mut Findings<'o>,
+    pub plan: Plan,
+    /// The operands of `.version` and `.target` that stand for all the headers.
+    pub stated_version: Option<Span>,
+    pub target: Option<Span>,
+    /// The version that the output states.
+    pub version: Option<Version>,
+    /// The externs whose lack has a diagnostic already.
+    pub explained: FxHashSet<SymbolId>,
+    /// The externs that the output defines.
+    pub supplied: FxHashSet<SymbolId>,
+    /// Filled in after [`Phase::Names`](super::Phase::Names).
+    pub externals: Vec<External>,
+    /// Uses that a repair binds to a symbol.
+    pub rebound: Vec<(SymbolId, Span)>,
+}
+
+impl<'p, 'o> PtxPass<'p, 'o> {
+    pub fn new(
+        cx: &'p Context<'p>,
+        module: &'p ptx::Module<'p>,
+        plan: Plan,
+        out: &'p mut Findings<'o>,
+    ) -> Self {
+        Self {
+            cx,
+            module,
+            out,
+            plan,
+            stated_version: module.header.version,
+            target: module.header.target,
+            version: module.header.version.and_then(|span| Version::parse(span.of(module.text))),
+            explained: FxHashSet::default(),
+            supplied: FxHashSet::default(),
+            externals: Vec::new(),
+            rebound: Vec::new(),
+        }
+    }
+
+    /// The syntax errors that are the text's own fault.
+    pub fn flaws(&self) -> impl Iterator<Item = Flaw> + use<'p> {
+        let module = self.module;
+        let gaps = if module.is_asm { Vec::new() } else { self.cx.reading.gaps() };
+        blamed(&module.flaws, module.text, module.is_fragment(), gaps)
+    }
+
+    /// The places of one kind of slip.
+    pub fn slips(&self, problem: Problem) -> impl Iterator<Item = Span> + use<'p> {
+        self.flaws().filter(move |flaw| flaw.error.problem == problem).map(|flaw| flaw.error.span)
+    }
+}
+
+pub(crate) struct IrPass<'p, 'o> {
+    pub cx: &'p Context<'p>,
+    pub module: &'p ir::Module<'p>,
+    pub asm: &'p Asm<'p>,
+    pub out: &'p mut Findings<'o>,
+    pub plan: Plan,
+    pub redirects: Redirects<'p>,
+    /// The externs whose lack has a diagnostic already.
+    pub explained: FxHashSet<SymbolId>,
+    /// Filled in after [`Phase::Names`](super::Phase::Names).
+    pub externals: Vec<External>,
+    /// The 75 of a PTX 7.5 that llc has to be asked for.
+    pub needed_ptx: Option<u32>,
+}
+
+impl<'p, 'o> IrPass<'p, 'o> {
+    pub fn new(cx: &'p Context<'p>, asm: &'p Asm<'p>, out: &'p mut Findings<'o>) -> Self {
+        Self {
+            cx,
+            module: asm.ir,
+            asm,
+            out,
+            plan: Plan::for_ir(cx, asm),
+            redirects: Redirects::new(cx, asm.ir),
+            explained: FxHashSet::default(),
+            externals: Vec::new(),
+            needed_ptx: None,
+        }
+    }
+
+    /// The syntax errors that are the text's own fault.
+    pub fn flaws(&self) -> impl Iterator<Item = Flaw> + use<'p> {
+        blamed(&self.module.flaws, self.module.text, self.module.is_fragment, self.cx.reading.gaps())
+    }
+
+    /// The releases that may compile the output.
+    pub fn readers(&self) -> Llc {
+        self.module.readers(self.cx.llc)
+    }
+
+    /// Whether the PTX will lack a symbol's definition.
+    pub fn is_external(&self, id: SymbolId) -> bool {
+        let symbol = &self.module.symbols[id];
+        let is_borrowed = symbol
+            .declaration
+            .as_ref()
+            .is_some_and(|found| found.linkage == ir::Linkage::AvailableExternally);
+        (!symbol.is_defined() || is_borrowed)
+            && !symbol.is_in_doubt()
+            && !self.asm.mentions.get(&id).is_some_and(|found| found.is_defined)
+    }
+
+    /// Whether a symbol is a function that the program expects from a library, and that only the IR names.
+    pub fn is_library_call(&self, id: SymbolId) -> bool {
+        let symbol = &self.module.symbols[id];
+        !symbol.is_defined()
+            && !symbol.is_in_doubt()
+            && symbol.kind() == ir::Kind::Function
+            && !self.asm.mentions.contains_key(&id)
+            && !symbol.printed().is_some_and(|name| self.cx.is_in_sibling(name))
+    }
+}
+
+/// A piece of a module may start and end anywhere, and a statement beside a gap may have its rest there.
+fn blamed<'a>(
+    flaws: &'a [Flaw],
+    text: &'a [u8],
+    is_fragment: bool,
+    gaps: Vec<usize>,
+) -> impl Iterator<Item = Flaw> + 'a {
+    flaws.iter().copied().filter(move |flaw| {
+        let is_beside_gap = || {
+            let start = text[..flaw.statement.start()].trim_ascii_end().len();
+            let end = text.len() - text[flaw.statement.end()..].trim_ascii_start().len();
+            gaps.get(gaps.partition_point(|&gap| gap < start)).is_some_and(|&gap| gap <= end)
+        };
+        let is_nesting = flaw.error.problem.is_about_nesting();
+        if gaps.is_empty() { !(is_nesting && is_fragment) } else { !is_nesting && !is_beside_gap() }
+    })
+}

@@ -1,0 +1,124 @@
+use ptxfix_syntax::Span;
+use ptxfix_syntax::ptx::lex;
+
+use crate::analysis::ptx::{Directive, HeaderLine, Linkage, Module};
+use crate::fix::{Fix, Piece};
+use crate::rules::{Check, Phase, PtxPass, Rule, messages};
+use crate::target::architecture;
+use crate::target::features::Version;
+use crate::text::quoted;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "repeated-header",
+    title: "A second header",
+    repairs: true,
+    rejection: "Parsing error near '.version 7.8': syntax error",
+    explanation: "Joining two PTX files leaves `.version`, `.target` and `.address_size` in the middle, where ptxas does \
+        not accept them. They are removed, and the first header gets the higher version and the newer target. Two \
+        address sizes cannot be joined, nor can a target such as `sm_90a` with another.",
+    example: concat!(
+        ptx_example!(".visible .func first()\n{\n\tret;\n}\n\n"),
+        ptx_example!(".visible .entry second()\n{\n\tcall first;\n\tret;\n}\n")
+    ),
+    options: "",
+    explains: &[],
+    may_explain: &[messages::SYNTAX],
+    checks: &[(Phase::Structure, Check::Ptx(check))],
+};
+
+fn check(pass: &mut PtxPass<'_, '_>) {
+    let (module, header, text) = (pass.module, &pass.module.header, pass.module.text);
+    if header.repeated.is_empty() {
+        return;
+    }
+    let (mut version, mut target, mut has_size) =
+        (header.version, header.target, header.address_size.is_some());
+    let (mut fix, mut headers) = (Fix::default(), Vec::<Span>::new());
+    for line in &header.repeated {
+        if let Some(difference) = difference(module, line) {
+            pass.out.add(
+                RULE.error(line.span, difference).advise("assemble the two modules apart, with `ptxas -c`"),
+            );
+            continue;
+        }
+        // Of two equal ones, the first stays.
+        let later = Some(line.operand);
+        match line.directive {
+            Directive::Version => {
+                version = std::cmp::max_by_key(later, version, |span| Version::parse((*span)?.of(text)))
+            }
+            Directive::Target => {
+                target =
+                    std::cmp::max_by_key(later, target, |span| span.map(|span| architecture(span.of(text))))
+            }
+            Directive::AddressSize if !std::mem::replace(&mut has_size, true) => {
+                fix.insert(header.end, [pass.cx.newline, ".address_size 64"].concat())
+            }
+            Directive::AddressSize => {}
+        }
+        fix.delete(line.span.with_line(text));
+        match headers.last_mut().filter(|last| lex::trivia(text, last.end()) == line.span.start()) {
+            Some(last) => *last = last.to(line.span),
+            None => headers.push(line.span),
+        }
+    }
+    // The first header takes copies, so that a later rule can edit the operand where it stands.
+    for (first, chosen) in [(header.version, version), (header.target, target)] {
+        if let (Some(first), Some(chosen)) = (first.filter(|_| first != chosen), chosen) {
+            fix.rewrite(first, [Piece::Source(chosen)]);
+        }
+    }
+
+    let Some(&first) = headers.first() else { return };
+    let finding = RULE.error(first, "the header is repeated, as when two files are joined").at_each(headers);
+    let finding = match obstacle(module) {
+        Some(why) => finding.advise(format!(
+            "they cannot be merged, since {why}; assemble the modules apart, with `ptxas -c`"
+        )),
+        None => finding.repair("merged into the first one", fix),
+    };
+    if pass.out.add(finding) {
+        (pass.stated_version, pass.target) = (version, target);
+        pass.version = version.and_then(|span| Version::parse(span.of(text)));
+    }
+}
+
+/// How a later directive contradicts the first header.
+fn difference(module: &Module<'_>, line: &HeaderLine) -> Option<String> {
+    let (header, text, own) = (&module.header, module.text, line.operand.of(module.text));
+    let is_lost =
+        |option: &&[u8]| *option != b"debug" && !header.options.iter().any(|known| known.of(text) == *option);
+    if let Some(option) = line.options.iter().map(|option| option.of(text)).find(is_lost) {
+        return Some(format!("this header has {}, and the first one does not", quoted(option)));
+    }
+    let first = match line.directive {
+        Directive::Version => header.version,
+        Directive::Target => header.target,
+        Directive::AddressSize => header.address_size,
+    };
+    let is_plain = |gpu: &[u8]| gpu.last().is_some_and(u8::is_ascii_digit);
+    match (line.directive, first.map(|first| first.of(text))) {
+        // ptxas takes a module without `.address_size` for a 64-bit one.
+        (Directive::AddressSize, None) if own == b"64" => None,
+        (_, None) => {
+            Some(format!("this header has {}, and the first one does not", quoted(line.span.of(text))))
+        }
+        (Directive::Version, _) => None,
+        (Directive::Target, Some(first)) if is_plain(first) && is_plain(own) => None,
+        (_, Some(first)) => (own != first)
+            .then(|| format!("this header says {}, and the first one {}", quoted(own), quoted(first))),
+    }
+}
+
+/// Why the modules would mean something else as one.
+fn obstacle(module: &Module<'_>) -> Option<String> {
+    if module.is_broken() {
+        return Some("a statement does not parse".to_owned());
+    }
+    // ptxas would bind such an import to the other module's private variable without a word.
+    let imports = module.variables.iter().filter(|found| found.linkage == Linkage::Extern);
+    let private = imports
+        .map(|found| &module.symbols[found.first.1])
+        .find(|symbol| symbol.linkage == Linkage::Internal)?;
+    Some(format!("one imports {} and one has a private variable of that name", quoted(private.name)))
+}

@@ -1,0 +1,100 @@
+//! What a rule consists of.
+
+use ptxfix_syntax::Span;
+
+use super::pass::{IrPass, PtxPass};
+use crate::analysis::asm::Asm;
+use crate::analysis::ir;
+use crate::fix::{Context, Finding, Findings};
+use crate::options::Language;
+use crate::report::Severity;
+
+/// A rule, with its entry in the reference. The tests run each example through the real tools.
+#[derive(Debug)]
+pub struct Rule {
+    /// What reports and `--skip` call it.
+    pub id: &'static str,
+    /// The fault, in a few words.
+    pub title: &'static str,
+    /// Whether it repairs its example, or only explains.
+    pub repairs: bool,
+    /// What the toolchain prints for the example. Empty where it stays silent.
+    pub rejection: &'static str,
+    /// Paragraphs, with code between backticks.
+    pub explanation: &'static str,
+    /// A module with the fault.
+    pub example: &'static str,
+    /// The command-line options that go with the example.
+    pub options: &'static str,
+    /// Phrases of the tools that only this rule's fault causes.
+    pub(crate) explains: &'static [&'static str],
+    /// Groups of phrases that it is one of several causes for.
+    pub(crate) may_explain: &'static [&'static [&'static str]],
+    pub(crate) checks: &'static [(Phase, Check)],
+}
+
+/// When a check runs. The phases run in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Phase {
+    /// What was wrapped around the code.
+    Input,
+    /// What the module is: its target, its headers and its aliases. A check may stop the run.
+    Structure,
+    /// What the parsers found.
+    Syntax,
+    /// Calls go to other functions. After this, the module gets the declarations and wrappers that they need.
+    Calls,
+    /// Requests for new names. After this, the planner answers them, and the external calls are listed.
+    Names,
+    /// All that needs no place in the order, or needs the new names.
+    Checks,
+    /// Statements move, with the edits of all earlier phases.
+    Layout,
+}
+
+impl Phase {
+    pub const ALL: [Self; 7] =
+        [Self::Input, Self::Structure, Self::Syntax, Self::Calls, Self::Names, Self::Checks, Self::Layout];
+}
+
+/// A check, by what it runs on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Check {
+    /// The given text, in [`Phase::Input`].
+    Paste(fn(&Context<'_>, Language, &mut Findings<'_>)),
+    /// IR, in [`Phase::Structure`]. It enters its repairs in the tables, so that later checks see the result.
+    Reshape(fn(&Context<'_>, &mut ir::Module<'_>, &mut Findings<'_>)),
+    Ir(fn(&mut IrPass<'_, '_>)),
+    Ptx(fn(&mut PtxPass<'_, '_>)),
+    /// The inline asm of IR, after all phases of the IR itself.
+    Asm(fn(&mut PtxPass<'_, '_>, &Asm<'_>)),
+    PtxAndAsm(fn(&mut PtxPass<'_, '_>)),
+}
+
+impl Rule {
+    /// Whether only this rule's fault makes llc, ptxas or nvlink print such a message.
+    pub fn explains(&self, message: &str) -> bool {
+        self.explains.iter().any(|phrase| message.contains(phrase))
+    }
+
+    /// Whether its fault is one of several that make them print it.
+    pub fn may_explain(&self, message: &str) -> bool {
+        self.may_explain.iter().copied().flatten().any(|phrase| message.contains(phrase))
+    }
+
+    pub(crate) fn finding(&self, severity: Severity, at: Span, message: impl Into<String>) -> Finding {
+        Finding::new(self.id, severity, at, message)
+    }
+
+    pub(crate) fn error(&self, at: Span, message: impl Into<String>) -> Finding {
+        self.finding(Severity::Error, at, message)
+    }
+
+    pub(crate) fn warning(&self, at: Span, message: impl Into<String>) -> Finding {
+        self.finding(Severity::Warning, at, message)
+    }
+
+    pub(crate) fn note(&self, at: Span, message: impl Into<String>) -> Finding {
+        self.finding(Severity::Note, at, message)
+    }
+}

@@ -1,0 +1,91 @@
+use ptxfix_syntax::Span;
+use ptxfix_syntax::ir::{Scalar, Signature, Type};
+
+use crate::analysis::ir::{Call, Reference, Role};
+use crate::fix::Fix;
+use crate::fix::calls::{Dialect, Value, Wrapper, Writer};
+use crate::rules::{Check, IrPass, Phase, Rule, messages};
+
+pub(crate) const RULE: Rule = Rule {
+    id: "memory-call",
+    title: "memcpy, memmove or memset as an extern",
+    repairs: true,
+    rejection: "Unresolved extern function 'memcpy'",
+    explanation: "A GPU has no C library, but llc expands `llvm.memcpy`, `llvm.memmove` and `llvm.memset` into loops. \
+        The extern becomes a small internal function around the intrinsic. One that the module defines stays, and so \
+        does one without C's signature.",
+    example: ir_example!(
+        "define ptx_kernel void @copy(ptr %to, ptr %from, i64 %size) {
+  %same = call ptr @memcpy(ptr %to, ptr %from, i64 %size)
+  ret void
+}
+
+declare ptr @memcpy(ptr, ptr, i64)
+"
+    ),
+    options: "",
+    explains: &[],
+    may_explain: &[messages::UNRESOLVED],
+    checks: &[(Phase::Calls, Check::Ir(check))],
+};
+
+fn check(pass: &mut IrPass<'_, '_>) {
+    for name in ["memcpy", "memmove", "memset"] {
+        wrap(pass, name);
+    }
+}
+
+fn wrap(pass: &mut IrPass<'_, '_>, name: &str) -> Option<()> {
+    let module = pass.module;
+    let id = module.find(name.as_bytes()).filter(|&id| pass.is_library_call(id))?;
+    let header = Call::header(module, &module.symbols[id])?;
+    let (intrinsic, wrapper) = wrapper(name, &header.signature)?;
+    let agrees = |found: &&Reference| {
+        found.role != Role::Callee
+            || Call::to(module, found).is_some_and(|call| call.signature == header.signature)
+    };
+    let places: Vec<Span> = module.symbols[id].uses().filter(agrees).map(|found| found.span).collect();
+    let message = format!("`{name}` is part of the C library, and a GPU has none to link with");
+    let finding = RULE
+        .finding(pass.cx.severity_of_extern(), *places.first()?, message)
+        .at_each(places.iter().copied())
+        .about(name);
+
+    let (route, mut fix) =
+        (pass.redirects.through(&format!("ptxfix_{name}"), header.convention, wrapper), Fix::default());
+    places.iter().for_each(|&place| fix.replace(place, format!("@{}", route.callee)));
+    pass.out.add(finding.repair(format!("now calls `{intrinsic}` through `{}`", route.callee), fix)).then(
+        || {
+            pass.redirects.take(&route, Some(id), &places);
+            pass.redirects.retire(id, None, pass.out);
+        },
+    )
+}
+
+/// The intrinsic's name and a function around it, where `declared` is C's signature.
+fn wrapper(name: &str, declared: &Signature) -> Option<(String, Wrapper)> {
+    let byte = Type::scalar(Scalar::Int(8));
+    let mangled = |pointer: &Type| match pointer {
+        Type::Pointer { space, pointee: None } => Some(format!("p{space}")),
+        Type::Pointer { space, pointee: Some(pointee) } if **pointee == byte => Some(format!("p{space}i8")),
+        _ => None,
+    };
+    let (mut writer, parameters) = Writer::new(Dialect::default(), &declared.parameters);
+    let [to, second, size] = <[Value; 3]>::try_from(parameters).ok()?;
+    let has_size = matches!(size.of, Type::Value(Scalar::Int(32 | 64), None));
+    let result = (declared.result != Type::Void).then(|| to.clone());
+    if !has_size || result.as_ref().is_some_and(|result| result.of != declared.result) {
+        return None;
+    }
+    let (suffix, second) = match (name, &second.of) {
+        ("memset", Type::Value(Scalar::Int(32), None)) => {
+            (mangled(&to.of)?, writer.cast("trunc", &second, Scalar::Int(8)))
+        }
+        ("memset", _) => return None,
+        _ => (format!("{}.{}", mangled(&to.of)?, mangled(&second.of)?), second),
+    };
+    let intrinsic = format!("llvm.{name}.{suffix}.{}", size.of);
+    let is_volatile = Value::constant(&Type::scalar(Scalar::Int(1)), false);
+    writer.call(&intrinsic, &Type::Void, &[to, second, size, is_volatile]);
+    Some((intrinsic, writer.finish(result)))
+}

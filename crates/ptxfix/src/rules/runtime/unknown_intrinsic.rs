@@ -1,0 +1,63 @@
+use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, messages};
+use crate::target::intrinsics::{Origin, origin};
+use crate::text::quoted;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "unknown-intrinsic",
+    title: "An intrinsic that llc does not know",
+    repairs: false,
+    rejection: "Parsing error near '.gpu': syntax error",
+    explanation: "llc treats an `llvm.*` name that it does not know as an ordinary extern, and ptxas then stumbles over \
+        the dot. It looks like a naming fault, but a cleaned name would only be an unresolved symbol, so `llvm.*` is \
+        never renamed.\n\n\
+        Use an llc as new as the compiler that wrote the IR, or replace the call. ptxfix goes by the word after \
+        `llvm.`, and takes every `llvm.nvvm.*` name on trust.",
+    example: ir_example!(
+        "define ptx_kernel void @relay() {
+  call void @llvm.gpu.blockbarrier()
+  ret void
+}
+
+declare void @llvm.gpu.blockbarrier()
+"
+    ),
+    options: "",
+    explains: &[],
+    may_explain: &[messages::NOT_LOWERED, messages::SYNTAX],
+    checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Checks, Check::Ptx(in_ptx))],
+};
+
+fn in_ir(pass: &mut IrPass<'_, '_>) {
+    for external in pass.externals.iter().filter(|found| found.name.starts_with("llvm.")) {
+        let (problem, help) = match (origin(external.name.as_bytes()), pass.cx.options.llvm) {
+            _ if external.symbol.is_none_or(|id| pass.explained.contains(&id)) => continue,
+            (Origin::Since(release), Some(chosen)) if !pass.cx.llc.may_reach(release) => {
+                (format!("is newer than llc {chosen}"), format!("llc {release} knows it"))
+            }
+            (Origin::Since(_), _) => continue,
+            (Origin::OtherTarget, _) => {
+                ("is an intrinsic of another target".to_owned(), "compile the source for nvptx64".to_owned())
+            }
+            (Origin::Unknown, _) => (
+                "is no intrinsic that LLVM 14 to 22 know".to_owned(),
+                "use the llc that belongs to your compiler, or replace the call".to_owned(),
+            ),
+        };
+        let finding = RULE.error(external.places[0], format!("{} {problem}", quoted(&external.name)));
+        pass.out.add(finding.at_each(external.places.iter().copied()).about(&external.name).advise(help));
+    }
+}
+
+fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+    for (id, symbol) in pass.module.symbols.iter().enumerate() {
+        let is_handled = || pass.explained.contains(&id) || pass.plan.names.contains_key(&id);
+        if !symbol.is_defined && symbol.starts_with("llvm.") && !is_handled() {
+            let message = format!(
+                "{} is an intrinsic that llc did not know, and left as an extern",
+                quoted(symbol.name)
+            );
+            let help = "use an llc as new as the compiler that wrote the IR; a cleaned name would only be unresolved";
+            pass.out.add(RULE.error(symbol.span, message).about(symbol.name).advise(help));
+        }
+    }
+}

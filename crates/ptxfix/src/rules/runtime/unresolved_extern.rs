@@ -1,0 +1,134 @@
+use ptxfix_syntax::Span;
+use ptxfix_syntax::ir::Type;
+
+use crate::analysis::SymbolId;
+use crate::analysis::{ir, ptx};
+use crate::fix::{Finding, Findings};
+use crate::report::Provider;
+use crate::rules::External;
+use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, messages};
+use crate::target::runtime;
+use crate::text::{lossy, quoted};
+
+pub(crate) const RULE: Rule = Rule {
+    id: "unresolved-extern",
+    title: "A symbol that nothing defines",
+    repairs: false,
+    rejection: "Unresolved extern function '__kmpc_barrier'",
+    explanation: "Without `-c`, ptxas needs a body for every function that is called, even from dead code. The driver \
+        supplies a few, such as `vprintf`, `malloc`, `free` and `__assertfail`. An extern variable is worse: ptxas only \
+        warns, and defines a new one, unless it is an array of no size.\n\n\
+        The message names the library that has the symbol, where that is known. Link it, or define the symbol. With \
+        `--relocatable`, as with `ptxas -c`, unresolved symbols are expected and only listed.",
+    example: ir_example!(
+        "define ptx_kernel void @meet(ptr %where, i32 %thread) {
+  call void @__kmpc_barrier(ptr %where, i32 %thread)
+  ret void
+}
+
+declare void @__kmpc_barrier(ptr, i32)
+"
+    ),
+    options: "",
+    explains: &[],
+    may_explain: &[messages::UNRESOLVED],
+    checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Checks, Check::Ptx(in_ptx))],
+};
+
+const DEFINE: &str = "define it, or give --relocatable if another module does";
+
+fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+    let module = pass.module;
+    if pass.cx.options.relocatable || !pass.cx.is_whole(module) {
+        return;
+    }
+    let is_blamed =
+        |id: &SymbolId| !pass.explained.contains(id) && !module.doubt.covers(module.symbols[*id].name);
+    for external in &pass.externals {
+        if let Some(id) = external.symbol.filter(is_blamed) {
+            function(module.symbols[id].name, external, pass.out);
+        }
+    }
+    for (id, symbol) in
+        module.symbols.iter().enumerate().filter(|(id, symbol)| !symbol.is_defined && is_blamed(id))
+    {
+        let is_unsized = symbol.array.is_some_and(|array| array.length == 0);
+        let is_used = || {
+            module.uses_of(id).any(|found| {
+                !matches!(found.role, ptx::Role::Marker | ptx::Role::Redeclaration | ptx::Role::Debug)
+            })
+        };
+        if matches!(symbol.kind, ptx::Kind::Variable(space) if space != ptx::Space::Shared)
+            && (is_unsized || is_used())
+        {
+            pass.out.add(variable(symbol.name, symbol.span, is_unsized));
+        }
+    }
+}
+
+fn in_ir(pass: &mut IrPass<'_, '_>) {
+    let module = pass.module;
+    if pass.cx.options.relocatable || pass.cx.is_excerpt || module.is_fragment {
+        return;
+    }
+    // What is not even declared shows that this is a piece of a module.
+    let is_blamed = |id: &SymbolId| !pass.explained.contains(id) && module.symbols[*id].declaration.is_some();
+    for external in &pass.externals {
+        if let Some(symbol) = external.symbol.filter(is_blamed).map(|id| &module.symbols[id]) {
+            function(symbol.printed().unwrap_or(&symbol.shown()), external, pass.out);
+        }
+    }
+    for (id, symbol) in module.symbols.iter().enumerate() {
+        let Some(declaration) = symbol.declaration.as_ref().filter(|found| found.kind == ir::Kind::Variable)
+        else {
+            continue;
+        };
+        if !pass.is_external(id) || declaration.address_space == 3 || symbol.shown().starts_with(b"llvm.") {
+            continue;
+        }
+        let is_unsized = module.global(declaration).is_some_and(|global| has_no_size(&global.of));
+        if is_unsized || symbol.uses().next().is_some() {
+            pass.out.add(variable(symbol.printed().unwrap_or(&symbol.shown()), symbol.span(), is_unsized));
+        }
+    }
+}
+
+fn has_no_size(of: &Type) -> bool {
+    match of {
+        Type::Array(length, element) => *length == 0 || has_no_size(element),
+        Type::Struct(members) | Type::PackedStruct(members) => members.iter().all(has_no_size),
+        _ => false,
+    }
+}
+
+/// `name` is the one in the input.
+fn function(name: &[u8], external: &External, out: &mut Findings<'_>) {
+    let help = match external.provider {
+        _ if name.starts_with(b"llvm.") => return,
+        Provider::Unresolved => runtime::library(&lossy(name)).unwrap_or(DEFINE),
+        _ if runtime::needs_device_runtime(&external.name) => {
+            "it is part of the CUDA device runtime: assemble with `ptxas -c`, link `-lcudadevrt`, and give --relocatable"
+        }
+        _ => return,
+    };
+    let message = format!("function {} is used, but nothing defines it", quoted(name));
+    out.add(RULE.error(external.places[0], message).about(name).advise(help));
+}
+
+fn variable(name: &[u8], at: Span, is_unsized: bool) -> Finding {
+    let finding = if is_unsized {
+        RULE.error(
+            at,
+            format!(
+                "nothing defines the extern variable {}, and it has no size for ptxas to make one with",
+                quoted(name)
+            ),
+        )
+    } else {
+        RULE.warning(
+            at,
+            format!("nothing defines the extern variable {}, so ptxas makes a new one", quoted(name)),
+        )
+    };
+    finding.about(name).advise(runtime::library(&lossy(name)).unwrap_or(DEFINE))
+}

@@ -1,0 +1,32 @@
+use ptxfix_syntax::Problem;
+
+use crate::fix::Fix;
+use crate::rules::{Check, Phase, PtxPass, Rule, messages};
+
+pub(crate) const RULE: Rule = Rule {
+    id: "double-percent",
+    title: "A percent sign that stayed doubled",
+    repairs: true,
+    rejection: "Parsing error near '%': syntax error",
+    explanation: "Inline asm in C writes `%%tid.x`, and clang halves that. In LLVM IR, `%` is plain, so a string that \
+        was copied from C reaches ptxas with both. One is removed, in PTX and in the IR's asm.",
+    example: ir_example!(
+        r#"define ptx_kernel void @lane(ptr %out) {
+  %id = call i32 asm "mov.u32 $0, %%laneid;", "=r"()
+  store i32 %id, ptr %out
+  ret void
+}
+"#
+    ),
+    options: "",
+    explains: &[],
+    may_explain: &[messages::SYNTAX],
+    checks: &[(Phase::Syntax, Check::PtxAndAsm(check))],
+};
+
+fn check(pass: &mut PtxPass<'_, '_>) {
+    for at in pass.slips(Problem::DoublePercent) {
+        let finding = RULE.error(at, "`%%` is how C escapes a percent sign, and PTX takes one").about("%%");
+        pass.out.add(finding.repair("changed to `%`", Fix::deleting([at])));
+    }
+}

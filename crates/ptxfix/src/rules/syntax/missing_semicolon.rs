@@ -1,0 +1,50 @@
+use ptxfix_syntax::ptx::lex;
+use ptxfix_syntax::{Problem, Span};
+
+use crate::fix::{Fix, Piece};
+use crate::rules::{Check, Phase, PtxPass, Rule, messages};
+
+pub(crate) const RULE: Rule = Rule {
+    id: "missing-semicolon",
+    title: "A statement without its semicolon",
+    repairs: true,
+    rejection: "Parsing error near",
+    explanation: "ptxas reads on into the next line, and blames that one. The last statement of an inline asm string \
+        needs its `;` too, since llc adds none.\n\n\
+        It is added where the statement is whole, and only a new statement or a closing brace can follow.",
+    example: ptx_example!(
+        ".visible .entry clear(.param .u64 out)
+{
+	.reg .b64 %a;
+	ld.param.u64 %a, [out]
+	st.global.u32 [%a], 0;
+	ret;
+}
+"
+    ),
+    options: "",
+    explains: &[],
+    may_explain: &[messages::SYNTAX],
+    checks: &[(Phase::Syntax, Check::PtxAndAsm(check))],
+};
+
+fn check(pass: &mut PtxPass<'_, '_>) {
+    let text = pass.module.text;
+    for statement in pass.slips(Problem::MissingSemicolon) {
+        let last_word = statement
+            .of(text)
+            .iter()
+            .rev()
+            .take_while(|&&byte| lex::is_name_byte(byte) || byte == b'%')
+            .count();
+        let finding = RULE.error(
+            Span::new(statement.end() - last_word.max(1), statement.end()),
+            "this statement has no `;` at its end",
+        );
+        // The `;` belongs to the statement, and moves with it.
+        pass.out.add(
+            finding
+                .repair("added", Fix::rewriting(statement, [Piece::Source(statement), Piece::literal(";")])),
+        );
+    }
+}

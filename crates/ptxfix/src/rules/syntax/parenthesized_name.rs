@@ -1,0 +1,43 @@
+use ptxfix_syntax::{Problem, Span};
+
+use crate::fix::{Fix, Piece};
+use crate::rules::{Check, Phase, PtxPass, Rule, messages};
+use crate::text::quoted;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "parenthesized-name",
+    title: "A name in parentheses",
+    repairs: true,
+    rejection: "Parsing error near '$total': syntax error",
+    explanation: "llc 14 wraps each use of a name that starts with `$` in parentheses, as some assemblers need. ptxas \
+        takes the name and rejects the parentheses, so they are removed.",
+    example: ptx_example!(
+        ".visible .global .align 4 .u32 $total;
+
+.visible .entry clear()
+{
+	st.global.u32 [($total)], 0;
+	ret;
+}
+"
+    ),
+    options: "",
+    explains: &[],
+    may_explain: &[messages::SYNTAX],
+    checks: &[(Phase::Syntax, Check::PtxAndAsm(check))],
+};
+
+fn check(pass: &mut PtxPass<'_, '_>) {
+    for whole in pass.slips(Problem::ParenthesizedName) {
+        let name = Span::new(whole.start() + 1, whole.end() - 1);
+        let (spelling, is_glued) = (
+            name.of(pass.module.text),
+            ptxfix_syntax::ptx::lex::is_name_byte(pass.module.text[whole.start().max(1) - 1]),
+        );
+        let finding = RULE
+            .error(name, format!("{} stands in parentheses, as llc 14 writes it", quoted(spelling)))
+            .about(spelling);
+        let pieces = is_glued.then(|| Piece::literal(" ")).into_iter().chain([Piece::Source(name)]);
+        pass.out.add(finding.repair("removed them", Fix::rewriting(whole, pieces)));
+    }
+}

@@ -1,0 +1,68 @@
+//! The likely cause of a syntax error.
+
+use memchr::memmem;
+use ptxfix_syntax::Problem;
+use ptxfix_syntax::SyntaxError;
+use ptxfix_syntax::ir::keywords;
+
+use crate::analysis::Flaw;
+
+/// What a statement holds, and what that shows about the way that the text has come.
+const SIGNS: [(&[&str], &str); 5] = [
+    (&["\x1B["], "the text has a terminal's colour codes; save it without colour, or strip them"),
+    (
+        &["&lt;", "&gt;", "&amp;", "&quot;", "&#"],
+        "the text has HTML entities such as `&lt;`; copy it from the page as shown, or from its raw form",
+    ),
+    (
+        &["“", "”", "‘", "’", "–", "—"],
+        "a word processor has put in smart quotes or dashes; type them again, or copy the text from its file",
+    ),
+    (
+        &["\\n", "\\t"],
+        "the text has the `\\n` escapes of a string; print the string, and give what that shows",
+    ),
+    (
+        &[")_param_", ")(\n", ")(\r", ")()"],
+        "the names look demangled; in Compiler Explorer, switch off \"Demangle identifiers\"",
+    ),
+];
+
+pub(super) fn of(text: &[u8], flaw: &Flaw) -> Option<&'static str> {
+    let statement = flaw.statement.of(text);
+    let shows = |signs: &[&str]| signs.iter().any(|sign| memmem::find(statement, sign.as_bytes()).is_some());
+    SIGNS.iter().find(|(signs, _)| flaw.is_unread && shows(signs)).map(|&(_, help)| help)
+}
+
+/// The word of LLVM IR that an unknown one is one slip away from.
+pub(super) fn keyword_near(text: &[u8], error: SyntaxError) -> Option<Vec<u8>> {
+    const LONGEST_KEYWORD: usize = 40;
+    let is_known: fn(&[u8]) -> bool = match error.problem {
+        _ if error.span.len() > LONGEST_KEYWORD => return None,
+        Problem::Unknown("instruction") => keywords::starts_instruction,
+        Problem::Unknown("operation") => keywords::is_atomic_operation,
+        Problem::Unknown(_) => |word| {
+            keywords::is_attribute(word)
+                || keywords::is_reserved(word)
+                || keywords::is_visibility(word)
+                || word == b"ptx_kernel"
+        },
+        _ => return None,
+    };
+    let word = error.span.of(text);
+    let slips_at = |at: usize| {
+        let (before, rest) = word.split_at(at);
+        let after = rest.get(1..).unwrap_or_default();
+        let swapped = [
+            before,
+            after.get(..1).unwrap_or_default(),
+            &rest[..rest.len().min(1)],
+            after.get(1..).unwrap_or_default(),
+        ];
+        let others = (b'a'..=b'z')
+            .chain([b'_'])
+            .flat_map(move |letter| [after, rest].map(|tail| [before, &[letter], tail].concat()));
+        [swapped.concat(), [before, after].concat()].into_iter().chain(others)
+    };
+    (0..=word.len()).flat_map(slips_at).chain([word.to_ascii_lowercase()]).find(|near| is_known(near))
+}

@@ -1,0 +1,98 @@
+mod cause;
+mod wording;
+
+use ptxfix_syntax::Problem;
+
+use crate::analysis::Flaw;
+use crate::analysis::asm::before_operand;
+use crate::fix::Finding;
+use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, messages};
+use crate::target::features::Version;
+use crate::text::quoted;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "syntax-error",
+    title: "A statement that does not parse",
+    repairs: false,
+    rejection: "Parsing error near",
+    explanation: "llc and ptxas stop at the first syntax error. ptxfix reports each statement that does not parse, in \
+        PTX, in IR and in the IR's inline asm, and goes on at the next. A name that such a statement may declare or \
+        use is neither renamed nor blamed.\n\n\
+        Where the text shows a likely cause, the help names it: HTML entities, smart quotes, colour codes, `\\n` \
+        escapes or demangled names. What may be a newer release's syntax gets only a note, unless `--llvm` names an \
+        older one.",
+    example: ptx_example!(
+        ".visible .entry clamp(.param .u32 n)
+{
+	.reg .b32 %v;
+	ld.param.u32 %v, [n];
+	if (%v > 9) mov.u32 %v, 9;
+	ret;
+}
+"
+    ),
+    options: "",
+    explains: &[],
+    may_explain: &[
+        messages::SYNTAX,
+        &["error: expected", "error: unterminated", "error: invalid", "error: found end of file"],
+    ],
+    checks: &[(Phase::Syntax, Check::Ir(in_ir)), (Phase::Syntax, Check::PtxAndAsm(in_ptx))],
+};
+
+const UNCHECKED: &str = "it may be a newer release's, so it goes unchecked";
+
+fn in_ir(pass: &mut IrPass<'_, '_>) {
+    let text = pass.module.text;
+    for flaw in pass.flaws() {
+        let meant = cause::keyword_near(text, flaw.error);
+        let may_be_new = matches!(flaw.error.problem, Problem::Unknown(_))
+            && meant.is_none()
+            && pass.cx.options.llvm.is_none();
+        let finding = finding(&RULE, text, &flaw, may_be_new);
+        if let Some(finding) = finding {
+            pass.out.add(match meant {
+                Some(word) => finding.advise(format!("did you mean {}?", quoted(word))),
+                None => finding,
+            });
+        }
+    }
+}
+
+fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+    let text = pass.module.text;
+    report_in_ptx(&RULE, pass, |flaw| !super::broken_declaration::is_one(text, flaw));
+}
+
+/// Reports some of the syntax errors under a rule.
+pub(super) fn report_in_ptx(rule: &Rule, pass: &mut PtxPass<'_, '_>, is_wanted: impl Fn(&Flaw) -> bool) {
+    let text = pass.module.text;
+    for flaw in pass.flaws().filter(is_wanted) {
+        // What llc prints for an operand in `.v$1` or `$0 a, b` may well complete the statement.
+        let depends_on_operand =
+            pass.module.is_asm && before_operand(flaw.error.span.of(text)).is_some() && is_word(text, &flaw);
+        let may_be_new = flaw.is_unread
+            && pass.version > Some(Version::NEWEST)
+            && flaw.error.problem != Problem::CStatement;
+        if let Some(finding) = finding(rule, text, &flaw, may_be_new).filter(|_| !depends_on_operand) {
+            pass.out.add(finding);
+        }
+    }
+}
+
+/// Whether an error is at a directive, or at the start of its statement.
+fn is_word(text: &[u8], flaw: &Flaw) -> bool {
+    flaw.error.span.start() == flaw.statement.start() || flaw.error.span.of(text).starts_with(b".")
+}
+
+/// Gives nothing for a slip that has a rule of its own.
+fn finding(rule: &Rule, text: &[u8], flaw: &Flaw, may_be_new: bool) -> Option<Finding> {
+    let at = wording::whole_characters(text, flaw.error.span);
+    let (message, help) = wording::of(flaw.error.problem, at.of(text))?;
+    let finding = match cause::of(text, flaw) {
+        Some(cause) => rule.error(at, message).advise(cause),
+        None if may_be_new => rule.note(at, message).advise(UNCHECKED),
+        None => help.into_iter().fold(rule.error(at, message), Finding::advise),
+    };
+    Some(finding.about(at.of(text)))
+}

@@ -1,0 +1,90 @@
+//! Lists the functions that the output calls and does not define.
+
+use ptxfix_syntax::Span;
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{SymbolId, ir};
+use crate::report::Provider;
+use crate::rules::{External, IrPass, PtxPass};
+use crate::target::intrinsics::{Origin, origin};
+use crate::target::runtime;
+use crate::text::lossy;
+
+#[derive(Default)]
+struct List {
+    rows: Vec<External>,
+    indexes: FxHashMap<String, usize>,
+}
+
+impl List {
+    fn add(&mut self, name: String, symbol: Option<SymbolId>, provider: Provider, places: Vec<Span>) {
+        let index = *self.indexes.entry(name).or_insert_with_key(|name| {
+            self.rows.push(External { name: name.clone(), symbol, provider, places: Vec::new() });
+            self.rows.len() - 1
+        });
+        self.rows[index].places.extend(places);
+    }
+
+    /// In the order of their first calls.
+    fn finish(mut self) -> Vec<External> {
+        self.rows.iter_mut().for_each(|row| row.places.sort_unstable());
+        self.rows.sort_by_key(|row| row.places[0]);
+        self.rows
+    }
+}
+
+pub(super) fn in_ptx(pass: &PtxPass<'_, '_>) -> Vec<External> {
+    let mut list = List::default();
+    for (id, places) in pass.module.uses_of_externs() {
+        let symbol = &pass.module.symbols[id];
+        if symbol.is_function() && !pass.supplied.contains(&id) {
+            let name = pass.plan.names.get(&id).cloned().unwrap_or_else(|| lossy(symbol.name));
+            let provider =
+                if pass.explained.contains(&id) { Provider::Unresolved } else { runtime::provider(&name) };
+            list.add(name, Some(id), provider, places);
+        }
+    }
+    list.finish()
+}
+
+pub(super) fn in_ir(pass: &IrPass<'_, '_>) -> Vec<External> {
+    let (module, mut list) = (pass.module, List::default());
+    for (id, symbol) in module.symbols.iter().enumerate() {
+        let is_intrinsic = symbol.printed().is_some_and(|name| name.starts_with(b"llvm."));
+        if !pass.is_external(id) || symbol.kind() != ir::Kind::Function && !is_intrinsic {
+            continue;
+        }
+        let moved = pass.redirects.moved.get(&id);
+        let uses = symbol.uses().map(|found| found.span);
+        let places: Vec<Span> =
+            uses.filter(|span| !moved.is_some_and(|moved| moved.contains(span))).collect();
+        if places.is_empty() {
+            continue;
+        }
+        let name = pass
+            .plan
+            .names
+            .get(&id)
+            .cloned()
+            .unwrap_or_else(|| lossy(symbol.printed().unwrap_or(&symbol.shown())));
+        let provider = match origin(name.as_bytes()) {
+            _ if !is_intrinsic => runtime::provider(&name),
+            Origin::Since(release) if pass.cx.llc.may_reach(release) && !pass.explained.contains(&id) => {
+                Provider::Native
+            }
+            _ => Provider::Unresolved,
+        };
+        list.add(name, Some(id), provider, places);
+    }
+    for gained in &pass.redirects.gained {
+        if module.find(gained.name.as_bytes()).is_none_or(|id| !module.symbols[id].is_defined()) {
+            let provider = if gained.name.starts_with("llvm.") {
+                Provider::Native
+            } else {
+                runtime::provider(&gained.name)
+            };
+            list.add(gained.name.clone(), None, provider, gained.places.clone());
+        }
+    }
+    list.finish()
+}

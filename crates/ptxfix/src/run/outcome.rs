@@ -1,0 +1,108 @@
+//! The result of a run.
+
+use std::borrow::Cow;
+use std::io;
+use std::ops::Range;
+
+use ptxfix_syntax::Span;
+
+use super::passes::Results;
+use super::together::Exports;
+use super::{position, splices};
+use crate::build::Command;
+use crate::fix::{Findings, Splice};
+use crate::input::{Given, Reading};
+use crate::options::Language;
+use crate::report::{ExternalCall, Provider, Report};
+
+/// The repaired text, and the report on it.
+#[derive(Debug)]
+pub struct Outcome<'a> {
+    source: Cow<'a, [u8]>,
+    was_utf16: bool,
+    pub(super) repair: Repair,
+}
+
+/// An outcome without its text.
+#[derive(Debug)]
+pub(super) struct Repair {
+    /// The text, the diff and the marks all derive from these.
+    pub splices: Vec<Splice>,
+    pub report: Report,
+    pub exports: Exports,
+    code: Span,
+    commands: Vec<Command>,
+}
+
+impl Repair {
+    pub fn new(reading: &Reading<'_>, language: Language, out: Findings<'_>, results: Results) -> Self {
+        let Results { externals, commands, exports } = results;
+        let external_calls = externals.into_iter().map(|found| ExternalCall {
+            name: found.name,
+            provider: found.provider,
+            line: 0,
+            calls: found.places.len(),
+            span: reading.locate(found.places[0]),
+        });
+        let external_calls: Vec<ExternalCall> = external_calls.collect();
+        let mut report = Report {
+            language,
+            needs_libdevice: external_calls.iter().any(|call| call.provider == Provider::Libdevice),
+            renames: out.renames,
+            substitutions: out.substitutions,
+            external_calls,
+            diagnostics: out.diagnostics,
+            next_steps: commands.iter().map(Command::to_string).collect(),
+        };
+        position::fill_in(&mut report, reading);
+        let splices =
+            splices::in_given(reading, out.edits.render(&reading.code), out.cleanings.render(reading.given));
+        Self { splices, report, exports, code: reading.stretch, commands }
+    }
+}
+
+impl<'a> Outcome<'a> {
+    pub(super) fn new(given: Given<'a>, repair: Repair) -> Self {
+        Self { source: given.text, was_utf16: given.was_utf16, repair }
+    }
+
+    /// The tables and diagnostics.
+    pub fn report(&self) -> &Report {
+        &self.repair.report
+    }
+
+    /// The commands that [`Report::next_steps`] prints.
+    pub fn commands(&self) -> &[Command] {
+        &self.repair.commands
+    }
+
+    /// The input that offsets refer to. It is the caller's, unless that was UTF-16 and this is its UTF-8.
+    pub fn source(&self) -> &[u8] {
+        &self.source
+    }
+
+    /// The bytes of [`Self::source`] that hold the code. The rest is prose or a log that was pasted with it.
+    pub fn code(&self) -> Range<usize> {
+        self.repair.code.range()
+    }
+
+    /// Whether the repaired text differs from the input.
+    pub fn is_changed(&self) -> bool {
+        self.was_utf16 || !self.repair.splices.is_empty()
+    }
+
+    /// The repaired text.
+    pub fn text(&self) -> Vec<u8> {
+        splices::apply(&self.source, &self.repair.splices)
+    }
+
+    /// Writes the repaired text without building it in memory.
+    ///
+    /// # Errors
+    ///
+    /// Passes on the writer's.
+    pub fn write_text(&self, mut to: impl io::Write) -> io::Result<()> {
+        splices::pieces(&self.source, Span::new(0, self.source.len()), &self.repair.splices)
+            .try_for_each(|piece| to.write_all(piece))
+    }
+}

@@ -1,0 +1,136 @@
+//! Runs the rules, phase by phase.
+
+use super::externals;
+use super::outcome::Repair;
+use super::together::Exports;
+use crate::analysis::asm::{Asm, AsmText};
+use crate::analysis::{ir, ptx};
+use crate::build::{self, Command};
+use crate::error::Error;
+use crate::fix::names::{Plan, PtxSymbols};
+use crate::fix::{Context, Findings, Frame};
+use crate::options::Language;
+use crate::rules::{Check, External, IrPass, Phase, PtxPass, RULES};
+
+pub(super) enum Module<'a> {
+    Ir(Box<ir::Module<'a>>),
+    Ptx(Box<ptx::Module<'a>>),
+}
+
+impl<'a> Module<'a> {
+    pub fn read(code: &'a [u8], language: Language) -> Result<Self, Error> {
+        Ok(match language {
+            Language::LlvmIr => Self::Ir(ir::Module::read(code).into()),
+            Language::Ptx => Self::Ptx(ptx::Module::read(code)?.into()),
+        })
+    }
+
+    pub fn parses(&self) -> bool {
+        match self {
+            Self::Ir(module) => module.flaws.is_empty(),
+            Self::Ptx(module) => module.flaws.is_empty(),
+        }
+    }
+}
+
+/// What the passes give besides their findings.
+#[derive(Default)]
+pub(super) struct Results {
+    pub externals: Vec<External>,
+    pub commands: Vec<Command>,
+    pub exports: Exports,
+}
+
+pub(super) fn run(
+    cx: &Context<'_>,
+    module: Module<'_>,
+    withheld: Option<&'static str>,
+) -> Result<Repair, Error> {
+    let language = if matches!(module, Module::Ir(_)) { Language::LlvmIr } else { Language::Ptx };
+    let mut out = Findings::new(cx, withheld);
+    for check in checks(cx, Phase::Input) {
+        if let Check::Paste(check) = check {
+            check(cx, language, &mut out);
+        }
+    }
+    out.frame = Frame::Code;
+    let results = match module {
+        Module::Ir(module) => on_ir(cx, *module, &mut out)?,
+        Module::Ptx(module) => on_ptx(cx, &module, &mut out),
+    };
+    Ok(Repair::new(cx.reading, language, out, results))
+}
+
+/// The checks of a phase, in the order of the registry.
+fn checks(cx: &Context<'_>, phase: Phase) -> impl Iterator<Item = Check> {
+    let of_all_phases = RULES.iter().filter(|rule| cx.runs(rule.id)).flat_map(|rule| rule.checks);
+    of_all_phases.filter(move |(own, _)| *own == phase).map(|&(_, check)| check)
+}
+
+fn on_ptx<'p>(cx: &'p Context<'p>, module: &'p ptx::Module<'p>, out: &mut Findings<'_>) -> Results {
+    let mut pass = PtxPass::new(cx, module, Plan::for_ptx(cx, module), out);
+    ptx_phases(&mut pass, None);
+    if pass.out.is_stopped {
+        return Results::default();
+    }
+    let commands = build::for_ptx(&pass);
+    let exports = Exports::new(&PtxSymbols::new(module), pass.plan, cx.siblings);
+    Results { commands, exports, externals: pass.externals }
+}
+
+fn ptx_phases(pass: &mut PtxPass<'_, '_>, asm: Option<&Asm<'_>>) {
+    let (cx, module) = (pass.cx, pass.module);
+    for phase in Phase::ALL {
+        for check in checks(cx, phase) {
+            match (check, asm) {
+                (Check::Ptx(check), None) | (Check::PtxAndAsm(check), _) => check(pass),
+                (Check::Asm(check), Some(asm)) => check(pass, asm),
+                _ => {}
+            }
+            if pass.out.is_stopped {
+                return;
+            }
+        }
+        if phase == Phase::Names {
+            pass.plan.apply(cx, &mut PtxSymbols::new(module), pass.out);
+            if asm.is_none() {
+                pass.externals = externals::in_ptx(pass);
+            }
+        }
+    }
+}
+
+fn on_ir(cx: &Context<'_>, mut module: ir::Module<'_>, out: &mut Findings<'_>) -> Result<Results, Error> {
+    for check in checks(cx, Phase::Structure) {
+        if let Check::Reshape(check) = check {
+            check(cx, &mut module, out);
+        }
+        if out.is_stopped {
+            return Ok(Results::default());
+        }
+    }
+    let asm_text = AsmText::new(&module);
+    let asm = Asm::read(&module, &asm_text)?;
+    let mut pass = IrPass::new(cx, &asm, out);
+    for phase in Phase::ALL {
+        for check in checks(cx, phase) {
+            if let Check::Ir(check) = check {
+                check(&mut pass);
+            }
+        }
+        match phase {
+            Phase::Calls => pass.redirects.finish(pass.out),
+            Phase::Names => {
+                pass.plan.apply(cx, &mut &asm, pass.out);
+                pass.externals = externals::in_ir(&pass);
+            }
+            _ => {}
+        }
+    }
+
+    pass.out.frame = Frame::Asm(asm_text.origins.clone());
+    ptx_phases(&mut PtxPass::new(cx, &asm.module, Plan::for_asm(&asm, &pass.plan), pass.out), Some(&asm));
+
+    let commands = build::for_ir(&pass);
+    Ok(Results { commands, exports: Exports::new(&&asm, pass.plan, cx.siblings), externals: pass.externals })
+}

@@ -1,0 +1,43 @@
+//! What the releases of llc differ in.
+
+use crate::options::LlvmVersion;
+
+/// The measured releases (14, 16, 19 and 22) between which the user's llc lies. One that was not
+/// measured is assumed to have the faults of both its neighbours.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Llc {
+    oldest: u32,
+    newest: u32,
+}
+
+impl Llc {
+    pub fn new(version: Option<LlvmVersion>) -> Self {
+        let (oldest, newest) = match version.map(|version| version.0) {
+            None => (14, 22),
+            Some(15) => (14, 16),
+            Some(17 | 18) => (16, 19),
+            Some(20 | 21) => (19, 22),
+            Some(measured) => (measured, measured),
+        };
+        Self { oldest, newest }
+    }
+
+    /// Leaves out the releases before one, unless that leaves none.
+    pub fn from(self, release: u32) -> Self {
+        Self { oldest: release.clamp(self.oldest, self.newest), ..self }
+    }
+
+    pub fn may_predate(self, release: u32) -> bool {
+        self.oldest < release
+    }
+
+    pub fn may_reach(self, release: u32) -> bool {
+        self.newest >= release
+    }
+}
+
+/// The 75 of the newest PTX 7.5 that a release's llc can write.
+pub(crate) fn newest_ptx_of(release: LlvmVersion) -> u32 {
+    const FROM_14: [u32; 9] = [75, 75, 78, 81, 83, 85, 87, 88, 90];
+    FROM_14[release.0 as usize - 14]
+}

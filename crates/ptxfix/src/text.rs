@@ -1,0 +1,21 @@
+//! Names as the report shows them.
+
+/// A name as the tables hold it.
+pub(crate) fn lossy(name: &[u8]) -> String {
+    String::from_utf8_lossy(name).into_owned()
+}
+
+/// A name as a message quotes it: between backticks, with control characters spelled out.
+pub(crate) fn quoted(name: impl AsRef<[u8]>) -> String {
+    const LONGEST: usize = 300;
+    let name = name.as_ref();
+    let mut shown = String::from("`");
+    for letter in String::from_utf8_lossy(&name[..name.len().min(LONGEST)]).chars() {
+        if letter.is_control() || letter == '`' {
+            shown += &format!("\\{:02X}", letter as u32);
+        } else {
+            shown.push(letter);
+        }
+    }
+    shown + if name.len() > LONGEST { "…`" } else { "`" }
+}
