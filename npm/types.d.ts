@@ -75,7 +75,7 @@ export interface Fixed {
   external_calls: ExternalCall[];
   diagnostics: Diagnostic[];
   needs_libdevice: boolean;
-  /** The shell commands that link libdevice. */
+  /** The shell commands that build the output, where plain llc and ptxas would not do. */
   next_steps: string[];
 }
 

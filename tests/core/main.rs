@@ -7,9 +7,11 @@ mod inline_asm;
 mod input;
 mod ir_names;
 mod math;
+mod pastes;
 mod properties;
 mod ptx_names;
 mod registers;
 mod rejections;
 #[path = "../support/mod.rs"]
 mod support;
+mod syntax;

@@ -299,12 +299,19 @@ fn ptx_externs_are_checked_by_width_and_merged() {
 fn ptx_that_would_need_a_wrapper_is_reported_and_left() {
     let short = include_str!("../faults/repairs/ldexp-i16.ptx");
     let named = |name: &str| short.replace("llvm.ldexp.f32.i16", name);
-    for name in ["llvm.ldexp.f32.i16", "llvm.powi.f32.i8", "jnf", "ynf", "_Z4pownfi", "_ZSt3powfi"] {
+    for name in ["llvm.ldexp.f32.i16", "llvm.powi.f32.i8", "_Z4pownfi", "_ZSt3powfi"] {
         let fixed = fix(named(name), "");
         assert!(fixed.problem_rules().contains(&"unsupported-math") && fixed.report.has_errors(), "{name}");
         assert_eq!(fixed.substitutions(), [], "{name}");
     }
     assert_eq!(fix(named("llvm.ldexp.f32.i32"), "").substitutions(), [("llvm.ldexp.f32.i32", "__nv_ldexpf")]);
+}
+
+#[test]
+fn a_bessel_function_in_ptx_names_the_arguments_that_it_gets_wrong() {
+    let fixed = fix(include_str!("../faults/commands/launch-bounds-link.ptx"), "");
+    assert_eq!((fixed.problem_rules(), fixed.report.has_errors()), (vec!["unsupported-math"], false));
+    assert!(fixed.problems()[0].message.contains("`__nv_jn`, which gives NaN for a negative order"));
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn a_use_before_the_declaration_is_renamed_too() {
 #[test]
 fn a_variable_named_like_a_builtin_is_told_from_it() {
     let body = "mov.u32 %v, %clock; ld.global.u32 %v, [%clock]; mov.u64 %a, %clock; mov.b64 {%v, _}, %a; ld.u32 %v, [_]; add.u32 %v, %v, 7; ld.u32 %v, [7];";
-    let fixed = fix(kernel(".global .u32 %clock, _, 7;", body), "");
+    let fixed = fix(kernel(".global .u32 7, %clock, _;", body), "");
     fixed.assert_has(&[
         "mov.u32 %v, %clock;",
         "[_$_clock]",

@@ -153,7 +153,7 @@ fn valid_modules_come_back_byte_for_byte() {
         about(file, || {
             let tools = if file.ends_with(".ll") { Toolchain::ir(22) } else { ptxas(13, "-arch=sm_80") };
             tools.assemble(&fault(file))?;
-            require_untouched(file, "--minimal")
+            require_untouched(file, "--minimal --llvm 22")
         })
     });
 }

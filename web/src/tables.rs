@@ -129,19 +129,25 @@ impl Entry for SubstitutionRow {
             };
             html!(<li><b>{label}{": "}</b><code>{names.join(", ")}</code>{more}</li>)
         };
-        (!summary.providers.is_empty()).then(|| html! {
+        let heading = match summary.needs_libdevice {
+            true => "The output needs libdevice. To link it:",
+            false => "The output needs flags that plain llc lacks. To build it:",
+        };
+        (!summary.providers.is_empty() || !commands.is_empty()).then(|| html! {
             <div class="linking">
                 if commands.is_empty() {
                     <h3>{"The output does not need libdevice"}</h3>
                 } else {
                     <h3>
-                        {"The output needs libdevice. To link it:"}
+                        {heading}
                         <button class="link" aria-label="Copy link commands" onclick={let commands = commands.clone(); on_copy.reform(move |_| commands.clone())}>{"Copy"}</button>
                     </h3>
                     <pre>{commands}</pre>
                 }
-                <h3 class="full">{"External calls"}</h3>
-                <ul class="full">{for summary.providers.iter().map(provider)}</ul>
+                if !summary.providers.is_empty() {
+                    <h3 class="full">{"External calls"}</h3>
+                    <ul class="full">{for summary.providers.iter().map(provider)}</ul>
+                }
             </div>
         })
     }

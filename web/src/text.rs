@@ -24,5 +24,6 @@ pub fn css_class(class: Class) -> &'static str {
         Class::Register => "register",
         Class::Literal => "literal",
         Class::Metadata => "metadata",
+        _ => "",
     }
 }

@@ -61,6 +61,7 @@ impl Document {
             renames: report.renames.len(),
             substitutions: report.substitutions.len(),
             providers: providers.collect(),
+            needs_libdevice: report.needs_libdevice,
             next_steps: report.next_steps.clone(),
         }
     }

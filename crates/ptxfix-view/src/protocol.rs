@@ -57,6 +57,7 @@ pub struct Summary {
     pub substitutions: usize,
     /// Who supplies the external functions, and the first few of each supplier's.
     pub providers: Vec<(String, usize, Vec<String>)>,
+    pub needs_libdevice: bool,
     pub next_steps: Vec<String>,
 }
 

@@ -178,6 +178,10 @@ fn shape(text: &[u8], start: usize, first: u8) -> (Kind, usize) {
 }
 
 fn metadata_name_end(text: &[u8], mut at: usize) -> usize {
+    // A node's number may stand apart from its `!`.
+    if matches!(text[at..], [b' ', b'0'..=b'9', ..]) {
+        return run(text, at + 1, DIGIT);
+    }
     loop {
         at = run(text, at, NAME);
         if text.get(at) != Some(&b'\\') {

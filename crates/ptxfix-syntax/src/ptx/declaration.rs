@@ -42,6 +42,10 @@ pub fn starts_declaration(word: &[u8]) -> bool {
 }
 
 impl Parser<'_> {
+    fn is_at_directive(&self, wanted: &str) -> bool {
+        self.peek_directive().is_some_and(|word| word.of(self.text) == wanted.as_bytes())
+    }
+
     fn eat_directive(&mut self, wanted: &str) -> bool {
         let word = self.peek_directive().filter(|word| word.of(self.text) == wanted.as_bytes());
         word.inspect(|word| self.seek(word.end())).is_some()
@@ -57,7 +61,12 @@ impl Parser<'_> {
                 .map(|function| StatementKind::Function(Box::new(function)));
         }
         let storage = self.storage()?;
+        let first = self.peek().0;
         let declarators = self.separated(|parser| {
+            // A compiler may give a variable a number for its name, and then declares it alone.
+            if parser.peek().0 > first && !parser.starts_name(parser.peek().0) {
+                return Err(parser.expected("a name"));
+            }
             let mut declarator = parser.declarator()?;
             declarator.initializer = parser.eat(b'=').then(|| parser.initializer()).transpose()?;
             Ok(declarator)
@@ -159,11 +168,18 @@ impl Parser<'_> {
         self.check_for_name()?;
         let name = self.whole_name()?;
         self.spellings.insert(name.of(self.text));
+        if self.is_at_directive(".param") {
+            return Err(self.expected("`(`"));
+        }
         let parameters = self.parameters()?;
         let signature_end = self.at;
         let directives = self.tunings()?;
         let header_end = self.at;
-        let has_body = self.eat(b'{');
+        let mut has_body = self.eat(b'{');
+        if !has_body && self.is_at_directive(".reg") {
+            self.errors.push(self.expected("`{`"));
+            has_body = true;
+        }
         // ptxas lets a prototype go without its `;`.
         let is_followed = match self.peek_directive() {
             Some(word) => super::directive::starts_module_statement(word.of(self.text)),
@@ -209,7 +225,8 @@ impl Parser<'_> {
                     self.seek(word.end());
                     (word, if takes_numbers { self.separated(Self::integer)? } else { Vec::new() })
                 }
-                (name, None) if super::directive::starts_module_statement(name) || name == b".loc" => break,
+                (name, None) if super::directive::starts_module_statement(name) => break,
+                (b".loc" | b".reg", _) => break,
                 _ => return Err(SyntaxError { span: word, problem: Problem::Unknown("directive") }),
             };
             found.push(Tuning { span: Span::new(word.start(), self.at), name, values });

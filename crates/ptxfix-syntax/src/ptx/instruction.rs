@@ -45,8 +45,9 @@ impl Parser<'_> {
         }
         let (text, (start, first)) = (self.text, self.peek());
         let modifiers = text[lex::word(text, start)..lex::opcode(text, start)].strip_prefix(b".");
+        let is_bare = || matches!(&text[start..lex::word(text, start)], b"ret" | b"exit" | b"trap");
         first.is_ascii_lowercase()
-            && modifiers.is_some_and(|modifiers| lex::selector(modifiers).is_none())
+            && modifiers.map_or_else(is_bare, |modifiers| lex::selector(modifiers).is_none())
             && self.spellings.at(text, start).is_none()
             && self.starts_statement(start)
     }

@@ -1,5 +1,7 @@
 //! What an error says, and where parsing goes on after it.
 
+use memchr::memmem;
+
 use super::instruction::is_bare_opcode;
 use super::lex;
 use super::parser::Parser;
@@ -130,6 +132,9 @@ impl Parser<'_> {
     fn unread_end(&self, error_end: usize) -> usize {
         let text = self.text;
         let is_declaration = text[self.start] == b'.' && !self.is_in_section;
+        let before_error = &text[self.start..error_end.max(self.start)];
+        let is_header = is_declaration
+            && [".func", ".entry"].iter().any(|word| memmem::find(before_error, word.as_bytes()).is_some());
         let (mut end, mut braces, mut parentheses) = (self.start, 0usize, 0usize);
         loop {
             let at = lex::trivia(text, end);
@@ -149,6 +154,7 @@ impl Parser<'_> {
                         && !(is_declaration && parentheses > 0)
                         && self.starts_statement(at)
                         && !self.is_tuning(at)
+                        && !(is_header && text[at..].starts_with(b".param"))
                 }
             };
             if stops {

@@ -6,12 +6,17 @@ use ptxfix_syntax::span::{line_end, line_start};
 
 use super::detect::{Guess, guess, guess_line};
 use super::{line, prefix};
+use crate::options::Language;
 
 pub(super) struct Block {
     pub code: Span,
     pub surroundings: &'static str,
     /// Where each further block of code starts.
     pub others: Vec<usize>,
+    /// The quotes between strings that stand side by side.
+    pub joints: Vec<Span>,
+    /// The first backslash of a string that has escapes.
+    pub escape: Option<usize>,
 }
 
 pub(super) fn find(text: &[u8]) -> Option<Block> {
@@ -32,7 +37,8 @@ fn in_fence(text: &[u8]) -> Option<Block> {
     // A report often shows the source, the failing line and the module. The module is the longest code.
     let code = *blocks.iter().rev().max_by_key(|block| (is_code(block.of(text)), block.len()))?;
     let others = blocks.into_iter().filter(|block| *block != code && is_code(block.of(text)));
-    Some(Block { code, surroundings: "a Markdown fence", others: others.map(Span::start).collect() })
+    let others = others.map(Span::start).collect();
+    Some(Block { code, surroundings: "a Markdown fence", others, joints: Vec::new(), escape: None })
 }
 
 /// The backtick or the tilde of a line that is a fence.
@@ -47,8 +53,14 @@ fn fenced_blocks(text: &[u8]) -> Vec<Span> {
     let (mut blocks, mut open, mut closed) = (Vec::new(), None, 0);
     let mut comment_end = 0;
     for line in line::spans(text) {
-        if open.is_none() && line.start() >= comment_end && line.of(text).trim_ascii().starts_with(b"/*") {
-            comment_end = memmem::find(&text[line.start()..], b"*/").map_or(0, |close| line.start() + close);
+        let comment = memmem::find(line.of(text), b"/*").map(|at| line.start() + at).filter(|&at| {
+            let before = text[line.start()..at].trim_ascii();
+            open.is_none()
+                && at >= comment_end
+                && matches!(before.last(), None | Some(b';' | b'{' | b'}' | b')'))
+        });
+        if let Some(at) = comment {
+            comment_end = memmem::find(&text[at..], b"*/").map_or(0, |close| at + close);
         }
         match (fence(line.of(text)).filter(|_| line.start() >= comment_end), open) {
             (None, _) => {}
@@ -71,26 +83,57 @@ fn fenced_blocks(text: &[u8]) -> Vec<Span> {
 /// The raw strings of C++, Python and Rust.
 const QUOTES: [(&str, &str); 4] = [("R\"(", ")\""), ("\"\"\"", "\"\"\""), ("'''", "'''"), ("r#\"", "\"#")];
 
-/// The code may start on the line of the opening quote, and end on that of the closing one.
-fn in_raw_string(text: &[u8]) -> Option<Block> {
-    let find = |(opener, closer): (&str, &str)| {
-        let quote = memmem::find(text, opener.as_bytes())?;
-        let start = quote + opener.len();
-        Some((quote, start, start + memmem::find(&text[start..], closer.as_bytes())?))
-    };
-    let (quote, mut start, mut end) = QUOTES.into_iter().filter_map(find).min()?;
-    if matches!(text[start..line_end(text, start)].trim_ascii(), b"" | b"\\") {
-        start = (line_end(text, start) + 1).min(end);
-    }
-    if text[line_start(text, end)..end].trim_ascii().is_empty() {
-        end = line_start(text, end).max(start);
-    }
-    let is_inside_code =
-        line::all(&text[..quote]).any(|line| matches!(guess_line(line), Some(Guess::Code(_))));
-    let code = Span::new(start, end);
-    (!is_inside_code && is_code(code.of(text))).then_some(Block {
-        code,
-        surroundings: "the quotes of a string",
-        others: Vec::new(),
+/// A string, with its quotes and without.
+#[derive(Clone, Copy)]
+struct Literal {
+    whole: Span,
+    inside: Span,
+}
+
+/// The strings that have the same quotes as the first one. Their code may start on the line of the
+/// opening quote, and end on that of the closing one.
+fn literals(text: &[u8]) -> impl Iterator<Item = Literal> {
+    let first =
+        QUOTES.into_iter().filter_map(|quotes| Some((memmem::find(text, quotes.0.as_bytes())?, quotes)));
+    let (mut from, (opener, closer)) = first.min().unwrap_or((text.len(), QUOTES[0]));
+    std::iter::from_fn(move || {
+        let quote = from + memmem::find(&text[from..], opener.as_bytes())?;
+        let mut start = quote + opener.len();
+        let mut end = start + memmem::find(&text[start..], closer.as_bytes())?;
+        from = end + closer.len();
+        if matches!(text[start..line_end(&text[..from], start)].trim_ascii(), b"" | b"\\") {
+            start = (line_end(text, start) + 1).min(end);
+        }
+        let last_line = start + line_start(&text[start..end], end - start);
+        if text[last_line..end].trim_ascii().is_empty() {
+            end = last_line;
+        }
+        Some(Literal { whole: Span::new(quote, from), inside: Span::new(start, end) })
     })
+}
+
+fn in_raw_string(text: &[u8]) -> Option<Block> {
+    let mut all = literals(text).peekable();
+    let first = all.next()?;
+    let before = &text[..first.whole.start()];
+    let own_line = &before[line_start(before, before.len())..];
+    let is_inside_code = line::all(before).any(|line| matches!(guess_line(line), Some(Guess::Code(_))))
+        || [Language::LlvmIr, Language::Ptx].iter().any(|&language| line::is_comment(own_line, language));
+    if is_inside_code || !is_code(first.inside.of(text)) {
+        return None;
+    }
+    let (mut last, mut joints) = (first, Vec::new());
+    while let Some(next) =
+        all.next_if(|next| text[last.whole.end()..next.whole.start()].trim_ascii().is_empty())
+    {
+        joints.push(Span::new(last.inside.end(), next.inside.start()));
+        last = next;
+    }
+    let code = first.inside.to(last.inside);
+    let is_raw =
+        !matches!(text[first.whole.start()], b'"' | b'\'') || matches!(before.last(), Some(b'r' | b'R'));
+    let escape = memchr::memchr(b'\\', code.of(text)).filter(|_| !is_raw).map(|at| code.start() + at);
+    let others =
+        all.map(|other| other.inside).filter(|other| is_code(other.of(text))).map(Span::start).collect();
+    Some(Block { code, surroundings: "the quotes of a string", others, joints, escape })
 }

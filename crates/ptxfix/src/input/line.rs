@@ -1,5 +1,6 @@
 //! What one line of a paste looks like, before anything is parsed.
 
+use ptxfix_syntax::ir::keywords;
 use ptxfix_syntax::span::lines;
 use ptxfix_syntax::{Span, ptx};
 
@@ -31,6 +32,11 @@ pub(super) fn is_comment(line: &[u8], language: Language) -> bool {
     }
 }
 
+/// Whether a module has only one such line, at its top.
+pub(super) fn starts_module(line: &[u8]) -> bool {
+    [".version", "; ModuleID", "target triple"].iter().any(|start| trim(line).starts_with(start.as_bytes()))
+}
+
 /// Whether the next line has a caret that points into this one, which is how llc quotes a faulty line.
 pub(super) fn is_echo(text: &[u8], line: Span) -> bool {
     let next = all(&text[line.end()..]).next().unwrap_or_default().trim_ascii();
@@ -56,9 +62,28 @@ fn resembles_ir(words: &[&str]) -> bool {
     let is_sentence = words.last().is_some_and(|last| last.ends_with(['.', '?', ':']));
     !is_sentence
         && (is_setting
+            || is_cut_entity(words)
+            || words.windows(2).any(|pair| pair[0] == "=" && pair[1].starts_with("!{"))
+            || words.get(1) == Some(&"=")
+                && words.iter().any(|word| ["global", "constant", "alias"].contains(word))
             || words.windows(2).any(|pair| is_named(pair[0]) && pair[1] == "=")
             || words.iter().any(|word| word.starts_with('@') && word.contains('('))
             || words.first().is_some_and(|first| first.starts_with(['%', '!']) && is_named(first)))
+}
+
+/// Whether the words start something outside a function, with none that could be prose.
+fn is_cut_entity(words: &[&str]) -> bool {
+    let is_keyword = |word: &&str| {
+        let word = word.as_bytes();
+        keywords::is_linkage(word) || keywords::is_convention(word) || keywords::starts_type(word)
+    };
+    match words {
+        ["define" | "declare", rest @ ..] => rest.iter().take(2).all(is_keyword),
+        ["attributes", group, ..] => group.starts_with('#'),
+        ["target", _, value, ..] => value.starts_with('"'),
+        [name] => name.starts_with('@'),
+        _ => false,
+    }
 }
 
 fn resembles_ptx(words: &[&str]) -> bool {
@@ -66,6 +91,7 @@ fn resembles_ptx(words: &[&str]) -> bool {
     let has_ptx_word = words.iter().any(|word| is_directive(word) || word.starts_with('%'));
     words.first().is_some_and(is_directive)
         || has_ptx_word && words.last().is_some_and(|last| last.ends_with([';', '{', '(']))
+        || matches!(words, ["visible" | "extern" | "weak", "entry" | "func" | ".entry" | ".func", ..])
         || matches!(words, ["version" | "target" | "address_size", _] | ["#include" | "#define", ..])
 }
 

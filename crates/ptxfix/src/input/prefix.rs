@@ -6,7 +6,7 @@ use super::detect::{Guess, guess, guess_line};
 use super::line;
 use super::reading::Litter;
 
-/// Consecutive lines with one kind of prefix.
+/// Lines with one kind of prefix.
 pub(super) struct Run {
     pub lines: Span,
     pub name: &'static str,
@@ -21,21 +21,50 @@ struct Kind {
     cut: fn(&[u8]) -> Option<(usize, Litter)>,
 }
 
+/// What the prefixes of a diff with `@@` lines are called.
+pub(super) const PATCH: &str = "a diff's marks";
+
 const KINDS: [Kind; 5] = [
-    Kind { name: "a diff's marks", opens: |line| line.starts_with(b"@@ -"), cut: in_hunk },
-    Kind { name: "a diff's marks", opens: |_| true, cut: |line| prefix(line.starts_with(b"+").then_some(1)) },
+    Kind { name: PATCH, opens: |line| line.starts_with(b"@@ -"), cut: in_hunk },
+    Kind {
+        name: "the `+` of a diff",
+        opens: |_| true,
+        cut: |line| prefix(line.starts_with(b"+").then_some(1)),
+    },
     Kind { name: "the `>` of a quotation", opens: |_| true, cut: |line| prefix(quote_marks(line)) },
     Kind { name: "timestamps", opens: |_| true, cut: |line| prefix(timestamp(line)) },
     Kind { name: "line numbers", opens: |_| true, cut: |line| prefix(line_number(line)) },
 ];
 
-/// The longest run that holds code, provided that no code stands outside the runs of its kind.
-pub(super) fn find(text: &[u8]) -> Option<Run> {
+/// The longest run that holds code, provided that no code stands outside the runs of its kind. Also gives
+/// where each other one starts.
+pub(super) fn find(text: &[u8]) -> Option<(Run, Vec<usize>)> {
     KINDS.iter().find_map(|kind| {
-        let mut runs = runs(text, kind)?;
-        runs.retain(|run| holds_code(text, run));
-        runs.into_iter().max_by_key(|run| run.lines.len())
+        let mut modules = joined(text, runs(text, kind)?);
+        let longest = (0..modules.len()).max_by_key(|&index| modules[index].lines.len())?;
+        Some((modules.remove(longest), modules.iter().map(|other| other.lines.start()).collect()))
     })
+}
+
+/// Leaves the runs that hold code, and joins each to the one above, unless it starts a module or a file.
+fn joined(text: &[u8], runs: Vec<Run>) -> Vec<Run> {
+    let mut modules: Vec<Run> = Vec::new();
+    for run in runs {
+        let code = stripped(text, &run);
+        let is_code = holds_code(&code);
+        let goes_on = run.name != PATCH
+            && (is_code || code.trim_ascii().ends_with(b"}"))
+            && !line::all(&code).any(line::starts_module);
+        match modules.last_mut().filter(|_| goes_on) {
+            Some(above) => {
+                above.cuts.push((Span::new(above.lines.end(), run.lines.start()), Litter::Interruption));
+                above.cuts.extend(run.cuts);
+                above.lines = above.lines.to(run.lines);
+            }
+            None => modules.extend(is_code.then_some(run)),
+        }
+    }
+    modules
 }
 
 fn runs(text: &[u8], kind: &Kind) -> Option<Vec<Run>> {
@@ -66,18 +95,21 @@ fn runs(text: &[u8], kind: &Kind) -> Option<Vec<Run>> {
     Some(runs)
 }
 
-fn holds_code(text: &[u8], run: &Run) -> bool {
+/// The start of a run, without its prefixes.
+fn stripped(text: &[u8], run: &Run) -> Vec<u8> {
     const ENOUGH_LINES: usize = 2000;
     let rests = run.cuts.iter().filter(|(_, litter)| *litter == Litter::Prefix).take(ENOUGH_LINES);
-    let stripped =
-        rests.flat_map(|(cut, _)| line::all(&text[cut.end()..]).next()).collect::<Vec<_>>().concat();
+    rests.flat_map(|(cut, _)| line::all(&text[cut.end()..]).next()).collect::<Vec<_>>().concat()
+}
+
+fn holds_code(stripped: &[u8]) -> bool {
     let has_further_prefix = || {
-        line::all(&stripped).any(|line| {
+        line::all(stripped).any(|line| {
             let rests = KINDS.iter().filter_map(|kind| (kind.cut)(line)).map(|(length, _)| &line[length..]);
             rests.into_iter().any(|rest| matches!(guess_line(rest), Some(Guess::Code(_))))
         })
     };
-    guess(&stripped).is_some_and(|found| found != Guess::Log) || has_further_prefix()
+    guess(stripped).is_some_and(|found| found != Guess::Log) || has_further_prefix()
 }
 
 fn prefix(length: Option<usize>) -> Option<(usize, Litter)> {
@@ -96,7 +128,7 @@ fn with_space(line: &[u8], end: usize) -> usize {
 fn in_hunk(line: &[u8]) -> Option<(usize, Litter)> {
     match line {
         [b' ' | b'+', ..] => Some((1, Litter::Prefix)),
-        [b'-' | b'\\', ..] => Some((line.len(), Litter::RemovedLine)),
+        [b'-' | b'\\', ..] => Some((line.len(), Litter::Interruption)),
         [b'@', b'@', b' ', ..] => Some((line.trim_ascii_end().len(), Litter::Hunk)),
         _ => None,
     }

@@ -20,8 +20,8 @@ pub(crate) enum Litter {
     LoneReturn,
     /// What stands in front of each line.
     Prefix,
-    /// A line that a diff removes, with its line end.
-    RemovedLine,
+    /// A line that a diff removes, or whatever else interrupts the code.
+    Interruption,
     /// The `@@` line of a diff, where lines are left out.
     Hunk,
     /// A line such as `[...]`.
@@ -70,6 +70,8 @@ pub(crate) struct Reading<'a> {
     pub prefix: Option<&'static str>,
     /// Where each further block of code starts in the given text. They are not read.
     pub other_blocks: Vec<usize>,
+    /// Where the given text has a backslash that the string around the code gives a meaning.
+    pub escape: Option<usize>,
 }
 
 impl<'a> Reading<'a> {
@@ -86,12 +88,17 @@ impl<'a> Reading<'a> {
             surroundings: None,
             prefix: None,
             other_blocks: Vec::new(),
+            escape: None,
         }
     }
 
     /// What ends a line of the code.
     pub fn newline(&self) -> &'static str {
         if self.code[..line_end(&self.code, 0)].ends_with(b"\r") { "\r\n" } else { "\n" }
+    }
+
+    pub fn is_patch(&self) -> bool {
+        self.prefix == Some(super::prefix::PATCH)
     }
 
     pub fn cuts_of(&self, kinds: &[Litter]) -> impl Iterator<Item = &Cut> {

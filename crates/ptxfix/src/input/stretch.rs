@@ -111,7 +111,8 @@ pub(super) fn end(text: &[u8], language: Language) -> usize {
             continue;
         }
         // Where a function has not ended, it may go on with a statement that was cut short.
-        let is_rest = is_open && (bytes[0].is_ascii_whitespace() || !bytes.trim_ascii().contains(&b' '));
+        let is_rest = is_open && (bytes[0].is_ascii_whitespace() || !bytes.trim_ascii().contains(&b' '))
+            || is_punctuation_of_code(bytes);
         let goes_on = span.start() < comment_end || line::is_comment(bytes, language) || is_rest;
         if !has_prose && goes_on || line::looks_like_code(bytes, language) && !line::is_echo(text, span) {
             (end, has_prose) = (span.end(), false);
@@ -120,6 +121,12 @@ pub(super) fn end(text: &[u8], language: Language) -> usize {
         }
     }
     if has_prose { end } else { text.len() }
+}
+
+/// Whether a line has only brackets and numbers, as a list has in its middle or at its end.
+fn is_punctuation_of_code(line: &[u8]) -> bool {
+    line.iter().any(|byte| b"(){},".contains(byte))
+        && line.iter().all(|byte| byte.is_ascii_whitespace() || b"(){},;-0123456789".contains(byte))
 }
 
 /// The end of the last statement that surely is code, and whether a brace is open there.

@@ -58,17 +58,25 @@ fn enter_block(reading: &mut Reading<'_>) -> bool {
     let Some(found) = block::find(&reading.code) else { return false };
     let others: Vec<usize> = found.others.iter().map(|&start| reading.after_litter(start)).collect();
     reading.other_blocks.extend(others);
-    reading.narrow(found.code, found.surroundings)
+    reading.escape = found.escape.map(|at| reading.after_litter(at)).or(reading.escape);
+    let has_narrowed = reading.narrow(found.code, found.surroundings);
+    reading.cut(shifted(found.joints.into_iter().map(|joint| (joint, Litter::Interruption)), found.code));
+    has_narrowed
 }
 
 fn strip_prefix(reading: &mut Reading<'_>) -> bool {
-    let Some(run) = prefix::find(&reading.code) else { return false };
-    let start = run.lines.start();
-    narrow(reading, start, Some(run.lines.end()));
+    let Some((run, others)) = prefix::find(&reading.code) else { return false };
+    let others: Vec<usize> = others.iter().map(|&start| reading.after_litter(start)).collect();
+    reading.other_blocks.extend(others);
+    narrow(reading, run.lines.start(), Some(run.lines.end()));
     reading.prefix.get_or_insert(run.name);
-    let shift =
-        |(span, litter): (Span, Litter)| (Span::new(span.start() - start, span.end() - start), litter);
-    reading.cut(run.cuts.into_iter().map(shift).collect())
+    reading.cut(shifted(run.cuts, run.lines))
+}
+
+/// Gives cuts their offsets in the stretch that holds them.
+fn shifted(cuts: impl IntoIterator<Item = (Span, Litter)>, stretch: Span) -> Vec<(Span, Litter)> {
+    let shift = |span: Span| Span::new(span.start() - stretch.start(), span.end() - stretch.start());
+    cuts.into_iter().map(|(span, litter)| (shift(span), litter)).collect()
 }
 
 fn narrow(reading: &mut Reading<'_>, start: usize, end: Option<usize>) {

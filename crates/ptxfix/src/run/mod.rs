@@ -72,7 +72,10 @@ impl Run<'_> {
         withheld: Option<&'static str>,
     ) -> Result<Repair, Error> {
         let (reading, language) = input::unwrapped(given, language)?;
-        self.judge(&reading, Module::read(&reading.code, language)?, withheld)
+        // Its counts and its context lines would no longer fit the file that it is for.
+        let in_patch = (reading.is_patch() && self.job.options.keep_wrapping)
+            .then_some("a patch is not edited in place; repair the file that it changes");
+        self.judge(&reading, Module::read(&reading.code, language)?, withheld.or(in_patch))
     }
 
     /// In broken text, an edit can change how its neighbours read. So the output is read again, and

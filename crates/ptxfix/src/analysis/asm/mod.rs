@@ -104,6 +104,15 @@ fn bind<'a>(ir: &ir::Module<'_>, text: &'a AsmText) -> Result<ptx::Module<'a>, E
     parser.continue_with(&text.bytes, text.module_level, false);
     binder.read(&mut parser, usize::MAX);
 
+    // A statement or a comment can start in one string and end in the next. Neither is then judged.
+    let goes_on = |index: usize| {
+        let (Some([one, next]), Some(strings)) =
+            (ir.inline_asm.get(index..index + 2), text.strings.get(index..index + 2))
+        else {
+            return false;
+        };
+        one.function == next.function && is_split(strings[0].of(&text.bytes), strings[1].of(&text.bytes))
+    };
     let mut function = None;
     for (index, (asm, &string)) in ir.inline_asm.iter().zip(&text.strings).enumerate() {
         if function.replace(asm.function) != Some(asm.function) {
@@ -111,11 +120,22 @@ fn bind<'a>(ir: &ir::Module<'_>, text: &'a AsmText) -> Result<ptx::Module<'a>, E
             binder.open_function((text.module_level.len() + index) as u32);
         }
         binder.begin_asm(string.start());
-        parser.continue_with(&text.bytes, string, true);
-        binder.read(&mut parser, usize::MAX);
+        if goes_on(index) || index.checked_sub(1).is_some_and(goes_on) {
+            binder.unread(string);
+        } else {
+            parser.continue_with(&text.bytes, string, true);
+            binder.read(&mut parser, usize::MAX);
+        }
         binder.end_asm();
     }
     binder.finish()
+}
+
+fn is_split(one: &[u8], next: &[u8]) -> bool {
+    let place = |text: &[u8], mark: &str| memchr::memmem::rfind(text, mark.as_bytes());
+    one.trim_ascii().ends_with(b",")
+        || matches!(next.trim_ascii(), [b',' | b';', ..])
+        || place(one, "/*") > place(one, "*/") && place(next, "*/").is_some()
 }
 
 /// The symbols whose uses the strings do not show in full.

@@ -108,7 +108,7 @@ impl<'a> Binder<'a> {
         self.declare(Symbol::new(name.of(self.module.text), name, Kind::Label), false);
     }
 
-    fn unread(&mut self, span: Span) {
+    pub fn unread(&mut self, span: Span) {
         let text = span.of(self.module.text);
         self.module.header.note_unread(text);
         self.module.doubt.add(text);

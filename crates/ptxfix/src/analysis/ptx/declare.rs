@@ -41,12 +41,14 @@ impl<'a> Binder<'a> {
 
     pub(super) fn variables(&mut self, span: Span, statement: &ptx::Variables) {
         let linkage = statement.linkage.map_or(Linkage::Internal, |(linkage, _)| linkage);
-        let (mut first, mut has_initializer) = (None, false);
+        let (mut names, mut has_initializer) = (Vec::new(), false);
         for declarator in &statement.declarators {
             let symbol = self.variable(&statement.storage, declarator);
             let id =
                 self.declare(Symbol { linkage, is_defined: linkage != Linkage::Extern, ..symbol }, false);
-            first.get_or_insert((declarator.name, id));
+            if declarator.initializer.is_some() || self.module.symbols[id].is_global() {
+                names.push((declarator.name, id));
+            }
             let Some(initializer) = &declarator.initializer else { continue };
             has_initializer = true;
             initializer.mask.into_iter().for_each(|mask| self.syntax(features::MASK, mask));
@@ -54,8 +56,8 @@ impl<'a> Binder<'a> {
                 self.bind(name, Position { is_grouped, ..Position::new(Role::Initializer) });
             }
         }
-        if let Some(first) = first.filter(|&(_, id)| has_initializer || self.module.symbols[id].is_global()) {
-            self.module.variables.push(Variables { span, linkage, first, has_initializer });
+        if !names.is_empty() {
+            self.module.variables.push(Variables { span, linkage, names, has_initializer });
         }
     }
 

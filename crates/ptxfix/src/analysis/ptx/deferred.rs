@@ -95,9 +95,10 @@ impl Binder<'_> {
         for name in std::mem::take(&mut self.module.undeclared) {
             let is_debug = name.role == Role::Debug;
             let find = |span: Span| -> Option<Match> {
-                let mut outermost = self.scopes.lookup(&self.module.symbols, span.of(text));
+                let symbols = &self.module.symbols;
+                let outermost = self.scopes.lookup(symbols, span.of(text));
                 let local = || inner.get(span.of(text)).filter(|_| is_debug).map(|&id| (id, span.len()));
-                outermost.find(|&(id, _)| is_debug || self.module.symbols[id].is_global()).or_else(local)
+                outermost.filter(|&(id, _)| is_debug || symbols[id].is_global()).last().or_else(local)
             };
             let whole = [(name.span, find(name.span))];
             let minus = name.span.range().find(|&at| text[at] == b'-').filter(|_| is_debug);

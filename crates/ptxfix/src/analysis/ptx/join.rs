@@ -4,7 +4,7 @@ use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::Parser;
 
 use super::binder::Binder;
-use super::module::{AsmCopy, Module, Prototype, Role, Undeclared, Use, Variables};
+use super::module::{AsmCopy, Module, Prototype, Role, Undeclared, Use};
 use super::symbol::Symbol;
 use crate::analysis::SymbolId;
 use crate::analysis::parts::{self, Reader};
@@ -66,6 +66,7 @@ impl<'a> Binder<'a> {
         self.is_ordinary()
             && later.is_ordinary()
             && !self.module.has_narrow_addresses()
+            && self.module.defined_twice().next().is_none()
             && module.conflicts.is_empty()
             && module.header.end == 0
             && !module.features.contains_key(features::ALIAS.as_bytes())
@@ -122,11 +123,10 @@ impl<'a> Binder<'a> {
                 ..found
             }
         }));
-        module.variables.extend(
-            variables
-                .into_iter()
-                .map(|found| Variables { first: (found.first.0, ids[found.first.1]), ..found }),
-        );
+        for mut statement in variables {
+            statement.names.iter_mut().for_each(|(_, id)| *id = ids[*id]);
+            module.variables.push(statement);
+        }
         module
             .asm_copies
             .extend(asm_copies.iter().map(|&copy| AsmCopy { scope: in_block(copy.scope), ..copy }));
@@ -182,7 +182,9 @@ mod tests {
             let parameters = Vec::from_iter(found.results.clone().chain(found.parameters.clone()).map(name));
             rows.push(format!("{:?}", (found.span, name(found.symbol), found.results.len(), parameters)));
         }
-        rows.extend(module.variables.iter().map(|found| format!("{:?}", (found.span, name(found.first.1)))));
+        rows.extend(
+            module.variables.iter().map(|found| format!("{:?}", (found.span, name(found.names[0].1)))),
+        );
         rows.extend(module.features.iter().map(|found| format!("{found:?}")));
         rows.extend(
             module

@@ -314,8 +314,8 @@ pub(crate) struct Variables {
     /// The first directive to the `;`.
     pub span: Span,
     pub linkage: Linkage,
-    /// Where the first name is, and whose it is.
-    pub first: (Span, SymbolId),
+    /// Where each name is, and whose it is. There is at least one.
+    pub names: Vec<(Span, SymbolId)>,
     pub has_initializer: bool,
 }
 

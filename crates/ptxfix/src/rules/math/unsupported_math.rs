@@ -98,12 +98,15 @@ pub(super) fn mismatch_in_ptx(
             format!("the prototype of {shown} does not match libdevice's function, which is `{expected}`"),
             DEFINE,
         ),
-        None if operation.correction().is_some() => {
-            (format!("libdevice's function differs from {shown} for some arguments"), OTHER_FORM)
-        }
         None => (format!("no libdevice function has the prototype of {shown}"), OTHER_FORM),
     };
     at_calls(severity, places, name, message).advise(help)
+}
+
+pub(super) fn uncorrected(places: &[Span], name: &[u8], target: &str, difference: &str) -> Finding {
+    let message = format!("{} now calls {}, which {difference}", quoted(name), quoted(target));
+    at_calls(Severity::Warning, places, name, message)
+        .advise(format!("if such arguments occur, {OTHER_FORM}"))
 }
 
 pub(super) fn blocked(severity: Severity, places: &[Span], name: &[u8], obstacle: &str) -> Finding {

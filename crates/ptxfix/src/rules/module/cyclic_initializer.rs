@@ -74,7 +74,7 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
 fn in_ptx(pass: &mut PtxPass<'_, '_>) {
     let module = pass.module;
     if pass.cx.is_whole(module) {
-        let name = |node: usize| module.variables[node].first.0;
+        let name = |node: usize| module.variables[node].names[0].0;
         let rejects_itself = pass.cx.cuda_may_predate(13, 5);
         report(
             &module.initializer_graph(),

@@ -79,7 +79,7 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
 fn in_ptx(pass: &mut PtxPass<'_, '_>) {
     let module = pass.module;
     for statement in &module.variables {
-        let (at, symbol) = (statement.first.0, &module.symbols[statement.first.1]);
+        let (at, symbol) = (statement.names[0].0, &module.symbols[statement.names[0].1]);
         pass.out.add(match symbol.kind {
             ptx::Kind::Variable(Space::Shared | Space::Local) if statement.has_initializer => {
                 has_value(symbol.name, at)

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::SymbolId;
 use crate::analysis::ptx::{Module, Role, Undeclared};
 use crate::fix::Fix;
-use crate::report::{Rename, SymbolKind};
+use crate::report::{Rename, Severity, SymbolKind};
 use crate::rules::{Check, Phase, PtxPass, Rule, messages};
 use crate::target::names::{Fault, clean, legalize, split_index};
 use crate::text::{lossy, quoted};
@@ -79,7 +79,11 @@ fn respell(pass: &mut PtxPass<'_, '_>, stale: &Stale<'_>, meant: Meant) {
     let (module, Stale { name, fault, uses }) = (pass.module, stale);
     let places = || uses.iter().map(|found| found.span);
     let message = format!("{} {}, and nothing is declared under that name", quoted(name), fault.predicate());
-    let finding = RULE.error(uses[0].span, message).at_each(places()).about(name);
+    // Debug data takes a dot and a word for a section's name.
+    let is_accepted = uses.iter().all(|found| found.role == Role::Debug)
+        && name.strip_prefix(b".").is_some_and(|word| word.iter().all(|&byte| is_name_byte(byte)));
+    let finding =
+        RULE.finding(Severity::of_edit(!is_accepted), uses[0].span, message).at_each(places()).about(name);
     let (to, kind) = match meant {
         Meant::Symbol(id) => (
             pass.plan.names.get(&id).cloned().unwrap_or_else(|| lossy(module.symbols[id].name)),

@@ -70,8 +70,9 @@ fn functions(pass: &mut PtxPass<'_, '_>) {
 
 fn variables(pass: &mut PtxPass<'_, '_>) {
     let module = pass.module;
-    for statement in module.variables.iter().filter(|statement| statement.linkage == Linkage::Internal) {
-        let (name, symbol) = (statement.first.0, &module.symbols[statement.first.1]);
+    let private = module.variables.iter().filter(|statement| statement.linkage == Linkage::Internal);
+    for &(name, id) in private.flat_map(|statement| &statement.names) {
+        let symbol = &module.symbols[id];
         if module
             .statement_at(symbol.span.start())
             .is_some_and(|first| module.variables[first].linkage == Linkage::Extern)

@@ -86,10 +86,18 @@ fn check(pass: &mut PtxPass<'_, '_>) {
 /// How a later directive contradicts the first header.
 fn difference(module: &Module<'_>, line: &HeaderLine) -> Option<String> {
     let (header, text, own) = (&module.header, module.text, line.operand.of(module.text));
-    let is_lost =
-        |option: &&[u8]| *option != b"debug" && !header.options.iter().any(|known| known.of(text) == *option);
-    if let Some(option) = line.options.iter().map(|option| option.of(text)).find(is_lost) {
+    let only_in = |options: &[Span], others: &[Span]| {
+        let is_shared = |option: &[u8]| others.iter().any(|other| other.of(text) == option);
+        let is_neutral = |option: &[u8]| matches!(option, b"debug" | b"texmode_unified");
+        options.iter().map(|option| option.of(text)).find(|option| !is_neutral(option) && !is_shared(option))
+    };
+    if let Some(option) = only_in(&line.options, &header.options) {
         return Some(format!("this header has {}, and the first one does not", quoted(option)));
+    }
+    if let Some(option) =
+        only_in(&header.options, &line.options).filter(|_| line.directive == Directive::Target)
+    {
+        return Some(format!("the first header has {}, and this one does not", quoted(option)));
     }
     let first = match line.directive {
         Directive::Version => header.version,
@@ -118,7 +126,8 @@ fn obstacle(module: &Module<'_>) -> Option<String> {
     // ptxas would bind such an import to the other module's private variable without a word.
     let imports = module.variables.iter().filter(|found| found.linkage == Linkage::Extern);
     let private = imports
-        .map(|found| &module.symbols[found.first.1])
+        .flat_map(|found| &found.names)
+        .map(|&(_, id)| &module.symbols[id])
         .find(|symbol| symbol.linkage == Linkage::Internal)?;
     Some(format!("one imports {} and one has a private variable of that name", quoted(private.name)))
 }

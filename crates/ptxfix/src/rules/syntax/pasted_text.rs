@@ -14,7 +14,7 @@ pub(crate) const RULE: Rule = Rule {
         Markdown fence or a raw string's quotes around the code, or a prefix on each line: `>`, a number, a timestamp \
         or a diff's mark. ptxfix reads the code inside them, and its line numbers refer to the text as you gave it. \
         Text that parses as it stands is never unwrapped.\n\n\
-        The output is the code alone, in UTF-8. `--in-place` keeps what is around it and in front of it. Lines such \
+        The output is the code alone, in UTF-8. `--in-place` keeps what is around it and in front of it, and edits no patch. Lines such \
         as `[...]` stay, and mark the text as an excerpt that is not blamed for what it leaves out.",
     example: concat!("```ptx\n", ptx_example!(".visible .entry nothing()\n{\n\tret;\n}\n"), "```\n"),
     options: "",
@@ -62,6 +62,13 @@ fn encoding(cx: &Context<'_>, language: Language, out: &mut Findings<'_>) {
     }
 }
 
+/// Says which lines are the code, where others are left out.
+fn kept_lines(reading: &Reading<'_>) -> String {
+    let line_at = |offset: usize| 1 + memchr::memchr_iter(b'\n', &reading.given[..offset]).count();
+    let (first, last) = (line_at(reading.stretch.start()), line_at(reading.stretch.end().max(1) - 1));
+    reading.outside().next().map_or(String::new(), |_| format!(": lines {first} to {}", last.max(first)))
+}
+
 fn wrapping(cx: &Context<'_>, _: Language, out: &mut Findings<'_>) {
     let reading = cx.reading;
     let message = match (reading.prefix, reading.surroundings) {
@@ -73,16 +80,20 @@ fn wrapping(cx: &Context<'_>, _: Language, out: &mut Findings<'_>) {
         }
     };
     if let Some(finding) = message.map(|message| RULE.note(Span::at(reading.stretch.start()), message)) {
-        let mut fix = cleaning(reading, &[Litter::Prefix, Litter::RemovedLine, Litter::Hunk]);
+        let mut fix = cleaning(reading, &[Litter::Prefix, Litter::Interruption, Litter::Hunk]);
         reading.outside().for_each(|span| fix.delete(span));
         out.add(match cx.options.keep_wrapping {
             true => finding.advise("that is kept, and the code inside it is repaired"),
-            false => finding.repair("the output is the code alone", fix),
+            false => finding.repair(format!("the output is the code alone{}", kept_lines(reading)), fix),
         });
     }
-    for &start in &reading.other_blocks {
+    if let Some(at) = reading.escape {
         let finding =
-            RULE.warning(Span::at(start), "this block of code was not read: only the longest one is");
+            RULE.error(Span::new(at, at + 1), "the string around the code gives this backslash a meaning");
+        out.add(finding.advise("print the string, and give what that shows; or make it a raw string"));
+    }
+    for &start in &reading.other_blocks {
+        let finding = RULE.warning(Span::at(start), "this block of code was not read: only one is");
         out.add(finding.advise("give each block on its own"));
     }
     if let Some(gap) = reading.cuts_of(&[Litter::Gap, Litter::Hunk]).next() {

@@ -236,7 +236,7 @@ impl Operation {
         ["nan", "norm", "rnorm"].iter().any(|stem| self.stem.starts_with(stem))
     }
 
-    /// What a wrapper must add to the target. Where none can be written, the call cannot be served.
+    /// What a wrapper must add to the target. In PTX none is written, so the call gets a warning.
     pub fn correction(&self) -> Option<Correction> {
         match (self.stem, self.source) {
             _ if self.is_single => None,

@@ -97,11 +97,7 @@ fn judge(pass: &mut PtxPass<'_, '_>, found: &Extern<'_>, targets: &mut Targets<'
 
     let refusal = match target(module, found.prototypes[0], name, operation, is_libdevice) {
         Some(_) if is_libdevice => return retype_for_linking(pass, found),
-        target
-            if is_gcc
-                && cx.options.libdevice == Libdevice::Auto
-                && (target.is_some() || operation.correction().is_some()) =>
-        {
+        Some(_) if is_gcc && cx.options.libdevice == Libdevice::Auto => {
             finding("is a math library function, which ptxas alone cannot resolve")
                 .advise("GCC's own libm has it; to use libdevice in its place, give --libdevice always")
         }
@@ -168,6 +164,11 @@ fn substitute(
         pass.supplied.insert(found.id);
     }
     targets.declared.insert(to.clone(), earliest);
+    let mut notes = Vec::from_iter(found.operation.accuracy_note(target, None));
+    if let Some(correction) = found.operation.correction() {
+        pass.out.add(unsupported_math::uncorrected(found.calls, found.name, &to, correction.difference()));
+        notes.insert(0, format!("It {}.", correction.difference()));
+    }
     pass.out.list_substitution(Substitution {
         from: lossy(found.name),
         to,
@@ -175,7 +176,7 @@ fn substitute(
         calls: found.calls.len(),
         signature: target.signature.to_string(),
         wrapper: None,
-        note: found.operation.accuracy_note(target, None),
+        note: (!notes.is_empty()).then(|| notes.join(" ")),
         span: found.calls.first().copied().unwrap_or(module.symbols[found.id].span),
     });
 }
@@ -191,7 +192,7 @@ fn target(
     // An `i16` arrives in 32 bits without its sign, so only the intrinsic's name shows it.
     let is_odd_integer =
         |part: &[u8]| matches!(part, [b'i', b'0'..=b'9', ..]) && part != b"i32" && part != b"i64";
-    if operation.correction().is_some() || name.split(|&byte| byte == b'.').any(is_odd_integer) {
+    if name.split(|&byte| byte == b'.').any(is_odd_integer) {
         return None;
     }
     let parameters = match &operation.style {
