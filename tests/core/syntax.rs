@@ -23,6 +23,7 @@ fn a_slip_in_ptx_gets_one_error_on_its_line() {
         (kernel("", "bra DONE;\nDONE\nexit;"), "syntax-error", "DONE"),
         (kernel(".global .u32 t[2] = 1, 2;", ""), "broken-declaration", ".global .u32 t[2] = 1, 2;"),
         (kernel("", "").replace("sm_75", "sm_75 fast"), "syntax-error", ".target sm_75 fast"),
+        (kernel("", "").replace("size 64", "size 46"), "syntax-error", ".address_size 46"),
         (kernel("", "").replace(")\n{", ")"), "broken-declaration", ".visible .entry k(.param .u64 out)"),
         (kernel("", "").replace("k(", "k\n.param .u32 n,\n"), "broken-declaration", ".visible .entry k"),
         (kernel("", "").replace("ret;\n}\n", ""), "syntax-error", "st.global.u32 [%a], %v;"),
@@ -43,7 +44,25 @@ fn a_missing_semicolon_is_added_whatever_follows() {
 
 #[test]
 fn a_slip_in_inline_asm_gets_its_error() {
-    assert_eq!(fix(in_asm(&["if (1) trap;"]), "").problem_rules(), ["syntax-error"]);
+    for asm in ["if (1) trap;", "{ membar.gl;", "membar.gl; }"] {
+        assert_eq!(fix(in_asm(&[asm]), "").problem_rules(), ["syntax-error"], "{asm}");
+    }
+    assert!(!fix(in_asm(&["{ membar.gl;", "}"]), "").report.has_errors());
+}
+
+#[test]
+fn an_offset_from_an_asm_operand_is_added() {
+    let store = |constraint: &str| {
+        in_asm(&["st.global.b32 [$0 - 4], 1;"]).replace("\"\"()", &format!("\"{constraint}\"(i64 8)"))
+    };
+    fix(store("l"), "").assert_has(&["[$0 +- 4]"]);
+    assert_eq!(fix(store("n"), "").text, store("n"));
+}
+
+#[test]
+fn a_misspelled_calling_convention_is_named() {
+    let fixed = fix(in_asm(&[]).replace("define", "define ptx_kernal"), "");
+    assert_eq!(fixed.problems()[0].help.as_deref(), Some("did you mean `ptx_kernel`?"));
 }
 
 #[test]

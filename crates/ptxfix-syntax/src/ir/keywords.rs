@@ -158,8 +158,10 @@ pub fn is_visibility(word: &[u8]) -> bool {
 }
 
 pub fn is_convention(word: &[u8]) -> bool {
-    let targets: [&[u8]; 4] = [b"ptx_", b"spir_", b"amdgpu_", b"aarch64_"];
-    word.ends_with(b"cc") || targets.iter().any(|target| word.starts_with(target))
+    let targets: [&[u8]; 2] = [b"amdgpu_", b"aarch64_"];
+    matches!(word, b"ptx_kernel" | b"ptx_device" | b"spir_kernel" | b"spir_func")
+        || word.ends_with(b"cc")
+        || targets.iter().any(|target| word.starts_with(target))
 }
 
 /// Whether an attribute of this name exists.

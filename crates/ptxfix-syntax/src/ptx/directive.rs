@@ -25,7 +25,7 @@ impl Parser<'_> {
         let kind = match word.of(self.text) {
             b".version" => StatementKind::Version(self.version()?),
             b".target" => StatementKind::Target(self.target()?),
-            b".address_size" => StatementKind::AddressSize(self.integer_span()?),
+            b".address_size" => StatementKind::AddressSize(self.address_size()?),
             b".file" => StatementKind::File(self.file()?),
             b".loc" => StatementKind::Location(self.location()?),
             b".section" => return self.section(),
@@ -57,6 +57,12 @@ impl Parser<'_> {
     fn integer_span(&mut self) -> Parsed<Span> {
         let start = self.peek().0;
         self.integer().map(|_| Span::new(start, self.at))
+    }
+
+    fn address_size(&mut self) -> Parsed<Span> {
+        let wrong = self.expected("`32` or `64`");
+        let size = self.integer_span()?;
+        if matches!(lex::integer(size.of(self.text)), Some(32 | 64)) { Ok(size) } else { Err(wrong) }
     }
 
     fn version(&mut self) -> Parsed<Span> {

@@ -66,6 +66,12 @@ pub(crate) fn before_operand(text: &[u8]) -> Option<usize> {
 }
 
 impl AsmText {
+    /// The end of each operand in a string.
+    pub fn operand_ends(&self, string: Span) -> impl Iterator<Item = usize> {
+        let starts = memchr::memmem::find_iter(string.of(&self.bytes), OPERAND);
+        starts.map(move |start| string.start() + start + OPERAND.len() + COPY_DIGITS)
+    }
+
     pub fn new(module: &ir::Module<'_>) -> Self {
         let (mut this, mut origins) = (Self::default(), Vec::new());
         if module.module_asm.is_empty() && module.inline_asm.is_empty() {

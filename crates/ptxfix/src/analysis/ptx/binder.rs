@@ -83,8 +83,10 @@ impl<'a> Binder<'a> {
         self.module.flaws.extend(Flaw::all(errors, span, matches!(kind, StatementKind::Unread)));
         self.module.header.first_statement.get_or_insert(span);
         if let Some(copy) = self.asm {
-            let copy = &mut self.module.asm_copies[copy as usize].span;
-            *copy = if copy.is_empty() { span } else { copy.to(span) };
+            let copy = &mut self.module.asm_copies[copy as usize];
+            copy.span = if copy.span.is_empty() { span } else { copy.span.to(span) };
+            copy.surplus += i32::from(matches!(kind, StatementKind::Open));
+            copy.surplus -= i32::from(matches!(kind, StatementKind::Close));
         }
         // This shows that the function above has lost its closing brace.
         if matches!(kind, StatementKind::File(_) | StatementKind::Section(_))
@@ -206,6 +208,7 @@ impl<'a> Binder<'a> {
             span: Span::at(at),
             scope: self.scopes.current(),
             is_balanced: false,
+            surplus: 0,
         });
     }
 

@@ -327,4 +327,6 @@ pub(crate) struct AsmCopy {
     pub scope: u32,
     /// It closes the braces that it opens, and no others.
     pub is_balanced: bool,
+    /// How many more it opens than it closes.
+    pub surplus: i32,
 }

@@ -1,5 +1,7 @@
-use ptxfix_syntax::Problem;
+use ptxfix_syntax::ptx::lex;
+use ptxfix_syntax::{Problem, Span};
 
+use crate::analysis::asm::Asm;
 use crate::fix::Fix;
 use crate::rules::{Check, Phase, PtxPass, Rule, messages};
 
@@ -23,12 +25,29 @@ pub(crate) const RULE: Rule = Rule {
     options: "",
     explains: &[],
     may_explain: &[messages::SYNTAX],
-    checks: &[(Phase::Syntax, Check::PtxAndAsm(check))],
+    checks: &[(Phase::Syntax, Check::PtxAndAsm(check)), (Phase::Syntax, Check::Asm(after_operand))],
 };
 
 fn check(pass: &mut PtxPass<'_, '_>) {
-    for minus in pass.slips(Problem::SubtractedOffset) {
-        let finding = RULE.error(minus, "an address can only add its offset").about("-");
-        pass.out.add(finding.repair("changed to `+-`", Fix::replacing(minus, "+-")));
+    pass.slips(Problem::SubtractedOffset).for_each(|minus| repair(pass, minus));
+}
+
+/// The parser reads `[$0-4]` as a difference of numbers, which it is only where `$0` is an immediate.
+fn after_operand(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
+    let text = pass.module.text;
+    let strings = asm.ir.inline_asm.iter().zip(&asm.text.strings);
+    for (_, &string) in strings.filter(|(string, _)| !asm.has_constraint(string, b"inX")) {
+        for minus in asm.text.operand_ends(string).map(|end| lex::blanks(text, end)) {
+            let number = lex::blanks(text, minus + 1);
+            let close = lex::blanks(text, lex::word(text, number));
+            if [minus, close].map(|at| lex::byte(text, at)) == *b"-]" && text[number].is_ascii_digit() {
+                repair(pass, Span::new(minus, minus + 1));
+            }
+        }
     }
+}
+
+fn repair(pass: &mut PtxPass<'_, '_>, minus: Span) {
+    let finding = RULE.error(minus, "an address can only add its offset").about("-");
+    pass.out.add(finding.repair("changed to `+-`", Fix::replacing(minus, "+-")));
 }

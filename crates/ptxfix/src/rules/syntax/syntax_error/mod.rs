@@ -4,7 +4,7 @@ mod wording;
 use ptxfix_syntax::Problem;
 
 use crate::analysis::Flaw;
-use crate::analysis::asm::before_operand;
+use crate::analysis::asm::{Asm, before_operand};
 use crate::fix::Finding;
 use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, messages};
 use crate::target::features::Version;
@@ -37,7 +37,11 @@ pub(crate) const RULE: Rule = Rule {
         messages::SYNTAX,
         &["error: expected", "error: unterminated", "error: invalid", "error: found end of file"],
     ],
-    checks: &[(Phase::Syntax, Check::Ir(in_ir)), (Phase::Syntax, Check::PtxAndAsm(in_ptx))],
+    checks: &[
+        (Phase::Syntax, Check::Ir(in_ir)),
+        (Phase::Syntax, Check::PtxAndAsm(in_ptx)),
+        (Phase::Syntax, Check::Asm(braces)),
+    ],
 };
 
 const UNCHECKED: &str = "it may be a newer release's, so it goes unchecked";
@@ -62,6 +66,24 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
 fn in_ptx(pass: &mut PtxPass<'_, '_>) {
     let text = pass.module.text;
     report_in_ptx(&RULE, pass, |flaw| !super::broken_declaration::is_one(text, flaw));
+}
+
+/// A brace may open in one string and close in another, which inlining may bring from another function.
+/// So only one that no string of the module could match is blamed.
+fn braces(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
+    let copies = &pass.module.asm_copies;
+    let [opens, closes] = [1, -1].map(|sign| copies.iter().any(|copy| copy.surplus.signum() == sign));
+    if opens == closes || pass.module.is_broken() || asm.ir.is_fragment || pass.cx.is_excerpt {
+        return;
+    }
+    let message = match opens {
+        true => "this asm opens a brace that no asm closes",
+        false => "this asm closes a brace that no asm opens",
+    };
+    copies
+        .iter()
+        .filter(|copy| copy.surplus != 0)
+        .for_each(|copy| _ = pass.out.add(RULE.error(copy.span, message)));
 }
 
 /// Reports some of the syntax errors under a rule.
