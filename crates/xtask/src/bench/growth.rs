@@ -14,7 +14,7 @@ fn colliding(index: usize) -> String {
     format!(
         "a{}",
         (0..7)
-            .map(|place| ['.', '@', '-', '+', '!', '#', '&'][index / 7usize.pow(place) % 7])
+            .map(|place| ['.', '@', '-', '+', '!', '#', '^'][index / 7usize.pow(place) % 7])
             .collect::<String>()
     )
 }

@@ -30,7 +30,7 @@ pub(crate) struct Module<'a> {
     /// Every mention of a [tracked](Symbol::tracked) symbol but its first declaration.
     pub uses: Vec<Use>,
     /// Once somebody has asked: the index of each symbol's first use, and of each use's next.
-    pub(super) use_chains: OnceCell<(Links, Links)>,
+    use_chains: OnceCell<(Links, Links)>,
     /// Names that no declaration explains.
     pub undeclared: Vec<Undeclared>,
     pub conflicts: Vec<Conflict>,
