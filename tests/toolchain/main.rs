@@ -3,6 +3,7 @@
 mod builds;
 mod cases;
 mod commands;
+mod confusion;
 mod corpus;
 mod examples;
 mod faults;

@@ -5,7 +5,10 @@
 
 use std::fs;
 use std::panic::catch_unwind;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+
+use regex::Regex;
 
 use crate::corpus::gcc_modules;
 use crate::judge::{Toolchain, Verdict, about, check_all, libdevice_calls, require};
@@ -18,6 +21,11 @@ const DEFAULT_COUNT: usize = 300;
 const LARGEST_ORIGINAL: usize = 3000;
 /// These change code on purpose.
 const SKIPS: &str = "--skip libdevice-math --skip inexact-frem --skip printf-call --skip memory-call";
+
+/// On such a kernel parameter, ptxas crashes or reads zero. Which of the two cannot be told from the text.
+static SPECIAL_PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?s)\.entry[^{]*%(tid|laneid|clock)\b.*ld\.param[^;]*%(tid|laneid|clock)\b").unwrap()
+});
 
 struct Original {
     name: String,
@@ -115,6 +123,8 @@ struct Counts {
     accepted_ir: AtomicUsize,
     repaired: AtomicUsize,
     disassembled: AtomicUsize,
+    /// The tools accept them and write wrong code, which is no reference.
+    miscompiled: AtomicUsize,
 }
 
 fn judge(original: &Original, mutant: &str, counts: &Counts) -> Verdict<()> {
@@ -123,6 +133,11 @@ fn judge(original: &Original, mutant: &str, counts: &Counts) -> Verdict<()> {
     // The property says nothing of a rejected mutant. The test's last lines bound their share.
     let Ok(before) = tools.assemble(mutant.as_bytes()) else { return Ok(()) };
     count(if tools.llvm.is_some() { &counts.accepted_ir } else { &counts.accepted_ptx });
+
+    if SPECIAL_PARAMETER.is_match(mutant) {
+        count(&counts.miscompiled);
+        return Ok(());
+    }
 
     let minimal = repair(mutant, &format!("{flags} --minimal"))?;
     require(minimal.text == mutant, format!("`--minimal` edits it:\n{}", short_diff(mutant, &minimal.text)))?;
@@ -133,6 +148,11 @@ fn judge(original: &Original, mutant: &str, counts: &Counts) -> Verdict<()> {
         return Ok(());
     }
     count(&counts.repaired);
+    // ptxas confuses a parameter with a variable of its name. `confusion.rs` checks the repair of that.
+    if minimal.problems().iter().any(|found| found.message.contains("ptxas can silently")) {
+        count(&counts.miscompiled);
+        return tools.assemble(&repaired.bytes).map(drop);
+    }
     about(format!("the repair\n{}gives", short_diff(mutant, &repaired.text)), || {
         // Disassembling is slow, and is needed only where a name in the cubin has changed.
         if tools.assemble(&repaired.bytes)?.read("out") == before.read("out") {
@@ -169,15 +189,17 @@ fn what_the_tools_accept_is_left_alone_and_keeps_its_machine_code() {
             })
         })
     });
-    let Counts { accepted_ptx, accepted_ir, repaired, disassembled } = counts;
-    let [ptx, ir, repaired, disassembled] =
-        [accepted_ptx, accepted_ir, repaired, disassembled].map(AtomicUsize::into_inner);
+    let Counts { accepted_ptx, accepted_ir, repaired, disassembled, miscompiled } = counts;
+    let [ptx, ir, repaired, disassembled, miscompiled] =
+        [accepted_ptx, accepted_ir, repaired, disassembled, miscompiled].map(AtomicUsize::into_inner);
     println!(
         "{total} mutants of {} modules: the tools accept {ptx} in PTX and {ir} in IR, \
-         the default repair edits {repaired}, and {disassembled} of those are disassembled",
+         the default repair edits {repaired}, and {disassembled} of those are disassembled; \
+         ptxas miscompiles {miscompiled}",
         originals.len()
     );
     assert!(outcome.is_ok(), "mutants fail, as printed above");
     assert!(ptx * 5 >= total && ir * 10 >= total, "too few mutants are valid to prove much");
+    assert!(miscompiled * 100 <= total, "too many mutants are excused");
     assert!(repaired * 50 >= total, "too few mutants are repaired to prove much");
 }

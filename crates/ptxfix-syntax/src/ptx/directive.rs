@@ -237,7 +237,8 @@ impl Parser<'_> {
                 None => {
                     let name = self.whole_name()?;
                     let plus = memchr::memchr(b'+', name.of(text)).filter(|&plus| plus > 0);
-                    self.take(name.start(), plus.map_or(name.end(), |plus| name.start() + plus))
+                    let end = name.end() - usize::from(name.len() > 1 && name.of(text).ends_with(b"-"));
+                    self.take(name.start(), plus.map_or(end, |plus| name.start() + plus))
                 }
             };
             let word = term.of(text);

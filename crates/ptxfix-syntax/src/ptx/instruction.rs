@@ -45,7 +45,8 @@ impl Parser<'_> {
         }
         let (text, (start, first)) = (self.text, self.peek());
         let modifiers = text[lex::word(text, start)..lex::opcode(text, start)].strip_prefix(b".");
-        let is_bare = || matches!(&text[start..lex::word(text, start)], b"ret" | b"exit" | b"trap");
+        let is_bare =
+            || [&b"ret;"[..], b"exit;", b"trap;"].iter().any(|bare| text[start..].starts_with(bare));
         first.is_ascii_lowercase()
             && modifiers.map_or_else(is_bare, |modifiers| lex::selector(modifiers).is_none())
             && self.spellings.at(text, start).is_none()

@@ -105,7 +105,8 @@ impl<'a> Scopes<'a> {
     pub fn member_of(&self, symbols: &[Symbol<'a>], stem: &[u8], size: u32) -> Option<SymbolId> {
         const LATEST: usize = 64;
         let is_member = |symbol: &Symbol<'a>| {
-            symbol.name.starts_with(stem)
+            // A name that is declared before its range is compared as it is spelled.
+            symbol.name.strip_prefix(stem).is_some_and(|digits| !matches!(digits, [b'0', _, ..]))
                 && split_index(symbol.name).is_some_and(|(found, index)| found == stem && index < size)
         };
         self.declared.iter().rev().take(LATEST).copied().find(|&id| is_member(&symbols[id]))

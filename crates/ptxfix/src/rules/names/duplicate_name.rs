@@ -2,7 +2,7 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::SymbolId;
 use crate::analysis::ir;
-use crate::analysis::ptx::{Conflict, Kind, Meaning, Module};
+use crate::analysis::ptx::{Conflict, Kind, Meaning, Module, Role};
 use crate::fix::names::Request;
 use crate::fix::{Findings, Fix};
 use crate::report::Severity;
@@ -84,11 +84,20 @@ fn in_ptx(pass: &mut PtxPass<'_, '_>) {
                 module,
                 renamed,
                 Meaning::Symbol(kept),
-                Request::new(RULE.id, Severity::Error, reason, ""),
+                Request::new(RULE.id, Severity::of_edit(!is_tolerated(module, first, second)), reason, ""),
             );
         }
     }
     braces.add(pass.out);
+}
+
+/// A label may have the name of a range's member, as long as no code refers to the label.
+fn is_tolerated(module: &Module<'_>, one: SymbolId, other: SymbolId) -> bool {
+    [(one, other), (other, one)].into_iter().any(|(label, range)| {
+        module.symbols[label].kind == Kind::Label
+            && module.symbols[range].range.is_some()
+            && module.uses_of(label).all(|found| found.role == Role::Debug)
+    })
 }
 
 /// The copies of inline asm that get braces of their own.

@@ -1,7 +1,8 @@
+use ptxfix_syntax::ir::{StatementKind, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::SymbolId;
-use crate::analysis::ir::{Function, Kind, Module, Name, Role};
+use crate::analysis::ir::{Call, Function, Kind, Module, Name, Reference, Role, Symbol};
 use crate::fix::Context;
 use crate::fix::names::Plan;
 use crate::fix::names::Request;
@@ -18,7 +19,7 @@ pub(crate) const RULE: Rule = Rule {
     explanation: "llc names parameters `f_param_0` and `func_retval0`, a call's values `param0` and `retval0`, the stack \
         frame `__local_depot0` and blocks `$L__BB0_1`, without looking at the module's own names. Inside a function, \
         the generated name hides the module's. ptxas then fails, or silently takes the wrong address.\n\n\
-        The module's symbol gets `_$_` in front. An exported one is renamed only where a use of it is hidden. An \
+        The module's symbol gets `_$_` in front. An exported one is renamed only where the two can be confused. An \
         unnamed function with parameters gets a name too, because llc 14 and 16 spell those parameters in two ways.",
     example: ir_example!(
         "@scale_param_0 = internal addrspace(1) global i32 5
@@ -43,25 +44,26 @@ fn check(pass: &mut IrPass<'_, '_>) {
     // A function's new name gives its parameters new names, which may hide something else.
     for _ in 0..MOST_ROUNDS {
         let mut judge = Judge { cx, plan, module, callers: None, by_name: None };
-        let mut hidden: Vec<(SymbolId, bool)> =
+        let mut hidden: Vec<(SymbolId, Severity)> =
             (0..module.symbols.len()).filter_map(|id| Some((id, judge.verdict(id)?))).collect();
         // Under `--minimal`, a request that is not granted would pass for a name that llc gives.
-        hidden.retain(|&(id, is_needed)| {
-            is_needed || module.symbols[id].is_local() && !module.symbols[id].is_kernel && !cx.options.minimal
+        hidden.retain(|&(id, severity)| {
+            let is_private = module.symbols[id].is_local() && !module.symbols[id].is_kernel;
+            severity != Severity::Note || is_private && !cx.options.minimal
         });
         if hidden.is_empty() {
             break;
         }
-        for (id, is_needed) in hidden {
+        for (id, severity) in hidden {
             let wanted = format!("{FILLER}{}", lossy(plan.name_in_ptx(module, id).unwrap_or_default()));
-            let consequence = if is_needed { ", and that one hides it" } else { "" };
-            let own = Request::new(
-                RULE.id,
-                Severity::of_edit(is_needed),
-                "has a name that llc also generates",
-                consequence,
-            );
-            let request = plan.requests.remove(&id).filter(|_| !is_needed).unwrap_or(own);
+            let consequence = match severity {
+                Severity::Error => ", and that one hides it",
+                Severity::Warning => ", and ptxas can silently take one for the other",
+                Severity::Note => "",
+            };
+            let own = Request::new(RULE.id, severity, "has a name that llc also generates", consequence);
+            let request =
+                plan.requests.remove(&id).filter(|earlier| earlier.severity <= severity).unwrap_or(own);
             plan.requests.insert(id, request.to(plan.namer.pick(&wanted, None)));
         }
     }
@@ -83,6 +85,39 @@ fn name_unnamed_functions(cx: &Context<'_>, module: &Module<'_>, plan: &mut Plan
     }
 }
 
+/// What an instruction does with a symbol.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Usage {
+    /// It loads from it, or stores to it.
+    Address,
+    /// It stores it, or passes it to a function.
+    Value,
+    /// Anything else, which llc may fold into either.
+    Other,
+}
+
+fn usage(module: &Module<'_>, reference: &Reference) -> Usage {
+    let Some(StatementKind::Instruction(instruction)) =
+        module.statement_at(reference.statement).map(|found| found.kind)
+    else {
+        return Usage::Other;
+    };
+    let is_first =
+        instruction.operands.first().is_some_and(|first| first.value.span.contains(reference.span));
+    // An intrinsic such as `memcpy` becomes loads and stores.
+    let is_argument = instruction.call.as_ref().map(|call| call.callee.span).is_some_and(|callee| {
+        callee != reference.span
+            && callee.of(module.text).starts_with(b"@")
+            && !callee.of(module.text).starts_with(b"@llvm.")
+    });
+    match instruction.opcode.of(module.text) {
+        _ if is_argument => Usage::Value,
+        b"store" if is_first => Usage::Value,
+        b"load" | b"store" => Usage::Address,
+        _ => Usage::Other,
+    }
+}
+
 struct Judge<'j> {
     cx: &'j Context<'j>,
     plan: &'j Plan,
@@ -94,33 +129,64 @@ struct Judge<'j> {
 }
 
 impl<'j> Judge<'j> {
-    /// Nothing where llc never generates the symbol's name. Otherwise, whether it hides a use here.
-    fn verdict(&mut self, id: SymbolId) -> Option<bool> {
+    /// Nothing where llc never generates the symbol's name. Otherwise, what comes of that here.
+    fn verdict(&mut self, id: SymbolId) -> Option<Severity> {
+        let (name, symbol) = (self.plan.name_in_ptx(self.module, id)?, &self.module.symbols[id]);
+        let is_rejected = self.is_rejected(name, symbol)?;
+        // ptxas confuses a variable that is in use with a parameter of its name, even in another function.
+        let is_confused =
+            symbol.kind() == Kind::Variable && symbol.uses().next().is_some() && self.is_parameter(name);
+        Some(if is_confused && !is_rejected { Severity::Warning } else { Severity::of_edit(is_rejected) })
+    }
+
+    /// Whether a generated name is that of a parameter which the PTX may have.
+    fn is_parameter(&mut self, name: &[u8]) -> bool {
+        match split_index(name) {
+            Some((b"param" | b"retval", _)) => !self.callers().is_empty(),
+            Some((b"func_retval", _)) => self.module.functions.iter().any(|function| function.returns_value),
+            _ => split_parameter(name).is_some(),
+        }
+    }
+
+    fn is_rejected(&mut self, name: &[u8], symbol: &Symbol<'_>) -> Option<bool> {
         let (module, llc) = (self.module, self.cx.llc);
-        let (name, symbol) = (self.plan.name_in_ptx(module, id)?, &module.symbols[id]);
-        let users = || symbol.uses().filter_map(|reference| reference.function);
-        let is_used_in =
-            |hides: &dyn Fn(&Function) -> bool| users().any(|index| hides(&module.functions[index as usize]));
+        let is_used_in = |hides: &dyn Fn(&Function) -> bool| {
+            symbol
+                .uses()
+                .filter_map(|found| found.function)
+                .any(|index| hides(&module.functions[index as usize]))
+        };
+        let users_but = |harmless: Usage| {
+            symbol
+                .uses()
+                .filter(move |found| usage(module, found) != harmless)
+                .filter_map(|found| found.function)
+        };
         // `ptxas -c` crashes on a parameter that has any function's name.
         let can_crash = symbol.kind() == Kind::Function && self.cx.options.relocatable;
         if let Some((owner, index)) = split_parameter(name) {
             let &body =
                 self.names().0.get(owner).filter(|&&body| index < module.functions[body].parameters)?;
-            return Some(can_crash || users().any(|user| user as usize == body));
+            return Some(can_crash || users_but(Usage::Value).any(|user| user as usize == body));
         }
-        let is_called = || symbol.has(Role::Callee);
+        let mut calls = symbol.uses().filter_map(|found| Call::to(module, found)).map(|call| call.signature);
         match split_index(name) {
-            None => (name == b"temp_param_reg" && llc.may_predate(19)).then(is_called),
-            Some((b"func_retval", 0)) if can_crash => {
-                Some(module.functions.iter().any(|function| function.returns_value))
-            }
+            None => (name == b"temp_param_reg" && llc.may_predate(19)).then(|| symbol.has(Role::Callee)),
+            Some((b"func_retval", 0)) if can_crash => Some(self.is_parameter(name)),
             Some((b"func_retval", 0)) => Some(is_used_in(&|function| function.returns_value)),
             Some((b"__local_depot", _)) => Some(is_used_in(&|function| function.has_alloca)),
-            Some((b"param" | b"retval", _)) if symbol.kind() == Kind::Function && is_called() => Some(true),
-            Some((b"param" | b"retval", _)) if can_crash => Some(!self.callers().is_empty()),
-            // 22 takes an argument's address inside the call's own block.
-            Some((b"param" | b"retval", _)) => {
-                Some(llc.may_reach(22) && users().any(|user| self.callers().contains(&user)))
+            Some((stem @ (b"param" | b"retval"), index)) => {
+                let hides_callee = calls.any(|call| match stem {
+                    b"param" => call.parameters.len() > index as usize,
+                    _ => index == 0 && call.result != Type::Void,
+                });
+                // 22 takes an argument's address inside the call's own block.
+                let mut takers = users_but(Usage::Address).filter(|_| symbol.has(Role::Operand));
+                Some(
+                    hides_callee
+                        || can_crash && self.is_parameter(name)
+                        || llc.may_reach(22) && takers.any(|user| self.callers().contains(&user)),
+                )
             }
             Some((b"__unnamed_", number)) => (1..=self.names().1).contains(&number).then_some(true),
             Some((stem, _)) => {
@@ -147,7 +213,9 @@ impl<'j> Judge<'j> {
 
     fn callers(&mut self) -> &FxHashSet<u32> {
         self.callers.get_or_insert_with(|| {
-            let callees = self.module.symbols.iter().filter(|symbol| !symbol.shown().starts_with(b"llvm."));
+            let callees = self.module.symbols.iter().filter(|symbol| {
+                !symbol.shown().starts_with(b"llvm.") && *symbol.shown() != *b"__nvvm_reflect"
+            });
             callees
                 .flat_map(|symbol| &symbol.references)
                 .filter(|reference| reference.role == Role::Callee)

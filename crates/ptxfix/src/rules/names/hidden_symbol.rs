@@ -16,7 +16,9 @@ pub(crate) const RULE: Rule = Rule {
         reads `[p]` as the predicate `p`, or a call to `param0` as the parameter, and fails with a message about \
         something else, such as `32-Bit compilation is no longer supported` or `Label expected`.\n\n\
         Where the inner name cannot stand in that position and the outer one can, the text decides. The inner name \
-        changes, with its own uses only.",
+        changes, with its own uses only.\n\n\
+        A parameter also changes if it has the name of a global or constant variable that is in use anywhere. ptxas \
+        accepts that, and can then read and write the variable in the parameter's place.",
     example: ptx_example!(
         ".visible .global .u32 p = 7;
 
@@ -43,6 +45,7 @@ pub(crate) const RULE: Rule = Rule {
         (Phase::Names, Check::Asm(in_asm)),
         (Phase::Names, Check::PtxAndAsm(in_uses)),
         (Phase::Names, Check::PtxAndAsm(locals_named_like_functions)),
+        (Phase::Names, Check::Ptx(parameters_named_like_variables)),
     ],
 };
 
@@ -113,6 +116,31 @@ fn locals_named_like_functions(pass: &mut PtxPass<'_, '_>) {
             pass.plan.request(
                 id,
                 Request::new(RULE.id, severity, "has the name of a function", ", which can crash `ptxas -c`"),
+            );
+        }
+    }
+}
+
+fn parameters_named_like_variables(pass: &mut PtxPass<'_, '_>) {
+    let module = pass.module;
+    let is_used = |id: SymbolId| {
+        module
+            .uses_of(id)
+            .any(|found| !matches!(found.role, Role::Marker | Role::Debug | Role::Redeclaration))
+    };
+    let of_module = module.variables.iter().flat_map(|statement| &statement.names).map(|&(_, id)| id);
+    let variables: FxHashSet<&[u8]> = of_module
+        .filter(|&id| {
+            matches!(module.symbols[id].kind, Kind::Variable(Space::Global | Space::Const)) && is_used(id)
+        })
+        .map(|id| module.symbols[id].name)
+        .collect();
+    for (id, symbol) in module.symbols.iter().enumerate() {
+        if symbol.kind == Kind::Variable(Space::Param) && variables.contains(symbol.name) && is_used(id) {
+            let consequence = ", which ptxas can silently use in its place";
+            pass.plan.request(
+                id,
+                Request::new(RULE.id, Severity::Warning, "has the name of a variable", consequence),
             );
         }
     }

@@ -2,7 +2,7 @@ use ptxfix_syntax::ptx::lex::is_name_byte;
 
 use super::exported_rename;
 use crate::analysis::SymbolId;
-use crate::analysis::ir;
+use crate::analysis::{ir, ptx};
 use crate::fix::Context;
 use crate::fix::names::PtxSymbols;
 use crate::fix::names::Request;
@@ -64,11 +64,27 @@ fn in_ptx(pass: &mut PtxPass<'_, '_>) {
     // A symbol without a span belongs to the IR. `llvm.*` is an intrinsic, which a new name would only disguise.
     for (id, symbol) in module.symbols.iter().enumerate().filter(|(_, symbol)| !symbol.span.is_empty()) {
         if let Some(fault) = symbol.fault.filter(|_| !symbol.starts_with("llvm.")) {
-            pass.plan.request(id, request(fault, Severity::Error));
+            pass.plan.request(id, request(fault, Severity::of_edit(!is_tolerated(module, id))));
         } else if symbol.is_global() && symbol.is_defined && is_ptxas_routine(symbol.name) {
             pass.plan.request(id, routine_request(symbol.is_function()));
         }
     }
+}
+
+/// Whether ptxas lets a label or a parameter have a built-in's name, since no use meets the built-in.
+fn is_tolerated(module: &ptx::Module<'_>, id: SymbolId) -> bool {
+    let symbol = &module.symbols[id];
+    if symbol.fault != Some(Fault::SpecialRegister) && symbol.name != b"A7" || symbol.is_global() {
+        return false;
+    }
+    if symbol.kind != ptx::Kind::Label {
+        return module.uses_of(id).next().is_none();
+    }
+    let next_function = symbol.function.and_then(|index| module.prototypes.get(index as usize + 1));
+    let below = symbol.span.end()..next_function.map_or(module.text.len(), |next| next.span.start());
+    let mut builtin_uses = module.features.get(symbol.name).into_iter().flatten();
+    !module.uses_of(id).any(|found| found.role != ptx::Role::Debug && found.span < symbol.span)
+        && !builtin_uses.any(|found| below.contains(&found.start()))
 }
 
 /// The names are picked here, in LLVM's order, since whether llc's own renaming is enough depends on them.
