@@ -42,15 +42,6 @@ pub fn starts_declaration(word: &[u8]) -> bool {
 }
 
 impl Parser<'_> {
-    fn is_at_directive(&self, wanted: &str) -> bool {
-        self.peek_directive().is_some_and(|word| word.of(self.text) == wanted.as_bytes())
-    }
-
-    fn eat_directive(&mut self, wanted: &str) -> bool {
-        let word = self.peek_directive().filter(|word| word.of(self.text) == wanted.as_bytes());
-        word.inspect(|word| self.seek(word.end())).is_some()
-    }
-
     pub(super) fn declaration(&mut self) -> Parsed<StatementKind> {
         let linkage = self.peek_directive().and_then(|word| Some((linkage_named(word.of(self.text))?, word)));
         self.seek(linkage.map_or(self.at, |(_, word)| word.end()));
@@ -168,7 +159,7 @@ impl Parser<'_> {
         self.check_for_name()?;
         let name = self.whole_name()?;
         self.spellings.insert(name.of(self.text));
-        if self.is_at_directive(".param") {
+        if self.peek_named(".param").is_some() {
             return Err(self.expected("`(`"));
         }
         let parameters = self.parameters()?;
@@ -176,7 +167,7 @@ impl Parser<'_> {
         let directives = self.tunings()?;
         let header_end = self.at;
         let mut has_body = self.eat(b'{');
-        if !has_body && self.is_at_directive(".reg") {
+        if !has_body && self.peek_named(".reg").is_some() {
             self.errors.push(self.expected("`{`"));
             has_body = true;
         }

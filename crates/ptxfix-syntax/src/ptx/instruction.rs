@@ -143,9 +143,7 @@ impl Parser<'_> {
             return self.inside(depth, b'}', "`,` or `}`").map(OperandKind::Vector);
         }
         let parts = self.inside(depth, b']', "`]`")?;
-        if let Some(word) = self.peek_directive().filter(|word| word.of(self.text) == b".unified") {
-            self.seek(word.end());
-        }
+        self.eat_directive(".unified");
         Ok(OperandKind::Address(parts))
     }
 

@@ -98,6 +98,17 @@ impl<'a> Parser<'a> {
         Some(Span::new(dot, lex::word(self.text, dot + 1)))
     }
 
+    /// The next token, if it is this directive.
+    #[inline]
+    pub(super) fn peek_named(&self, wanted: &str) -> Option<Span> {
+        self.peek_directive().filter(|word| word.of(self.text) == wanted.as_bytes())
+    }
+
+    #[inline]
+    pub(super) fn eat_directive(&mut self, wanted: &str) -> bool {
+        self.peek_named(wanted).inspect(|word| self.seek(word.end())).is_some()
+    }
+
     pub(super) fn integer(&mut self) -> Parsed<u32> {
         let start = self.peek().0;
         let mut end = lex::word(self.text, start);

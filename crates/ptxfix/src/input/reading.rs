@@ -146,6 +146,13 @@ impl<'a> Reading<'a> {
         last.map_or(&[], |cut| cut.span.of(self.given))
     }
 
+    /// Notes the offsets of the code at which blocks start that will not be read.
+    pub(super) fn pass_over(&mut self, starts: Vec<usize>) {
+        for start in starts {
+            self.other_blocks.push(self.after_litter(start));
+        }
+    }
+
     /// Leaves only these whole lines of the code. Tells whether anything went.
     pub(super) fn narrow(&mut self, lines: Span, surroundings: &'static str) -> bool {
         if lines.len() == self.code.len() {

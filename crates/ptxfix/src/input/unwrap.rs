@@ -56,8 +56,7 @@ fn with_line_ends<'a>(given: &'a Given<'_>) -> Reading<'a> {
 
 fn enter_block(reading: &mut Reading<'_>) -> bool {
     let Some(found) = block::find(&reading.code) else { return false };
-    let others: Vec<usize> = found.others.iter().map(|&start| reading.after_litter(start)).collect();
-    reading.other_blocks.extend(others);
+    reading.pass_over(found.others);
     reading.escape = found.escape.map(|at| reading.after_litter(at)).or(reading.escape);
     let has_narrowed = reading.narrow(found.code, found.surroundings);
     reading.cut(shifted(found.joints.into_iter().map(|joint| (joint, Litter::Interruption)), found.code));
@@ -66,8 +65,7 @@ fn enter_block(reading: &mut Reading<'_>) -> bool {
 
 fn strip_prefix(reading: &mut Reading<'_>) -> bool {
     let Some((run, others)) = prefix::find(&reading.code) else { return false };
-    let others: Vec<usize> = others.iter().map(|&start| reading.after_litter(start)).collect();
-    reading.other_blocks.extend(others);
+    reading.pass_over(others);
     narrow(reading, run.lines.start(), Some(run.lines.end()));
     reading.prefix.get_or_insert(run.name);
     reading.cut(shifted(run.cuts, run.lines))

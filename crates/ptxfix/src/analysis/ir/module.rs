@@ -97,6 +97,13 @@ impl<'a> Module<'a> {
         Parser::starting_at(self.text, start as usize).next()
     }
 
+    pub fn instruction_at(&self, start: u32) -> Option<Instruction> {
+        match self.statement_at(start)?.kind {
+            StatementKind::Instruction(instruction) => Some(instruction),
+            _ => None,
+        }
+    }
+
     /// A variable's or an alias's declaration, in full.
     pub fn global(&self, declaration: &Declaration) -> Option<Box<Global>> {
         match self.statement_at(declaration.span.start() as u32)?.kind {
@@ -111,10 +118,7 @@ impl<'a> Module<'a> {
         is_wanted: impl Fn(&[u8], &Site) -> bool,
     ) -> impl Iterator<Item = (&Site, Instruction)> {
         let wanted = self.sites.iter().filter(move |site| is_wanted(site.opcode.of(self.text), site));
-        wanted.filter_map(|site| match self.statement_at(site.statement)?.kind {
-            StatementKind::Instruction(instruction) => Some((site, instruction)),
-            _ => None,
-        })
+        wanted.filter_map(|site| Some((site, self.instruction_at(site.statement)?)))
     }
 
     pub fn targets_nvptx(&self) -> bool {

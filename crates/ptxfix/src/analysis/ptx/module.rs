@@ -83,6 +83,11 @@ impl<'a> Module<'a> {
             .map(|index| &self.uses[index as usize])
     }
 
+    /// Whether code or an initializer names a symbol.
+    pub fn is_used(&self, id: SymbolId) -> bool {
+        self.uses_of(id).any(Use::is_real)
+    }
+
     /// Whether a symbol's block opens and closes inside the asm that declares it.
     pub fn is_enclosed(&self, symbol: &Symbol<'_>) -> bool {
         let copy = symbol.asm.map(|copy| self.asm_copies[copy as usize]);
@@ -139,8 +144,8 @@ impl<'a> Module<'a> {
     /// The uses in code and initializers of each symbol that the module does not define.
     pub fn uses_of_externs(&self) -> FxHashMap<SymbolId, Vec<Span>> {
         let mut uses: FxHashMap<SymbolId, Vec<Span>> = FxHashMap::default();
-        let is_real = |found: &&Use| !matches!(found.role, Role::Marker | Role::Redeclaration | Role::Debug);
-        for found in self.uses.iter().filter(|found| !self.symbols[found.symbol()].is_defined).filter(is_real)
+        for found in
+            self.uses.iter().filter(|found| !self.symbols[found.symbol()].is_defined && found.is_real())
         {
             uses.entry(found.symbol()).or_default().push(found.span);
         }
@@ -228,6 +233,11 @@ impl Use {
 
     pub fn symbol(&self) -> SymbolId {
         self.symbol as usize
+    }
+
+    /// Whether it needs the symbol, as a comment, a second declaration or debug data does not.
+    fn is_real(&self) -> bool {
+        !matches!(self.role, Role::Marker | Role::Redeclaration | Role::Debug)
     }
 }
 

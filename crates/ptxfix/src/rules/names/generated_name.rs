@@ -1,4 +1,4 @@
-use ptxfix_syntax::ir::{StatementKind, Type};
+use ptxfix_syntax::ir::Type;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::SymbolId;
@@ -97,11 +97,7 @@ enum Usage {
 }
 
 fn usage(module: &Module<'_>, reference: &Reference) -> Usage {
-    let Some(StatementKind::Instruction(instruction)) =
-        module.statement_at(reference.statement).map(|found| found.kind)
-    else {
-        return Usage::Other;
-    };
+    let Some(instruction) = module.instruction_at(reference.statement) else { return Usage::Other };
     let is_first =
         instruction.operands.first().is_some_and(|first| first.value.span.contains(reference.span));
     // An intrinsic such as `memcpy` becomes loads and stores.
@@ -181,11 +177,13 @@ impl<'j> Judge<'j> {
                     _ => index == 0 && call.result != Type::Void,
                 });
                 // 22 takes an argument's address inside the call's own block.
-                let mut takers = users_but(Usage::Address).filter(|_| symbol.has(Role::Operand));
+                let mut takers = users_but(Usage::Address);
                 Some(
                     hides_callee
                         || can_crash && self.is_parameter(name)
-                        || llc.may_reach(22) && takers.any(|user| self.callers().contains(&user)),
+                        || llc.may_reach(22)
+                            && symbol.has(Role::Operand)
+                            && takers.any(|user| self.callers().contains(&user)),
                 )
             }
             Some((b"__unnamed_", number)) => (1..=self.names().1).contains(&number).then_some(true),

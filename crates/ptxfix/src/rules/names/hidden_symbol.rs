@@ -123,20 +123,17 @@ fn locals_named_like_functions(pass: &mut PtxPass<'_, '_>) {
 
 fn parameters_named_like_variables(pass: &mut PtxPass<'_, '_>) {
     let module = pass.module;
-    let is_used = |id: SymbolId| {
-        module
-            .uses_of(id)
-            .any(|found| !matches!(found.role, Role::Marker | Role::Debug | Role::Redeclaration))
-    };
-    let of_module = module.variables.iter().flat_map(|statement| &statement.names).map(|&(_, id)| id);
-    let variables: FxHashSet<&[u8]> = of_module
-        .filter(|&id| {
-            matches!(module.symbols[id].kind, Kind::Variable(Space::Global | Space::Const)) && is_used(id)
-        })
-        .map(|id| module.symbols[id].name)
-        .collect();
+    let mut variables: FxHashMap<&[u8], Vec<SymbolId>> = FxHashMap::default();
+    for &(_, id) in module.variables.iter().flat_map(|statement| &statement.names) {
+        if matches!(module.symbols[id].kind, Kind::Variable(Space::Global | Space::Const)) {
+            variables.entry(module.symbols[id].name).or_default().push(id);
+        }
+    }
+    // The names come first, since few modules have such a pair, and asking for uses indexes them all.
+    let is_taken =
+        |name: &[u8]| variables.get(name).is_some_and(|ids| ids.iter().any(|&id| module.is_used(id)));
     for (id, symbol) in module.symbols.iter().enumerate() {
-        if symbol.kind == Kind::Variable(Space::Param) && variables.contains(symbol.name) && is_used(id) {
+        if symbol.kind == Kind::Variable(Space::Param) && is_taken(symbol.name) && module.is_used(id) {
             let consequence = ", which ptxas can silently use in its place";
             pass.plan.request(
                 id,

@@ -53,13 +53,8 @@ fn in_ptx(pass: &mut PtxPass<'_, '_>) {
         module.symbols.iter().enumerate().filter(|(id, symbol)| !symbol.is_defined && is_blamed(id))
     {
         let is_unsized = symbol.array.is_some_and(|array| array.length == 0);
-        let is_used = || {
-            module.uses_of(id).any(|found| {
-                !matches!(found.role, ptx::Role::Marker | ptx::Role::Redeclaration | ptx::Role::Debug)
-            })
-        };
         if matches!(symbol.kind, ptx::Kind::Variable(space) if space != ptx::Space::Shared)
-            && (is_unsized || is_used())
+            && (is_unsized || module.is_used(id))
         {
             pass.out.add(variable(symbol.name, symbol.span, is_unsized));
         }
