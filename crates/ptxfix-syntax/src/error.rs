@@ -48,6 +48,8 @@ pub enum Problem {
     FolderAndName(Span),
     /// The quote of a `\"` inside a file's name.
     EscapedQuote,
+    /// The span is a directive of another assembler, with its operands.
+    ForeignDirective,
 }
 
 impl Problem {

@@ -86,7 +86,7 @@ impl Parser<'_> {
                         self.expect(b']', "`]`")?;
                     }
                 }
-                b"v2" | b"v4" | b"v8" if has_space => storage.is_vector = true,
+                [b'v', lanes @ (b'2' | b'4' | b'8')] if has_space => storage.lanes = Some(lanes - b'0'),
                 _ if has_space && lex::data_type(name).is_some() => storage.data_type = word,
                 _ => {
                     self.seek(before);
@@ -95,6 +95,7 @@ impl Parser<'_> {
             }
         }
         if storage.space == Some(Space::Param) {
+            storage.is_pointer = self.peek_named(".ptr").is_some();
             self.pointer_attributes()?;
         }
         Ok(storage)
@@ -144,13 +145,12 @@ impl Parser<'_> {
         self.check_for_name()?;
         let (name, range) = self.name_or_range()?;
         self.spellings.insert(name.of(self.text));
-        let mut length = None;
+        let mut dimensions = Vec::new();
         while range.is_none() && self.eat(b'[') {
-            let dimension = if self.peek().1 == b']' { 0 } else { self.integer()? };
-            length = Some(length.unwrap_or(1u64).saturating_mul(dimension.into()));
+            dimensions.push(if self.peek().1 == b']' && dimensions.is_empty() { 0 } else { self.integer()? });
             self.expect(b']', "`]`")?;
         }
-        Ok(Declarator { name, range, length, initializer: None })
+        Ok(Declarator { name, range, dimensions, initializer: None })
     }
 
     fn function(&mut self, linkage: Option<(Linkage, Span)>, is_kernel: bool) -> Parsed<Function> {
@@ -226,11 +226,11 @@ impl Parser<'_> {
     }
 
     /// What follows `.callprototype`: a header in which each name is `_`.
-    pub(super) fn call_prototype(&mut self) -> Parsed<()> {
-        self.parameters()?;
+    pub(super) fn call_prototype(&mut self) -> Parsed<StatementKind> {
+        let results = self.parameters()?;
         self.whole_name()?;
-        self.parameters()?;
+        let parameters = self.parameters()?;
         self.tunings()?;
-        self.end_statement()
+        self.end_statement().map(|()| StatementKind::CallPrototype { results, parameters })
     }
 }

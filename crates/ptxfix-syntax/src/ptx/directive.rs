@@ -15,6 +15,12 @@ pub(super) fn starts_module_statement(word: &[u8]) -> bool {
         || matches!(word, b".version" | b".target" | b".address_size" | b".file" | b".section" | b".alias")
 }
 
+/// Whether it is one of the directives of a CPU's assembler that change no code and no data.
+fn is_foreign(word: &[u8]) -> bool {
+    matches!(word, b".addrsig" | b".addrsig_sym" | b".ident" | b".text" | b".type" | b".size")
+        || word.starts_with(b".cfi_")
+}
+
 impl Parser<'_> {
     pub(super) fn directive(&mut self) -> Parsed<StatementKind> {
         let word = Span::new(self.start, lex::word(self.text, self.start + 1));
@@ -30,7 +36,8 @@ impl Parser<'_> {
             b".loc" => StatementKind::Location(self.location()?),
             b".section" => return self.section(),
             b".pragma" => return self.pragma().map(StatementKind::Pragma),
-            b".callprototype" => return self.call_prototype().map(|()| StatementKind::CallPrototype),
+            b".callprototype" => return self.call_prototype(),
+            name if is_foreign(name) => return Ok(self.foreign_directive()),
             name => return self.list_of_names(name, word),
         };
         // No `;` ends these, so only another statement can follow on their line.
@@ -38,6 +45,15 @@ impl Parser<'_> {
             return Err(self.expected("the end of the line"));
         }
         Ok(kind)
+    }
+
+    /// Such a directive ends with its line, or with a `;`.
+    fn foreign_directive(&mut self) -> StatementKind {
+        while self.is_on_same_line() && !matches!(self.peek().1, b'{' | b'}') && !self.eat(b';') {
+            self.seek(self.token_at(self.peek().0).end());
+        }
+        self.slip(Span::new(self.start, self.at), Problem::ForeignDirective);
+        StatementKind::Empty
     }
 
     fn list_of_names(&mut self, directive: &[u8], span: Span) -> Parsed<StatementKind> {
@@ -78,6 +94,8 @@ impl Parser<'_> {
 
     fn target(&mut self) -> Parsed<Vec<Span>> {
         let mut is_first = true;
+        // A second `.target` may give options alone.
+        let follows_target = std::mem::replace(&mut self.has_target, true);
         self.separated(|parser| {
             let (text, start) = (parser.text, parser.peek().0);
             let word = &text[start..lex::word(text, start)];
@@ -85,7 +103,7 @@ impl Parser<'_> {
             let is_gpu = gpu.and_then(<[u8]>::first).is_some_and(u8::is_ascii_digit);
             let is_option =
                 matches!(word, b"debug" | b"texmode_unified" | b"texmode_independent" | b"map_f64_to_f32");
-            if !is_gpu && !is_option {
+            if !is_gpu && (!is_option || is_first && !follows_target) {
                 return Err(parser.expected(if is_first {
                     "a GPU such as `sm_80`"
                 } else {

@@ -1,6 +1,7 @@
 //! Constant expressions and initializers. Neither is kept, so neither needs a tree or recursion.
 
 use super::lex;
+use super::literal::Literal;
 use super::parser::Parser;
 use super::syntax::Initializer;
 use crate::error::Parsed;
@@ -102,19 +103,24 @@ impl Parser<'_> {
     }
 
     pub(super) fn initializer(&mut self) -> Parsed<Initializer> {
-        let (mut found, mut open) = (Initializer::default(), 0usize);
+        // For each open brace, how many items it has so far.
+        let (mut found, mut open) = (Initializer::default(), Vec::<u32>::new());
         loop {
-            let outer = open;
+            open.last_mut().into_iter().for_each(|items| *items += 1);
+            let outer = open.len();
             while self.eat(b'{') {
-                open += 1;
+                open.push(u32::from(self.peek().1 != b'}'));
             }
-            if open == outer || self.peek().1 != b'}' {
+            if open.len() == outer || self.peek().1 != b'}' {
                 self.initial_value(&mut found)?;
+                found.least_depth = Some(found.least_depth.map_or(open.len(), |least| least.min(open.len())));
             }
-            while open > 0 && self.eat(b'}') {
-                open -= 1;
+            while let Some(items) = open.pop_if(|_| self.eat(b'}')) {
+                found.lengths.resize(found.lengths.len().max(open.len() + 1), (u32::MAX, 0));
+                let (fewest, most) = &mut found.lengths[open.len()];
+                (*fewest, *most) = (items.min(*fewest), items.max(*most));
             }
-            if open == 0 {
+            if open.is_empty() {
                 return Ok(found);
             }
             self.expect(b',', "`,` or `}`")?;
@@ -153,7 +159,17 @@ impl Parser<'_> {
         } else if self.is_at_name() {
             found.names.push((self.operand_name()?, is_masked));
         } else {
-            return self.constant();
+            self.constant()?;
+            let constant = Span::new(start, self.at);
+            match Literal::of(constant.of(text)) {
+                Literal::Integer(_) => _ = found.integer.get_or_insert(constant),
+                Literal::Single | Literal::Double => _ = found.float.get_or_insert(constant),
+                Literal::TooLarge | Literal::Mixed => {}
+            }
+            return Ok(());
+        }
+        if !is_masked && &text[start..end] != b"WARP_SZ" {
+            found.address.get_or_insert(Span::new(start, self.at));
         }
         self.added_offset()
     }

@@ -134,6 +134,8 @@ pub fn opcode(text: &[u8], mut at: usize) -> usize {
         match byte(text, at) {
             b'.' => at += 1,
             b':' if byte(text, at + 1) == b':' => at += 2,
+            // The ratio in `.sp::2:4`.
+            b':' if at > 0 && text[..at - 1].ends_with(b".sp::") => at += 1,
             _ => return at,
         }
     }
@@ -150,7 +152,7 @@ pub fn number(text: &[u8], at: usize) -> usize {
 }
 
 /// The digits and the base of an integer.
-fn digits(word: &[u8]) -> Option<(&[u8], u32)> {
+pub(super) fn digits(word: &[u8]) -> Option<(&[u8], u32)> {
     let (digits, base) = match word.strip_suffix(b"U").unwrap_or(word) {
         [b'0', b'x' | b'X', digits @ ..] => (digits, 16),
         [b'0', b'b' | b'B', digits @ ..] => (digits, 2),
@@ -215,7 +217,7 @@ fn angle_brackets(text: &[u8], at: usize) -> Option<usize> {
 }
 
 /// What follows the dot after a register.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Selector {
     /// `.x`, of a vector.
     Element,

@@ -5,11 +5,13 @@ mod directive;
 mod expression;
 mod instruction;
 pub mod lex;
+mod literal;
 mod name;
 mod parser;
 mod recovery;
 mod syntax;
 
 pub use declaration::starts_declaration;
+pub use literal::Literal;
 pub use parser::Parser;
 pub use syntax::*;

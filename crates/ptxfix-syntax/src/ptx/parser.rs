@@ -24,6 +24,7 @@ pub struct Parser<'a> {
     /// How many braces are open.
     pub(super) depth: usize,
     pub(super) is_in_section: bool,
+    pub(super) has_target: bool,
     /// The last statement was unread or out of place, so where the next one stands proves nothing.
     is_adrift: bool,
     /// The last statement was unread, so a `;` may be its end.
@@ -173,8 +174,14 @@ impl<'a> Parser<'a> {
         use StatementKind::*;
         let is_inside = self.depth > 0 || self.is_inline;
         let problem = match kind {
-            Open | Close | Label(_) | Instruction(_) | Location(_) | CallTargets(_) | BranchTargets(_)
-            | CallPrototype => (!is_inside && !self.is_adrift).then_some(Problem::OutsideFunction),
+            Open
+            | Close
+            | Label(_)
+            | Instruction(_)
+            | Location(_)
+            | CallTargets(_)
+            | BranchTargets(_)
+            | CallPrototype { .. } => (!is_inside && !self.is_adrift).then_some(Problem::OutsideFunction),
             Function(function) if function.has_body => is_inside.then_some(Problem::NestedFunction),
             File(_) | Section(_) => is_inside.then_some(Problem::InsideFunction),
             Variables(variables)

@@ -15,7 +15,7 @@ pub enum StatementKind {
     Comment,
     Open,
     Close,
-    /// A `;` alone.
+    /// A `;` alone, or a directive of another assembler.
     Empty,
     Label(Span),
     Instruction(Instruction),
@@ -43,14 +43,17 @@ pub enum StatementKind {
     CallTargets(Vec<Span>),
     /// Each label, or the stem and the size of `L<3>`.
     BranchTargets(Vec<(Span, Option<u32>)>),
-    CallPrototype,
+    CallPrototype {
+        results: Vec<(Storage, Declarator)>,
+        parameters: Vec<(Storage, Declarator)>,
+    },
     /// Each string, with its quotes.
     Pragma(Vec<Span>),
     /// What did not parse.
     Unread,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Instruction {
     /// The predicate of `@p` or `@!p`.
     pub guard: Option<Span>,
@@ -60,13 +63,13 @@ pub struct Instruction {
     pub operands: Vec<Operand>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Operand {
     pub span: Span,
     pub kind: OperandKind,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum OperandKind {
     /// A number, or an expression of numbers.
     Constant,
@@ -105,6 +108,16 @@ pub enum Space {
 }
 
 impl Space {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Global => "global",
+            Self::Shared => "shared",
+            Self::Const => "const",
+            Self::Local => "local",
+            Self::Param => "param",
+        }
+    }
+
     pub fn named(word: &[u8]) -> Option<Self> {
         match word {
             b"global" | b"tex" => Some(Self::Global),
@@ -123,11 +136,14 @@ pub struct Storage {
     /// Nothing for a register.
     pub space: Option<Space>,
     pub alignment: Option<u32>,
-    pub is_vector: bool,
+    /// The 4 of `.v4`.
+    pub lanes: Option<u8>,
     /// With its dot.
     pub data_type: Span,
     /// The `.managed` of `.attribute(.managed)`.
     pub attribute: Option<Span>,
+    /// It has a kernel parameter's `.ptr`.
+    pub is_pointer: bool,
 }
 
 #[derive(Debug)]
@@ -137,24 +153,32 @@ pub struct Variables {
     pub declarators: Vec<Declarator>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Declarator {
     /// For a range, its stem.
     pub name: Span,
     /// The `N` of `name<N>`.
     pub range: Option<u32>,
-    /// An array's number of elements, which is 0 where it is left open.
-    pub length: Option<u64>,
+    /// An array's. One that is left open is 0.
+    pub dimensions: Vec<u32>,
     pub initializer: Option<Initializer>,
 }
 
-/// A table can be most of a module, so its numbers are checked and not kept.
-#[derive(Debug, Default)]
+/// A table can be most of a module, so its numbers are counted and not kept.
+#[derive(Clone, Debug, Default)]
 pub struct Initializer {
     /// Each name, and whether it stands in parentheses, as in `generic(g)`.
     pub names: Vec<(Span, bool)>,
     /// The first `0xFF` of a `0xFF(g)`.
     pub mask: Option<Span>,
+    /// The first integer, the first float, and the first address that has no mask.
+    pub integer: Option<Span>,
+    pub float: Option<Span>,
+    pub address: Option<Span>,
+    /// The fewest and the most items in a pair of braces, for each depth.
+    pub lengths: Vec<(u32, u32)>,
+    /// How many braces stand around the value that has the fewest.
+    pub least_depth: Option<usize>,
 }
 
 #[derive(Debug)]
