@@ -6,6 +6,8 @@ export interface Options {
   llvm?: number;
   /** The CUDA toolkit that will assemble it, such as `"12.9"`. */
   cuda?: string;
+  /** The GPU that will run it, such as `"sm_80"`. Without it, the one that the module names. */
+  arch?: string;
   /** Leave alone whatever the toolchain already accepts. */
   minimal?: boolean;
   /** Unresolved externs are expected, as with `ptxas -c`. */
@@ -16,6 +18,8 @@ export interface Options {
   retarget?: boolean;
   /** The ids of rules to switch off. */
   skip?: string[];
+  /** The ids of rules that may also make the repairs which guess or give something up, or `"all"`. */
+  allow?: string[];
 }
 
 export interface Rename {

@@ -23,6 +23,8 @@ pub fn options(flags: &str) -> Options {
             "--in-place" => options.keep_wrapping = true,
             "--llvm" => options.llvm = Some(value().parse().unwrap()),
             "--cuda" => options.cuda = Some(value().parse().unwrap()),
+            "--arch" => options.arch = Some(value().parse().unwrap()),
+            "--allow" => options.allow.push(value().to_owned()),
             "--skip" => options.skip.push(value().to_owned()),
             "--language" => {
                 options.language = Some(if value() == "ir" { Language::LlvmIr } else { Language::Ptx })

@@ -7,6 +7,7 @@ mod confusion;
 mod corpus;
 mod examples;
 mod faults;
+mod isa;
 mod judge;
 mod linking;
 mod math_domains;

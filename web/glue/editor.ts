@@ -4,6 +4,7 @@ import { history, historyKeymap, isolateHistory, standardKeymap } from "@codemir
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import { Compartment, type Extension, RangeSetBuilder, type Text } from "@codemirror/state";
 import { Decoration, EditorView, highlightActiveLine, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { type Describer, descriptions } from "./hover.ts";
 
 /** Gives the start, the end and the CSS class of each coloured stretch of a line. */
 type Highlighter = (line: string) => [number, number, string][];
@@ -50,6 +51,8 @@ export class Editor {
   readonly #colours = new Compartment();
   #loaded: Loaded | undefined;
   #isLoading = false;
+  /** It answers for the text of the last run, so an edit ends it. */
+  #describer: Describer | undefined;
   /** CodeMirror holds lines, so their ends are put back on the way out. */
   #lineEnd = "\n";
 
@@ -60,6 +63,7 @@ export class Editor {
       extensions: [
         lineNumbers(),
         lintGutter(),
+        descriptions(() => this.#describer),
         history(),
         highlightActiveLine(),
         keymap.of([...standardKeymap, ...historyKeymap]),
@@ -73,6 +77,7 @@ export class Editor {
           return text;
         }),
         EditorView.updateListener.of(({ docChanged, changes, startState }) => {
+          if (docChanged) this.#describer = undefined;
           if (!docChanged || this.#isLoading) return;
           let replaced = 0;
           changes.iterChangedRanges((from, to) => {
@@ -143,6 +148,10 @@ export class Editor {
 
   colour(highlight: Highlighter): void {
     this.#view.dispatch({ effects: this.#colours.reconfigure(colours(highlight)) });
+  }
+
+  describeWith(describer: Describer): void {
+    this.#describer = describer;
   }
 
   #offset(line: number, column: number): number {

@@ -188,6 +188,7 @@ impl App {
             );
         }
         self.editor.mark(&run.marks);
+        self.editor.describe_with(&run.describer());
     }
 
     fn open(&mut self, ctx: &Context<Self>, file: File) {

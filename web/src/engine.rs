@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use js_sys::Promise;
 use ptxfix::Options;
 use ptxfix_view::protocol::{Request, Summary};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use wasm_bindgen::JsValue;
-use wasm_bindgen_futures::spawn_local;
+use wasm_bindgen::prelude::{Closure, JsValue};
+use wasm_bindgen_futures::{future_to_promise, spawn_local};
 use yew::prelude::*;
 
 use crate::glue::Engine;
@@ -52,6 +53,16 @@ impl Run {
     /// Gives `undefined` if the worker no longer holds an outcome.
     pub async fn ask_raw(&self, request: &Request) -> JsValue {
         self.engine.ask(to_js(request)).await.unwrap_or_default()
+    }
+
+    /// What the editor calls to learn about the word at a line and a column.
+    pub fn describer(&self) -> JsValue {
+        let run = self.clone();
+        let describe = move |line, column| {
+            let run = run.clone();
+            future_to_promise(async move { Ok(run.ask_raw(&Request::Describe { line, column }).await) })
+        };
+        Closure::<dyn Fn(usize, usize) -> Promise>::new(describe).into_js_value()
     }
 
     pub async fn ask<T: DeserializeOwned>(&self, request: &Request) -> Option<T> {

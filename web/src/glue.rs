@@ -28,6 +28,8 @@ extern "C" {
     pub fn colour(this: &Editor, highlighter: &JsValue);
     #[wasm_bindgen(method)]
     pub fn mark(this: &Editor, findings: &JsValue);
+    #[wasm_bindgen(method, js_name = describeWith)]
+    pub fn describe_with(this: &Editor, describer: &JsValue);
     #[wasm_bindgen(method, js_name = goTo)]
     pub fn go_to(this: &Editor, line: usize, column: usize, takes_focus: bool);
 

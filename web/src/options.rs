@@ -8,6 +8,8 @@ use yew::prelude::*;
 use crate::text::prose;
 
 const CUDA_RELEASES: &str = "13.5 13.4 13.3 13.2 13.1 13.0 12.9 12.8 12.6 12.5 12.4 12.3 12.2 12.1 12.0 11.8 11.7 11.4 11.2 11.0 10.2";
+const GPUS: &str =
+    "121a 121 120a 120 110a 110 107a 107 103a 103 100a 100 90a 90 89 88 87 86 80 75 72 70 61 60 53 52 50";
 
 pub struct OptionsBar {
     pub options: Options,
@@ -67,6 +69,10 @@ pub fn view(bar: &OptionsBar) -> Html {
     let or_any = |release: Option<String>| release.unwrap_or_else(|| "any".to_owned());
     let llvm = ["any".to_owned()].into_iter().chain((14..=22).rev().map(|release| release.to_string()));
     let cuda = ["any"].into_iter().chain(CUDA_RELEASES.split(' ')).map(str::to_owned);
+    let gpus = ["auto".to_owned()].into_iter().chain(GPUS.split(' ').map(|name| format!("sm_{name}")));
+    let allows = !options.allow.is_empty();
+    let on_allow = bar
+        .setter(move |options, _: Event| options.allow = Vec::from_iter((!allows).then(|| "all".to_owned())));
     let command = options.command_line(&bar.file);
     let off = if options.skip.is_empty() { String::new() } else { format!(" ({} off)", options.skip.len()) };
     html! {
@@ -76,10 +82,15 @@ pub fn view(bar: &OptionsBar) -> Html {
                 on_change={bar.setter(|options, release: String| options.llvm = release.parse().ok())} />
             <Choice label="CUDA" choices={Vec::from_iter(cuda)} chosen={or_any(options.cuda.map(|release| release.to_string()))}
                 on_change={bar.setter(|options, release: String| options.cuda = release.parse().ok())} />
+            <Choice label="GPU" choices={Vec::from_iter(gpus)} chosen={options.arch.map_or("auto".to_owned(), String::from)}
+                on_change={bar.setter(|options, name: String| options.arch = name.parse().ok())} />
             {choose(bar, "libdevice", LIBDEVICE, |options| &mut options.libdevice)}
             {bar.flag("Minimal", "Leave alone whatever the toolchain already accepts", |options| &mut options.minimal)}
             {bar.flag("Relocatable", "Expect unresolved externs, as ptxas -c does", |options| &mut options.relocatable)}
             {bar.flag("Retarget", "Turn a host triple into nvptx64", |options| &mut options.retarget)}
+            <label title="Also make the repairs that guess or give something up">
+                <input type="checkbox" checked={allows} onchange={on_allow} />{"Allow guesses"}
+            </label>
             <button popovertarget="rules">{format!("Rules{off}")}</button>
             <div id="rules" popover="auto" role="dialog" aria-label="Rules">
                 <h3>{"Rules"}</h3>

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use ptxfix::RULES;
-use ptxfix::{CudaVersion, Language, Libdevice, LlvmVersion, Options};
+use ptxfix::{Arch, CudaVersion, Language, Libdevice, LlvmVersion, Options};
 
 const EXIT_STATUS: &str = "Exit status:
   0  no error remains
@@ -95,18 +95,8 @@ pub struct Verify {
     #[arg(long, value_name = "FILE")]
     pub libdevice_path: Option<PathBuf>,
 
-    /// The GPU to build for [default: the module's own, or sm_80]
-    #[arg(long, value_name = "sm_NN", value_parser = architecture)]
-    pub arch: Option<String>,
-
     #[command(flatten, next_help_heading = "Repair")]
     pub repair: Repair,
-}
-
-fn architecture(name: &str) -> Result<String, &'static str> {
-    let is_valid =
-        name.strip_prefix("sm_").is_some_and(|rest| rest.trim_end_matches(['a', 'f']).parse::<u8>().is_ok());
-    is_valid.then(|| name.to_owned()).ok_or("expected a GPU such as sm_80 or sm_90a")
 }
 
 /// The flags that become the core's [`Options`].
@@ -123,6 +113,10 @@ pub struct Repair {
     /// The CUDA toolkit that will assemble it, such as 12.9 [default: safe for all]
     #[arg(long, value_name = "RELEASE")]
     pub cuda: Option<CudaVersion>,
+
+    /// The GPU that will run it, such as sm_80 [default: the module's own]
+    #[arg(long, value_name = "sm_NN")]
+    arch: Option<Arch>,
 
     /// Leave alone whatever the toolchain already accepts
     #[arg(long)]
@@ -143,6 +137,10 @@ pub struct Repair {
     /// Switch a rule off; may be repeated
     #[arg(long, value_name = "RULE", value_delimiter = ',', hide_possible_values = true, value_parser = rule_ids())]
     skip: Vec<String>,
+
+    /// Also make the repairs of a rule that guess or give something up; may be repeated, or `all`
+    #[arg(long, value_name = "RULE", value_delimiter = ',', hide_possible_values = true, value_parser = allowed_ids())]
+    allow: Vec<String>,
 }
 
 fn libdevice(name: String) -> Libdevice {
@@ -157,12 +155,18 @@ fn rule_ids() -> PossibleValuesParser {
     PossibleValuesParser::new(RULES.iter().map(|rule| rule.id))
 }
 
+fn allowed_ids() -> PossibleValuesParser {
+    PossibleValuesParser::new(RULES.iter().map(|rule| rule.id).chain(["all"]))
+}
+
 impl Repair {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         options.language = self.language;
         options.llvm = self.llvm;
         options.cuda = self.cuda;
+        options.arch = self.arch;
+        options.allow.clone_from(&self.allow);
         options.minimal = self.minimal;
         options.relocatable = self.relocatable;
         options.libdevice = self.libdevice;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
-use ptxfix::{Job, Language, fix_together};
+use ptxfix::{Arch, Job, Language, fix_together};
 
 use crate::rename_map::RenameMap;
 use crate::{files, render, status, tools};
@@ -15,9 +15,18 @@ use crate::{files, render, status, tools};
 const TRIED: &str = "PTXFIX_TRIED";
 /// The flags whose value may name a file that is no input.
 const FILE_FLAGS: [&str; 6] = ["-o", "--output-file", "-optf", "--options-file", "-e", "--entry"];
+const ARCH_FLAGS: [&str; 2] = ["-arch", "--gpu-name"];
 
 fn setting(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty() && value != "0")
+}
+
+/// The GPU in `-arch=sm_80`, `--gpu-name sm_80` and the like. As for ptxas, the last one counts.
+fn arch(arguments: &[OsString]) -> Option<Arch> {
+    let words: Vec<&str> =
+        arguments.iter().flat_map(|word| word.to_str().unwrap_or_default().splitn(2, '=')).collect();
+    let value = words.windows(2).rfind(|pair| ARCH_FLAGS.contains(&pair[0]))?[1];
+    value.trim_start_matches("lto_").parse().ok()
 }
 
 pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
@@ -42,6 +51,9 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     let map_path = setting("PTXFIX_RENAME_MAP");
     let mut job = Job::default();
     job.options.minimal = true;
+    job.options.arch = arch(arguments);
+    let allowed = setting("PTXFIX_ALLOW").unwrap_or_default();
+    job.options.allow = allowed.to_string_lossy().split_terminator(',').map(str::to_owned).collect();
     job.options.relocatable = arguments.iter().any(|flag| flag == "-c" || flag == "--compile-only");
     job.keep_host_names = map_path.is_none() && setting("PTXFIX_RENAME_EXPORTED").is_none();
     // Nothing links libdevice after this, so a call to it would be just as unresolved.

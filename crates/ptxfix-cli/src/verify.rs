@@ -140,7 +140,6 @@ pub fn run(arguments: &Verify) -> Result<Status> {
     job.setup.file = Some(file.to_owned());
     job.setup.libdevice = libdevice;
     job.setup.always = true;
-    job.setup.arch = arguments.arch.clone();
     let mut untouched = job.clone();
     untouched.options.skip = RULES.iter().map(|rule| rule.id.to_owned()).collect();
     let (before, after) = (untouched.fix(&input[..])?, job.fix(&input[..])?);

@@ -5,7 +5,7 @@ use ptxfix::{Change, Error, Job, Language, Options, Outcome, Provider, Severity,
 use crate::layout::{Layout, Slot};
 use crate::line::Side;
 use crate::protocol::{Finding, Format, Page, Reply, Request, Row, Summary, View};
-use crate::{log, markdown, tables};
+use crate::{hover, log, markdown, tables};
 
 pub struct Document {
     outcome: Outcome<'static>,
@@ -95,6 +95,9 @@ impl Document {
                 Reply::Findings(sorted.into_iter().take(*count).map(Finding::from).collect())
             }
             Request::Explain { log } => Reply::Explanations(log::explain(&self.outcome, &self.old, log)),
+            Request::Describe { line, column } => {
+                Reply::Hover(hover::at(&self.outcome, &self.old, *line, *column))
+            }
             Request::Export { format, name } => Reply::Bytes(match format {
                 Format::Text => self.output.clone(),
                 Format::Patch => self.outcome.patch(name),

@@ -4,6 +4,7 @@
 //! for the few rows that are in view.
 
 mod document;
+mod hover;
 mod layout;
 mod line;
 mod log;

@@ -20,6 +20,8 @@ pub enum Request {
     Findings { count: usize },
     /// Gives an [`Explanation`] of each error in this log, and in the one pasted with the code.
     Explain { log: String },
+    /// Gives the [`Hover`] at a place of the input, if there is one.
+    Describe { line: usize, column: usize },
     /// Gives bytes.
     Export { format: Format, name: String },
 }
@@ -33,6 +35,7 @@ pub enum Reply {
     Substitutions(Page<SubstitutionRow>),
     Findings(Vec<Finding>),
     Explanations(Vec<Explanation>),
+    Hover(Option<Hover>),
     Bytes(Vec<u8>),
 }
 
@@ -182,4 +185,13 @@ pub struct Explanation {
     /// The line of the input that it leads to.
     pub line: Option<usize>,
     pub finding: Option<Finding>,
+}
+
+/// What the editor shows for the word between two columns: lines of code, each with a remark.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Hover {
+    pub column: usize,
+    pub end_column: usize,
+    pub rows: Vec<(String, String)>,
 }

@@ -105,15 +105,15 @@ impl Work {
 
 fn set(options: &mut Options, key: &str, value: &str) -> Option<()> {
     let word = || StrDeserializer::<serde::de::value::Error>::new(value);
+    let rules = || value.split([',', ' ']).filter(|rule| !rule.is_empty()).map(str::to_owned).collect();
     match key {
         "language" => options.language = Some(Deserialize::deserialize(word()).ok()?),
         "libdevice" => options.libdevice = Deserialize::deserialize(word()).ok()?,
         "llvm" => options.llvm = Some(value.parse().ok()?),
         "cuda" => options.cuda = Some(value.parse().ok()?),
-        "skip" => {
-            options.skip =
-                value.split([',', ' ']).filter(|rule| !rule.is_empty()).map(str::to_owned).collect()
-        }
+        "arch" => options.arch = Some(value.parse().ok()?),
+        "skip" => options.skip = rules(),
+        "allow" => options.allow = rules(),
         "minimal" => options.minimal = value != "false",
         "relocatable" => options.relocatable = value != "false",
         "retarget" => options.retarget = value != "false",

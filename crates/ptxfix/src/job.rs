@@ -36,6 +36,6 @@ pub struct Setup {
     pub llvm_suffix: String,
     /// Give the commands even where plain llc and ptxas would do.
     pub always: bool,
-    /// The GPU to build for, such as `sm_90`, in place of the one that the module names.
+    /// The GPU to build for, such as `sm_90`, where [`Options::arch`] names none.
     pub arch: Option<String>,
 }

@@ -25,9 +25,10 @@ mod options;
 mod report;
 mod text;
 
-// The layers. Each uses only those before it: input, target, analysis, fix, rules, build, run.
+// The layers. Each uses only those before it: input, target, analysis, fix, rules, build, run, describe.
 mod analysis;
 mod build;
+mod describe;
 mod fix;
 mod highlight;
 mod input;
@@ -38,11 +39,12 @@ mod target;
 use std::borrow::Cow;
 
 pub use build::{Argument, Command};
+pub use describe::Description;
 pub use error::Error;
 pub use highlight::{Class, highlight};
 pub use input::MAX_INPUT;
 pub use job::{Job, Setup};
-pub use options::{CudaVersion, Language, Libdevice, LlvmVersion, Options};
+pub use options::{Arch, CudaVersion, Language, Libdevice, LlvmVersion, Options};
 pub use report::{
     Diagnostic, ExternalCall, Provider, Rename, Report, Severity, Substitution, SymbolKind, report_json,
 };

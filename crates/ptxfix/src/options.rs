@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use ptxfix_isa::Gpu;
 use serde::{Deserialize, Serialize};
 
 /// How to repair. The default is safe for every supported toolchain.
@@ -16,6 +17,8 @@ pub struct Options {
     pub llvm: Option<LlvmVersion>,
     /// The CUDA toolkit that will assemble the output.
     pub cuda: Option<CudaVersion>,
+    /// The GPU that will run the output. Without it, the one that the module names.
+    pub arch: Option<Arch>,
     /// Leave alone whatever the toolchain already accepts.
     pub minimal: bool,
     /// Unresolved externs are expected, as with `ptxas -c`.
@@ -26,6 +29,8 @@ pub struct Options {
     pub retarget: bool,
     /// The ids of rules to switch off.
     pub skip: Vec<String>,
+    /// The ids of rules that may also make the repairs which guess or give something up, or `all`.
+    pub allow: Vec<String>,
     /// Keep the prose, fences and `>` marks around the code in the output.
     #[serde(skip)]
     pub keep_wrapping: bool,
@@ -130,5 +135,55 @@ impl From<CudaVersion> for String {
 impl fmt::Display for CudaVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.major, self.minor)
+    }
+}
+
+/// A GPU such as `sm_80` or `sm_90a`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Arch {
+    number: u8,
+    suffix: Option<char>,
+}
+
+impl Arch {
+    pub(crate) fn gpu(self) -> Option<Gpu> {
+        Gpu::named(self.to_string().as_bytes())
+    }
+
+    pub(crate) fn is_newer_than_table(self) -> bool {
+        Gpu::all().all(|gpu| gpu.number() < self.number.into())
+    }
+}
+
+impl FromStr for Arch {
+    type Err = String;
+
+    /// Takes `sm_80`, `compute_80` and `80` alike.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let name = text.strip_prefix("sm_").or(text.strip_prefix("compute_")).unwrap_or(text);
+        let digits = name.trim_end_matches(['a', 'f']);
+        let number = digits.parse().map_err(|_| "expected a GPU such as sm_80 or sm_90a")?;
+        Ok(Self { number, suffix: name[digits.len()..].chars().next() })
+    }
+}
+
+impl TryFrom<String> for Arch {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Arch> for String {
+    fn from(arch: Arch) -> Self {
+        arch.to_string()
+    }
+}
+
+impl fmt::Display for Arch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "sm_{}{}", self.number, String::from_iter(self.suffix))
     }
 }

@@ -167,6 +167,8 @@ pub struct Diagnostic {
     pub help: Option<String>,
     #[serde(skip)]
     pub(crate) span: Span,
+    #[serde(skip)]
+    pub(crate) declaration: Option<Span>,
 }
 
 impl Diagnostic {

@@ -1,4 +1,4 @@
-//! Names as the report shows them.
+//! Names and lists as the report shows them.
 
 /// A name as the tables hold it.
 pub(crate) fn lossy(name: &[u8]) -> String {
@@ -18,4 +18,22 @@ pub(crate) fn quoted(name: impl AsRef<[u8]>) -> String {
         }
     }
     shown + if name.len() > LONGEST { "…`" } else { "`" }
+}
+
+/// `a, b or c`. A long list is cut short.
+pub(crate) fn listed(items: &[String], conjunction: &str) -> String {
+    const MOST: usize = 16;
+    match items {
+        [] => String::new(),
+        [only] => only.clone(),
+        _ if items.len() > MOST => {
+            format!("{} {conjunction} {} more", items[..MOST].join(", "), items.len() - MOST)
+        }
+        [others @ .., last] => format!("{} {conjunction} {last}", others.join(", ")),
+    }
+}
+
+/// `1 operand`, `2 operands`
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

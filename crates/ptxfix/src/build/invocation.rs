@@ -23,11 +23,13 @@ pub(super) fn ptxfix(options: &Options, file: &str) -> Command {
         .args(flag("--language", language))
         .args(flag("--llvm", options.llvm))
         .args(flag("--cuda", options.cuda))
+        .args(flag("--arch", options.arch))
         .args(options.minimal.then_some("--minimal"))
         .args(options.relocatable.then_some("--relocatable"))
         .args(options.retarget.then_some("--retarget"))
         .args(flag("--libdevice", libdevice))
         .args(flag("--skip", &options.skip))
+        .args(flag("--allow", &options.allow))
 }
 
 /// The flag and a value, for each value.

@@ -9,11 +9,14 @@ mod needs;
 mod ptx;
 mod registers;
 
+use ptxfix_isa::Gpu;
+
 pub use command::{Argument, Command};
 pub(crate) use needs::{for_ir, for_ptx};
 use registers::LaunchBounds;
 
-use crate::job::Job;
+use crate::fix::Context;
+use crate::target::default_gpu;
 
 /// What the commands depend on in the repaired module.
 #[derive(Default)]
@@ -47,16 +50,17 @@ struct ExternVariable {
     alignment: Option<u32>,
 }
 
-/// The GPU to build for, given the `80` of the `sm_80` that the module names.
-fn gpu(job: &Job, named: Option<&str>) -> String {
+/// The GPU to build for, given the one that a rule insists on, and the `80` of the `sm_80` that the module names.
+fn gpu(cx: &Context<'_>, needed: Option<Gpu>, named: Option<&str>) -> String {
     // ptxas 12 starts at sm_50, and 13 at sm_75.
-    let oldest = if job.options.cuda.is_some_and(|cuda| cuda.major < 13) { 50 } else { 75 };
+    let oldest = if cx.cuda_predates(13) { 50 } else { 75 };
     let named = named.filter(|name| name.bytes().all(|byte| byte.is_ascii_alphanumeric()));
-    match (&job.setup.arch, named) {
-        (Some(chosen), _) => chosen.clone(),
+    let chosen = needed.map(|gpu| gpu.to_string()).or(cx.options.arch.map(String::from));
+    match (chosen.or_else(|| cx.job.setup.arch.clone()), named) {
+        (Some(chosen), _) => chosen,
         (None, Some(name)) if capability(name) >= oldest => format!("sm_{name}"),
         (None, Some(_)) => "sm_75".to_owned(),
-        (None, None) => "sm_80".to_owned(),
+        (None, None) => default_gpu().to_string(),
     }
 }
 

@@ -1,13 +1,13 @@
 //! Reads from the repaired module what its commands depend on, and whether it needs any.
 
+use ptxfix_isa::{Gpu, Version};
 use ptxfix_syntax::Span;
 
 use super::{Build, Command, ExternVariable, LaunchBounds, gpu, llvm_ir, ptx};
 use crate::analysis::{self, SymbolId, ir};
-use crate::options::Options;
+use crate::fix::Context;
 use crate::report::Provider;
 use crate::rules::{External, IrPass, PtxPass};
-use crate::target::features::Version;
 use crate::target::newest_ptx_of;
 use crate::text::lossy;
 
@@ -21,14 +21,15 @@ fn libdevice_functions(externals: &[External]) -> Vec<&str> {
 
 pub(crate) fn for_ptx(pass: &PtxPass<'_, '_>) -> Vec<Command> {
     let (job, module, functions) = (pass.cx.job, pass.module, libdevice_functions(&pass.externals));
-    if functions.is_empty() && !job.setup.always {
+    if functions.is_empty() && !job.setup.always && !pass.out.needs_commands {
         return Vec::new();
     }
-    let named = pass.target.and_then(|target| str::from_utf8(target.of(module.text)).ok()?.split_once('_'));
+    let named =
+        pass.gpu.map(|gpu| gpu.to_string()).or(pass.target.map(|target| lossy(target.of(module.text))));
     let kernels =
         module.prototypes.iter().filter(|found| found.kind == analysis::ptx::Kind::Kernel && found.has_body);
     let build = Build {
-        gpu: gpu(job, named.map(|(_, name)| name)),
+        gpu: gpu(pass.cx, pass.out.build_for, named.as_ref().and_then(|name| Some(name.split_once('_')?.1))),
         functions,
         is_edited: pass.out.has_edits(),
         launch_bounds: kernels.map(|kernel| launch_bounds(module.text, kernel)).collect(),
@@ -57,10 +58,10 @@ pub(crate) fn for_ir(pass: &IrPass<'_, '_>) -> Vec<Command> {
     if functions.is_empty() && !job.setup.always && !has_short_pointers && !pass.out.needs_commands {
         return Vec::new();
     }
-    let gpu = gpu(job, module.architecture());
+    let gpu = gpu(pass.cx, pass.out.build_for, module.architecture());
     let in_asm = (0..module.symbols.len()).filter(|id| pass.asm.mentions.contains_key(id));
     let build = Build {
-        ptx: ptx_version(&job.options, module, pass.needed_ptx, &gpu),
+        ptx: ptx_version(pass.cx, module, pass.needed_ptx, &gpu),
         gpu,
         functions,
         is_edited: pass.out.has_edits(),
@@ -75,12 +76,12 @@ pub(crate) fn for_ir(pass: &IrPass<'_, '_>) -> Vec<Command> {
 }
 
 /// The version that the module asks for or needs, as far as the tools have it, unless the GPU needs a newer one.
-fn ptx_version(options: &Options, module: &ir::Module<'_>, needed: Option<u32>, gpu: &str) -> Option<u32> {
+fn ptx_version(cx: &Context<'_>, module: &ir::Module<'_>, needed: Option<u32>, gpu: &str) -> Option<u32> {
     let number = |Version(major, minor)| major * 10 + minor;
     let wanted = module.ptx_version().max(needed).max(module.has_full_debug_info.then_some(75))?;
-    let read = options.cuda.and_then(Version::read_by).map(number);
-    let version = options.llvm.map(newest_ptx_of).into_iter().chain(read).fold(wanted, u32::min);
-    (version >= number(Version::of_target(gpu.as_bytes())?)).then_some(version)
+    let read = cx.newest_version().map(number);
+    let version = cx.options.llvm.map(newest_ptx_of).into_iter().chain(read).fold(wanted, u32::min);
+    (version >= number(Gpu::named(gpu.as_bytes())?.version())).then_some(version)
 }
 
 /// A variable that the module declares, and that its IR does not use.

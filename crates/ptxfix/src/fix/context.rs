@@ -1,12 +1,13 @@
 //! What a rule reads besides the module.
 
+use ptxfix_isa::{Gpu, Version};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finding::RuleId;
 use crate::analysis::ptx;
 use crate::input::Reading;
 use crate::job::Job;
-use crate::options::Options;
+use crate::options::{Arch, Options};
 use crate::report::Severity;
 use crate::target::Llc;
 
@@ -50,6 +51,35 @@ impl<'a> Context<'a> {
 
     pub fn runs(&self, rule: RuleId) -> bool {
         !self.options.skip.iter().any(|id| id == rule)
+    }
+
+    /// Whether a rule may guess.
+    pub fn allows(&self, rule: RuleId) -> bool {
+        self.options.allow.iter().any(|id| id == rule || id == "all")
+    }
+
+    /// The GPU that the user has named.
+    pub fn arch(&self) -> Option<Arch> {
+        self.options.arch.or_else(|| self.job.setup.arch.as_ref()?.parse().ok())
+    }
+
+    /// The same, if the table has it.
+    pub fn gpu(&self) -> Option<Gpu> {
+        self.arch()?.gpu()
+    }
+
+    /// The newest PTX that the user's toolkit reads, if they have named one.
+    pub fn newest_version(&self) -> Option<Version> {
+        self.options.cuda.and_then(|cuda| Version::read_by(cuda.major, cuda.minor))
+    }
+
+    pub fn cuda_reads(&self, version: Version) -> bool {
+        self.newest_version().is_none_or(|newest| version <= newest)
+    }
+
+    /// Whether the user has named a toolkit before a major release.
+    pub fn cuda_predates(&self, major: u32) -> bool {
+        self.options.cuda.is_some_and(|cuda| cuda.major < major)
     }
 
     /// Whether PTX is a whole module, so that what it lacks is missing.

@@ -19,6 +19,10 @@ pub(crate) struct Finding {
     /// What was done, where there is a fix, and else what to do.
     pub(super) help: Option<String>,
     pub(super) fix: Option<Fix>,
+    /// The fix waits for `--allow`.
+    pub(super) is_guess: bool,
+    /// The declaration whose line the message ends with.
+    pub(super) declaration: Option<Span>,
 }
 
 impl Finding {
@@ -31,6 +35,8 @@ impl Finding {
             message: message.into(),
             help: None,
             fix: None,
+            is_guess: false,
+            declaration: None,
         }
     }
 
@@ -52,6 +58,21 @@ impl Finding {
     /// Gives the fix, and says what it does.
     pub fn repair(self, how: impl Into<String>, fix: Fix) -> Self {
         Self { fix: Some(fix), ..self.advise(how) }
+    }
+
+    /// The same for a fix that guesses or gives something up. `how` completes "this is".
+    pub fn guess(self, how: impl Into<String>, fix: Fix) -> Self {
+        Self { fix: Some(fix), ..self.guessing(how) }
+    }
+
+    /// The same where several findings share the fix.
+    pub fn guessing(self, how: impl Into<String>) -> Self {
+        Self { is_guess: true, ..self.advise(how) }
+    }
+
+    /// Has the message say on which line its subject is declared, if the text declares it.
+    pub fn declared_at(self, name: Span) -> Self {
+        Self { declaration: Some(name).filter(|name| !name.is_empty()), ..self }
     }
 }
 

@@ -1,8 +1,9 @@
-//! What the rules write to. It applies `--skip` and `--minimal`, and a diagnostic is `fixed` only if
+//! What the rules write to. It applies `--skip`, `--allow` and `--minimal`, and a diagnostic is `fixed` only if
 //! its fix was accepted here.
 
 use std::rc::Rc;
 
+use ptxfix_isa::Gpu;
 use ptxfix_syntax::Span;
 
 use super::context::Context;
@@ -32,6 +33,8 @@ pub(crate) struct Findings<'a> {
     pub is_stopped: bool,
     /// The output builds only with flags that plain llc lacks.
     pub needs_commands: bool,
+    /// The GPU that the commands have to name, in place of the user's or the module's.
+    pub build_for: Option<Gpu>,
     /// The edits of the given text, and those of the code.
     pub cleanings: EditSet,
     pub edits: EditSet,
@@ -49,6 +52,7 @@ impl<'a> Findings<'a> {
             withheld,
             is_stopped: false,
             needs_commands: false,
+            build_for: None,
             cleanings: EditSet::default(),
             edits: EditSet::default(),
             diagnostics: Vec::new(),
@@ -70,6 +74,14 @@ impl<'a> Findings<'a> {
     pub fn add_together(&mut self, mut findings: Vec<Finding>, fix: Fix) -> bool {
         findings.retain(|finding| self.cx.runs(finding.rule));
         let Some(worst) = findings.iter().map(|finding| finding.severity).min() else { return false };
+        if findings.iter().any(|finding| finding.is_guess && !self.cx.allows(finding.rule)) {
+            for mut finding in findings {
+                let how = finding.help.take().unwrap_or_default();
+                let help = format!("with `--allow {}`, this is {how}", finding.rule);
+                self.report(finding.advise(help), false);
+            }
+            return false;
+        }
         // What is wrapped around the code is no fault of the code, and still has to go.
         let is_preventive = worst != Severity::Error && !matches!(self.frame, Frame::Given);
         let refusal = if is_preventive && self.cx.options.minimal {
@@ -100,7 +112,7 @@ impl<'a> Findings<'a> {
     }
 
     fn report(&mut self, finding: Finding, fixed: bool) -> bool {
-        let Finding { rule, severity, places, subject, message, help, .. } = finding;
+        let Finding { rule, severity, places, subject, message, help, declaration, .. } = finding;
         let (subject, help) = (subject.map(|name| self.shown(name)), help.map(|help| self.shown(help)));
         let message = self.shown(message);
         for place in places {
@@ -116,6 +128,7 @@ impl<'a> Findings<'a> {
                 message: message.clone(),
                 help: help.clone(),
                 span: self.locate(place),
+                declaration: declaration.map(|name| self.locate(name)),
             });
         }
         fixed

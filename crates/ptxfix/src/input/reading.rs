@@ -139,6 +139,13 @@ impl<'a> Reading<'a> {
         Span::new(start, self.before_litter(span.end()).max(start))
     }
 
+    /// Where a byte of the given text stands in the code, if it is part of that.
+    pub fn in_code(&self, offset: usize) -> Option<usize> {
+        let last = self.cuts[..self.cuts.partition_point(|cut| cut.span.start() <= offset)].last();
+        let (given, code) = last.map_or((self.stretch.start(), 0), |cut| (cut.span.end(), cut.code_end()));
+        Some(code + offset.checked_sub(given)?).filter(|&at| at < self.code.len())
+    }
+
     /// The prefix of the last line that has one, up to an offset of the code.
     pub fn prefix_at(&self, offset: usize) -> &'a [u8] {
         let passed = &self.cuts[..self.cuts.partition_point(|cut| cut.at <= offset)];

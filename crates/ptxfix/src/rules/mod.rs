@@ -1,6 +1,7 @@
 //! The registry. A rule is one file, with its checks, its explanation and its example, and one line here.
 
 mod messages;
+mod opcodes;
 mod pass;
 mod rule;
 
@@ -72,7 +73,15 @@ registry! {
     ptx {
         joined_modules
         repeated_header
+        unknown_opcode
+        wrong_modifier
+        operand_mismatch
+        call_mismatch
+        invalid_declaration
+        space_limit
+        ptx_target
         ptx_version
+        address_size
         debug_target
         late_declaration
         prototype_conflict
@@ -85,9 +94,11 @@ registry! {
         stray_semicolon
         negative_offset
         file_directive
+        foreign_directive
         parenthesized_name
         double_percent
         lone_dollar
+        asm_operand
         stray_bytes
         pasted_text
     }

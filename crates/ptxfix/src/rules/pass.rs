@@ -1,5 +1,6 @@
 //! What the checks of one module share.
 
+use ptxfix_isa::{Gpu, Toolchain, Version};
 use ptxfix_syntax::{Problem, Span};
 use rustc_hash::FxHashSet;
 
@@ -10,7 +11,6 @@ use crate::fix::names::Plan;
 use crate::fix::{Context, Findings};
 use crate::report::Provider;
 use crate::target::Llc;
-use crate::target::features::Version;
 
 /// A function that the output calls and does not define.
 pub(crate) struct External {
@@ -32,8 +32,12 @@ pub(crate) struct PtxPass<'p, 'o> {
     /// The operands of `.version` and `.target` that stand for all the headers.
     pub stated_version: Option<Span>,
     pub target: Option<Span>,
-    /// The version that the output states.
+    /// The version that the output states. For inline asm, the one that llc has to be asked for.
     pub version: Option<Version>,
+    /// The output's target, if the table has it.
+    pub gpu: Option<Gpu>,
+    /// What the output asks of those two.
+    pub demands: Vec<ptx::Demand>,
     /// The externs whose lack has a diagnostic already.
     pub explained: FxHashSet<SymbolId>,
     /// The externs that the output defines.
@@ -51,19 +55,41 @@ impl<'p, 'o> PtxPass<'p, 'o> {
         plan: Plan,
         out: &'p mut Findings<'o>,
     ) -> Self {
+        let target = module.header.later_target.or(module.header.target);
         Self {
             cx,
             module,
             out,
             plan,
+            gpu: target.and_then(|span| Gpu::named(span.of(module.text))),
+            demands: module.demands(),
             stated_version: module.header.version,
-            target: module.header.target,
+            target,
             version: module.header.version.and_then(|span| Version::parse(span.of(module.text))),
             explained: FxHashSet::default(),
             supplied: FxHashSet::default(),
             externals: Vec::new(),
             rebound: Vec::new(),
         }
+    }
+
+    /// Whether the table of instructions describes the module's version of PTX.
+    pub fn has_table(&self) -> bool {
+        let stated = self.stated_version.and_then(|span| Version::parse(span.of(self.module.text)));
+        stated.is_none_or(|version| version >= Version::OLDEST_CHECKED)
+    }
+
+    /// Whether the text may use what is newer than the table.
+    pub fn may_be_newer(&self) -> bool {
+        let stated = self.stated_version.and_then(|span| Version::parse(span.of(self.module.text)));
+        let is_new_cuda = self.cx.options.cuda.is_some()
+            && self.cx.newest_version().is_none_or(|newest| newest > Version::NEWEST);
+        stated.map_or(is_new_cuda, |version| version > Version::NEWEST)
+    }
+
+    pub fn toolchain(&self) -> Toolchain {
+        let version = self.version.max(self.gpu.map(Gpu::version));
+        Toolchain { version, cuda: self.cx.options.cuda.map(|cuda| cuda.major) }
     }
 
     /// The syntax errors that are the text's own fault.

@@ -38,10 +38,14 @@ pub struct Rule {
 pub(crate) enum Phase {
     /// What was wrapped around the code.
     Input,
-    /// What the module is: its target, its headers and its aliases. A check may stop the run.
+    /// What the module is: its triple, its headers and its aliases. A check may stop the run.
     Structure,
     /// What the parsers found.
     Syntax,
+    /// Opcodes are respelled. After this, it is known what the instructions need.
+    Instructions,
+    /// `.target` is settled, and then `.version`.
+    Target,
     /// Calls go to other functions. After this, the module gets the declarations and wrappers that they need.
     Calls,
     /// Requests for new names. After this, the planner answers them, and the external calls are listed.
@@ -53,8 +57,17 @@ pub(crate) enum Phase {
 }
 
 impl Phase {
-    pub const ALL: [Self; 7] =
-        [Self::Input, Self::Structure, Self::Syntax, Self::Calls, Self::Names, Self::Checks, Self::Layout];
+    pub const ALL: [Self; 9] = [
+        Self::Input,
+        Self::Structure,
+        Self::Syntax,
+        Self::Instructions,
+        Self::Target,
+        Self::Calls,
+        Self::Names,
+        Self::Checks,
+        Self::Layout,
+    ];
 }
 
 /// A check, by what it runs on.

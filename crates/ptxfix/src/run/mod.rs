@@ -35,10 +35,12 @@ impl Job {
     }
 
     fn fix_beside<'a>(&self, input: Cow<'a, [u8]>, siblings: &Siblings) -> Result<Outcome<'a>, Error> {
-        if let Some(unknown) =
-            self.options.skip.iter().find(|id| !RULE_TITLES.iter().any(|(known, _)| known == id))
+        let skipped = self.options.skip.iter().map(|id| (id, "skip"));
+        let allowed = self.options.allow.iter().filter(|id| *id != "all").map(|id| (id, "allow"));
+        if let Some((unknown, verb)) =
+            skipped.chain(allowed).find(|(id, _)| !RULE_TITLES.iter().any(|(known, _)| known == id))
         {
-            return Err(Error(format!("There is no rule {} to skip.", quoted(unknown))));
+            return Err(Error(format!("There is no rule {} to {verb}.", quoted(unknown))));
         }
         let given = input::decode(input)?;
         let run = Run { job: self, siblings };

@@ -1,5 +1,7 @@
 //! Runs the rules, phase by phase.
 
+use ptxfix_isa::Version;
+
 use super::externals;
 use super::outcome::Repair;
 use super::together::Exports;
@@ -109,7 +111,7 @@ fn on_ir(cx: &Context<'_>, mut module: ir::Module<'_>, out: &mut Findings<'_>) -
             return Ok(Results::default());
         }
     }
-    let asm_text = AsmText::new(&module);
+    let asm_text = AsmText::new(&module, module.readers(cx.llc));
     let asm = Asm::read(&module, &asm_text)?;
     let mut pass = IrPass::new(cx, &asm, out);
     for phase in Phase::ALL {
@@ -129,7 +131,9 @@ fn on_ir(cx: &Context<'_>, mut module: ir::Module<'_>, out: &mut Findings<'_>) -
     }
 
     pass.out.frame = Frame::Asm(asm_text.origins.clone());
-    ptx_phases(&mut PtxPass::new(cx, &asm.module, Plan::for_asm(&asm, &pass.plan), pass.out), Some(&asm));
+    let mut asm_pass = PtxPass::new(cx, &asm.module, Plan::for_asm(&asm, &pass.plan), pass.out);
+    ptx_phases(&mut asm_pass, Some(&asm));
+    pass.needed_ptx = pass.needed_ptx.max(asm_pass.version.map(|Version(major, minor)| major * 10 + minor));
 
     let commands = build::for_ir(&pass);
     Ok(Results { commands, exports: Exports::new(&&asm, pass.plan, cx.siblings), externals: pass.externals })

@@ -9,16 +9,21 @@ pub(super) fn fill_in(report: &mut Report, reading: &Reading<'_>) {
     report.substitutions.sort_by_key(|row| row.span.start());
     report.diagnostics.sort_by_key(|row| row.span.start());
 
+    let mut declared = vec![0; report.diagnostics.len()];
     let mut wanted = Vec::new();
     wanted.extend(report.renames.iter_mut().map(|row| (row.span.start(), &mut row.line, None)));
     wanted.extend(report.substitutions.iter_mut().map(|row| (row.span.start(), &mut row.line, None)));
     wanted.extend(report.external_calls.iter_mut().map(|row| (row.span.start(), &mut row.line, None)));
-    for row in &mut report.diagnostics {
+    for (row, line) in report.diagnostics.iter_mut().zip(&mut declared) {
+        wanted.extend(row.declaration.map(|name| (name.start(), line, None)));
         wanted.push((row.span.start(), &mut row.line, Some(&mut row.column)));
         wanted.push((row.span.end(), &mut row.end_line, Some(&mut row.end_column)));
     }
     let line_end = if reading.cuts_of(&[Litter::LoneReturn]).next().is_some() { b'\r' } else { b'\n' };
     locate(reading.given, line_end, wanted);
+    for (row, line) in report.diagnostics.iter_mut().zip(declared).filter(|&(_, line)| line > 0) {
+        row.message += &format!("; it is declared on line {line}");
+    }
 }
 
 /// Resolves the offsets in one pass over the text, however long its lines are.

@@ -2,11 +2,14 @@
 
 pub(crate) mod features;
 pub(crate) mod intrinsics;
+pub(crate) mod limits;
 pub(crate) mod math;
 pub(crate) mod names;
 mod releases;
 pub(crate) mod runtime;
 pub(crate) mod special;
+
+use ptxfix_isa::Gpu;
 
 pub(crate) use releases::{Llc, newest_ptx_of};
 
@@ -17,4 +20,9 @@ pub(crate) const TRIPLE: &str = "nvptx64-nvidia-cuda";
 pub(crate) fn architecture(target: &[u8]) -> u32 {
     let digits = target.iter().filter(|byte| byte.is_ascii_digit());
     digits.fold(0, |sum: u32, digit| sum.saturating_mul(10).saturating_add(u32::from(digit - b'0')))
+}
+
+/// The GPU of a module that names none.
+pub(crate) fn default_gpu() -> Gpu {
+    Gpu::named(b"sm_80").expect("the table has it")
 }

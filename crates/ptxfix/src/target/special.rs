@@ -1,5 +1,6 @@
 //! The special registers of ptxas 12.9 and 13.5. They are reserved under every `.version` and `.target`.
 
+use ptxfix_isa::{Class, Type};
 use ptxfix_syntax::ptx::lex;
 
 use crate::text::lossy;
@@ -10,6 +11,14 @@ pub(crate) enum Special {
     Vector,
     /// Of this many bits.
     Scalar(u8),
+}
+
+impl Special {
+    /// For a vector, that of an element.
+    pub fn of_type(self) -> Type {
+        let bits = if let Self::Scalar(bits) = self { bits } else { 32 };
+        Type::of(Class::Integer, bits.into()).unwrap_or(Type::PRED)
+    }
 }
 
 const VECTORS: [&str; 8] =

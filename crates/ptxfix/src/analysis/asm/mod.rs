@@ -1,5 +1,6 @@
 //! An IR module's inline asm as a PTX module, so that the rules for PTX serve both.
 
+mod constraints;
 mod text;
 
 use ptxfix_syntax::Span;
@@ -11,6 +12,7 @@ use super::{SymbolId, ir};
 use crate::error::Error;
 use crate::target::names::split_index;
 
+pub(crate) use constraints::letter_for;
 pub(crate) use text::{AsmText, Origins, as_written, before_operand};
 
 pub(crate) struct Asm<'a> {
@@ -84,7 +86,7 @@ impl<'a> Asm<'a> {
 }
 
 fn bind<'a>(ir: &ir::Module<'_>, text: &'a AsmText) -> Result<ptx::Module<'a>, Error> {
-    let (mut binder, mut parser) = (Binder::for_asm(&text.bytes), Parser::new(&[]));
+    let (mut binder, mut parser) = (Binder::for_asm(&text.bytes, &text.operands), Parser::new(&[]));
     for (id, name) in &text.around {
         let symbol = &ir.symbols[*id];
         let kind = match (symbol.kind(), symbol.declaration.as_ref().map(|found| found.address_space)) {

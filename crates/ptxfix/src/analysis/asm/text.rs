@@ -5,14 +5,18 @@ use std::rc::Rc;
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::lex;
 
+use super::constraints;
+use crate::analysis::ptx::Named;
 use crate::analysis::{SymbolId, ir};
+use crate::target::Llc;
 
 /// Starts what stands in for `$0`. Alone, that reads as a number. Glued to a name, it is part of it.
 const OPERAND: &str = "0x0FEEDFACE";
 /// Starts what stands in for `${:uid}`, which llc makes a number of its own in each asm.
 const UID: &str = "0x0CAFEF00D";
-/// A stand-in ends with the number of its string.
+/// A stand-in ends with the number of its string, and then that of its operand.
 const COPY_DIGITS: usize = 8;
+const OPERAND_DIGITS: usize = 3;
 
 #[derive(Default)]
 pub(crate) struct AsmText {
@@ -24,6 +28,10 @@ pub(crate) struct AsmText {
     pub strings: Vec<Span>,
     /// Where a `$` stands that llc would take for a broken operand.
     pub lone_dollars: Vec<usize>,
+    /// Where each `$0` stands, and what llc will put there.
+    pub operands: Vec<(Span, Named)>,
+    /// Each `$0` that has no constraint, with the number of those that its asm has.
+    pub unmatched_operands: Vec<(Span, usize)>,
     /// The IR's symbols that asm can name, in the order of their ids in the PTX module.
     pub around: Vec<(SymbolId, Vec<u8>)>,
 }
@@ -52,12 +60,16 @@ impl Origins {
 
 /// Puts the operands back for their stand-ins.
 pub(crate) fn as_written(text: &str) -> String {
-    let restore = |text: &str, mark: &str, operand: &str| {
+    let restore = |text: &str, mark: &str, spelled: fn(usize) -> String| {
         let mut parts = text.split(mark);
         let first = parts.next().unwrap_or_default().to_owned();
-        parts.fold(first, |done, part| done + operand + part.get(COPY_DIGITS..).unwrap_or_default())
+        parts.fold(first, |done, part| {
+            let (digits, rest) = part.split_at_checked(COPY_DIGITS + OPERAND_DIGITS).unwrap_or_default();
+            let index = digits.get(COPY_DIGITS..).and_then(|index| index.parse().ok());
+            done + &spelled(index.unwrap_or_default()) + rest
+        })
     };
-    restore(&restore(text, UID, "${:uid}"), OPERAND, "$N")
+    restore(&restore(text, UID, |_| "${:uid}".to_owned()), OPERAND, |index| format!("${index}"))
 }
 
 /// How many bytes of a text stand before its first operand.
@@ -69,10 +81,10 @@ impl AsmText {
     /// The end of each operand in a string.
     pub fn operand_ends(&self, string: Span) -> impl Iterator<Item = usize> {
         let starts = memchr::memmem::find_iter(string.of(&self.bytes), OPERAND);
-        starts.map(move |start| string.start() + start + OPERAND.len() + COPY_DIGITS)
+        starts.map(move |start| string.start() + start + OPERAND.len() + COPY_DIGITS + OPERAND_DIGITS)
     }
 
-    pub fn new(module: &ir::Module<'_>) -> Self {
+    pub fn new(module: &ir::Module<'_>, llc: Llc) -> Self {
         let (mut this, mut origins) = (Self::default(), Vec::new());
         if module.module_asm.is_empty() && module.inline_asm.is_empty() {
             return this;
@@ -90,7 +102,7 @@ impl AsmText {
         this.module_level = Span::new(0, this.bytes.len());
         for asm in &module.inline_asm {
             let start = this.bytes.len();
-            this.expand(module.text, asm.text, &mut origins);
+            this.expand(module.text, asm, llc, &mut origins);
             this.strings.push(Span::new(start, this.bytes.len()));
             end_string(&mut this, &mut origins, asm.text);
         }
@@ -107,13 +119,19 @@ impl AsmText {
     }
 
     /// Appends an inline asm, with what llc would put for each `$`.
-    fn expand(&mut self, text: &[u8], string: Span, origins: &mut Vec<Span>) {
-        let (bytes, spans) = unescaped(text, string);
-        let [operand, uid] = [OPERAND, UID].map(|mark| format!("{mark}{:0COPY_DIGITS$}", self.strings.len()));
+    fn expand(&mut self, text: &[u8], asm: &ir::Asm, llc: Llc, origins: &mut Vec<Span>) {
+        let (bytes, spans) = unescaped(text, asm.text);
+        let (constraints, copy) = (constraints::of_operands(asm.constraints.of(text)), self.strings.len());
+        let stand_in = |mark: &str, index: usize| {
+            format!("{mark}{copy:0COPY_DIGITS$}{:0OPERAND_DIGITS$}", index.min(999))
+        };
+        let uid = stand_in(UID, 0);
         // Of the alternatives in `$(a$|b$)`, llc prints the first.
         let (mut alternative, mut index) = (None, 0);
         while index < bytes.len() {
             let rest = &bytes[index..];
+            let number = operand_number(rest);
+            let operand = number.map_or_else(String::new, |number| stand_in(OPERAND, number));
             let (printed, length): (&[u8], usize) = match rest {
                 [b'$', b'$', ..] => (b"$", 2),
                 [b'$', b'(', ..] => (b"", 2),
@@ -136,6 +154,15 @@ impl AsmText {
             };
             if alternative.is_none_or(|number| number == 0) {
                 self.lone_dollars.extend((printed == b"$" && length == 1).then_some(self.bytes.len()));
+                if let Some(number) = number.filter(|_| printed == operand.as_bytes()) {
+                    let at = Span::new(self.bytes.len(), self.bytes.len() + printed.len());
+                    // A modifier, as in `${0:n}`, changes what is printed.
+                    let named = constraints::operand(&constraints, number, llc)
+                        .filter(|_| !rest[..length].contains(&b':'));
+                    self.operands.push((at, named.unwrap_or(Named::Anything)));
+                    self.unmatched_operands
+                        .extend((number >= constraints.len()).then_some((at, constraints.len())));
+                }
                 self.bytes.extend_from_slice(printed);
                 origins.resize(self.bytes.len(), spans[index].to(spans[index + length - 1]));
             }
@@ -148,6 +175,15 @@ impl AsmText {
             index += length;
         }
     }
+}
+
+/// The 2 of a `$2` or a `${2:n}` at the start of a text.
+fn operand_number(text: &[u8]) -> Option<usize> {
+    let rest = text
+        .strip_prefix(b"${")
+        .or(text.strip_prefix(b"$").filter(|rest| rest.first().is_some_and(u8::is_ascii_digit)))?;
+    let digits = &rest[..rest.iter().take_while(|byte| byte.is_ascii_digit()).count()];
+    Some(str::from_utf8(digits).ok()?.parse().unwrap_or(0))
 }
 
 /// A string's bytes, and what spells each.

@@ -125,6 +125,11 @@ impl<'a> Module<'a> {
         self.is_retargeted || self.triple.is_some_and(|triple| triple.of(self.text).starts_with(b"nvptx"))
     }
 
+    /// The triple, if it has 32-bit addresses.
+    pub fn narrow_triple(&self) -> Option<Span> {
+        self.triple.filter(|triple| triple.of(self.text).split(|&byte| byte == b'-').next() == Some(b"nvptx"))
+    }
+
     /// Those of the releases that can read this text at all.
     pub fn readers(&self, llc: Llc) -> Llc {
         llc.from(self.oldest_reader.max(if self.has_opaque_pointers { 16 } else { 14 }))

@@ -4,9 +4,12 @@ use ptxfix_syntax::ptx::{Parser, Statement, StatementKind, lex};
 use ptxfix_syntax::{Problem, Span};
 use rustc_hash::FxHashMap;
 
+use super::call::Table;
 use super::deferred::PendingBranch;
-use super::fit::Position;
+use super::instruction::Bound;
 use super::module::{AsmCopy, Module, Role};
+use super::named::{Binding, Named};
+use super::position::Position;
 use super::resolve::Reading;
 use super::scope::Scopes;
 use super::symbol::{Kind, Symbol};
@@ -29,6 +32,16 @@ pub(crate) struct Binder<'a> {
     pub(super) has_odd_name: bool,
     /// Scratch space for the readings of one name.
     pub(super) readings: Vec<Reading>,
+    /// Scratch space for the names of one instruction.
+    pub(super) bindings: Vec<Binding>,
+    /// The instructions with a name that was not declared yet.
+    pub(super) unsettled: Vec<Bound>,
+    /// In inline asm, where each `$0` stands and what llc will put there, in order.
+    pub(super) asm_operands: &'a [(Span, Named)],
+    /// In this stretch, the uses of all symbols are recorded.
+    pub(super) watched: Span,
+    /// The label of the statement being read.
+    label: Option<Span>,
     pub(super) branches: Vec<PendingBranch>,
     /// Where each open block's part of `branches` starts.
     first_branches: Vec<usize>,
@@ -46,8 +59,8 @@ impl<'a> Binder<'a> {
         Self { module: Module::new(text), ..Self::default() }
     }
 
-    pub fn for_asm(text: &'a [u8]) -> Self {
-        let mut binder = Self::new(text);
+    pub fn for_asm(text: &'a [u8], asm_operands: &'a [(Span, Named)]) -> Self {
+        let mut binder = Self { asm_operands, ..Self::new(text) };
         binder.module.is_asm = true;
         binder
     }
@@ -76,6 +89,7 @@ impl<'a> Binder<'a> {
         self.bind_branches(0);
         self.abandon_branches();
         self.bind_late_names();
+        self.settle_instructions();
         Ok(self.module)
     }
 
@@ -107,6 +121,7 @@ impl<'a> Binder<'a> {
     }
 
     fn label(&mut self, name: Span) {
+        self.label = Some(name);
         self.declare(Symbol::new(name.of(self.module.text), name, Kind::Label), false);
     }
 
@@ -119,7 +134,11 @@ impl<'a> Binder<'a> {
     fn directive(&mut self, span: Span, kind: &StatementKind) {
         let text = self.module.text;
         match *kind {
-            StatementKind::Version(_) | StatementKind::Target(_) | StatementKind::AddressSize(_) => {
+            StatementKind::Version(_) | StatementKind::Target(_) => {
+                self.module.header.note(text, span, kind, self.scopes.depth() > 0)
+            }
+            StatementKind::AddressSize(_) => {
+                self.feature(Span::new(span.start(), lex::word(text, span.start() + 1)));
                 self.module.header.note(text, span, kind, self.scopes.depth() > 0)
             }
             StatementKind::File(index) => self.module.files.push(index),
@@ -137,13 +156,17 @@ impl<'a> Binder<'a> {
             StatementKind::SectionData(ref values) => self.debug_values(values),
             StatementKind::Alias { alias, target } => {
                 self.syntax(features::ALIAS, span);
-                if let Some(id) = self.bind(alias, Position::new(Role::Function)) {
+                if let (Some(id), _) = self.bind(alias, Position::new(Role::Function)) {
                     self.module.symbols[id].is_defined = true;
                 }
                 self.bind(target, Position::new(Role::Function));
             }
             StatementKind::CallTargets(ref names) => {
-                names.iter().for_each(|&name| _ = self.bind(name, Position::new(Role::Function)))
+                names.iter().for_each(|&name| _ = self.bind(name, Position::new(Role::Function)));
+                self.table(Table::Functions(names.clone()));
+            }
+            StatementKind::CallPrototype { ref results, ref parameters } => {
+                self.table(Table::prototype(text, results, parameters))
             }
             StatementKind::BranchTargets(ref labels) => {
                 for &(name, range) in labels {
@@ -156,6 +179,10 @@ impl<'a> Binder<'a> {
             StatementKind::Pragma(ref strings) => strings.iter().for_each(|&string| self.pragma(string)),
             _ => {}
         }
+    }
+
+    fn table(&mut self, table: Table) {
+        self.module.tables.extend(self.label.take().map(|label| (label, table)));
     }
 
     pub(super) fn feature(&mut self, span: Span) {

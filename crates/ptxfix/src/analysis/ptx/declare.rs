@@ -3,47 +3,61 @@
 use std::ops::Range;
 
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ptx::{self, Declarator, Linkage, Storage, lex};
+use ptxfix_syntax::ptx::{self, Declarator, Linkage, Storage};
 
 use super::binder::Binder;
-use super::fit::{Position, is_builtin};
-use super::module::{Conflict, Prototype, Role, Variables};
+use super::module::{Conflict, Definition, Prototype, Role, Variables};
+use super::named::is_builtin;
+use super::position::Position;
 use super::scope::MOST_RIVALS;
-use super::symbol::{Array, Kind, RegisterType, Symbol};
+use super::symbol::{Kind, Layout, Passing, Symbol};
 use crate::analysis::SymbolId;
 use crate::target::names::{self, Place};
-use crate::target::{features, special};
+use crate::target::{features, limits, special};
 
 impl<'a> Binder<'a> {
     fn variable(&mut self, storage: &Storage, declarator: &Declarator) -> Symbol<'a> {
         let text = self.module.text;
-        let (bits, is_float) = lex::data_type(&storage.data_type.of(text)[1..]).unwrap_or_default();
-        if bits == 128 {
+        let layout = Layout::new(text, storage, declarator);
+        if layout.of_type.bits() == 128 {
             self.feature(storage.data_type);
         }
         storage.attribute.into_iter().for_each(|word| self.feature(word));
-        let register = Kind::Register(RegisterType { bits, is_float, is_vector: storage.is_vector });
-        let array = |length: u64| Array {
-            length: length.try_into().unwrap_or(u32::MAX),
-            alignment: storage.alignment.unwrap_or(u32::from(bits) / 8),
-        };
         Symbol {
             type_span: storage.data_type,
             range: declarator.range,
-            array: declarator.length.map(array),
+            layout,
+            has_attribute: storage.attribute.is_some(),
+            is_pointer: storage.is_pointer,
             ..Symbol::new(
                 declarator.name.of(text),
                 declarator.name,
-                storage.space.map_or(register, Kind::Variable),
+                storage.space.map_or(Kind::Register, Kind::Variable),
             )
         }
     }
 
+    fn linkage(&mut self, spelled: Option<(Linkage, Span)>) -> Linkage {
+        let Some((linkage, word)) = spelled else { return Linkage::Internal };
+        if matches!(linkage, Linkage::Weak | Linkage::Common) {
+            self.feature(word);
+        }
+        linkage
+    }
+
     pub(super) fn variables(&mut self, span: Span, statement: &ptx::Variables) {
-        let linkage = statement.linkage.map_or(Linkage::Internal, |(linkage, _)| linkage);
+        let linkage = self.linkage(statement.linkage);
         let (mut names, mut has_initializer) = (Vec::new(), false);
         for declarator in &statement.declarators {
             let symbol = self.variable(&statement.storage, declarator);
+            if declarator.initializer.is_some() || self.scopes.depth() == 0 {
+                self.module.definitions.push(Definition {
+                    declarator: declarator.clone(),
+                    kind: symbol.kind,
+                    layout: symbol.layout,
+                    linkage,
+                });
+            }
             let id =
                 self.declare(Symbol { linkage, is_defined: linkage != Linkage::Extern, ..symbol }, false);
             if declarator.initializer.is_some() || self.module.symbols[id].is_global() {
@@ -77,7 +91,7 @@ impl<'a> Binder<'a> {
             self.close_blocks();
         }
         let kind = if function.is_kernel { Kind::Kernel } else { Kind::Function };
-        let own = linkage.map_or(Linkage::Internal, |(linkage, _)| linkage);
+        let own = self.linkage(linkage);
         let symbol = Symbol { linkage: own, is_defined: has_body, ..Symbol::new(name.of(text), name, kind) };
         let symbol = self.declare_function(symbol);
 
@@ -85,14 +99,22 @@ impl<'a> Binder<'a> {
         self.open_block();
         let outer = self.function.replace((self.module.prototypes.len() as u32, self.scopes.depth()));
         let [results, parameters] =
-            [&function.results, &function.parameters].map(|list| -> Range<SymbolId> {
-                let first = self.module.symbols.len();
-                for (storage, declarator) in list {
-                    let parameter = self.variable(storage, declarator);
-                    self.declare(parameter, function.is_kernel);
-                }
-                first..self.module.symbols.len()
-            });
+            [(&function.results, Passing::Result), (&function.parameters, Passing::Parameter)].map(
+                |(list, passing)| -> Range<SymbolId> {
+                    let first = self.module.symbols.len();
+                    for (storage, declarator) in list {
+                        let parameter = self.variable(storage, declarator);
+                        self.declare(Symbol { passing, ..parameter }, function.is_kernel);
+                    }
+                    first..self.module.symbols.len()
+                },
+            );
+        let layouts = self.module.symbols[parameters.clone()].iter().map(|parameter| parameter.layout);
+        if function.is_kernel
+            && (limits::OLD_PARAMETERS + 1..=limits::PARAMETERS).contains(&Layout::total(layouts))
+        {
+            self.syntax(features::LARGE_PARAMETERS, name);
+        }
         self.module.prototypes.push(Prototype {
             symbol,
             span: if has_body { Span::new(span.start(), function.header_end) } else { span },

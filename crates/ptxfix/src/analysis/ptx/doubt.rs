@@ -12,6 +12,8 @@ pub(crate) struct Doubt<'a> {
     /// The `r` of each `r12`, which may be a member of a range.
     stems: FxHashSet<&'a [u8]>,
     has_any: bool,
+    /// One of them starts with a directive.
+    has_declaration: bool,
 }
 
 fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -21,8 +23,13 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 impl<'a> Doubt<'a> {
     pub(super) fn add(&mut self, statement: &'a [u8]) {
         self.has_any = true;
+        self.has_declaration |= statement.starts_with(b".");
         self.words.extend(words(statement));
         self.stems.extend(words(statement).filter_map(split_index).map(|(stem, _)| stem));
+    }
+
+    pub fn may_declare(&self, name: &[u8]) -> bool {
+        self.has_declaration && self.covers(name)
     }
 
     /// Whether they may declare or use this name, or a range that has it, or a member of its range.

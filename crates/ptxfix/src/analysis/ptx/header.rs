@@ -25,7 +25,9 @@ pub(crate) struct Header {
     pub version: Option<Span>,
     /// The `sm_80` of `.target`.
     pub target: Option<Span>,
-    /// The words after that.
+    /// The GPU of a second `.target` right after the first, which ptxas goes by.
+    pub later_target: Option<Span>,
+    /// The words after the GPU.
     pub options: Vec<Span>,
     /// The operand of `.address_size`.
     pub address_size: Option<Span>,
@@ -60,6 +62,8 @@ impl Header {
         {
             // Another `.target` may follow a `.target`.
             self.target.get_or_insert(operand);
+            self.later_target =
+                Some(operand).filter(|gpu| gpu.of(text).starts_with(b"sm_")).or(self.later_target);
         } else {
             return self.repeated.push(HeaderLine { directive, span, operand, options: words });
         }

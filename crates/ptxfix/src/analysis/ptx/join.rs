@@ -4,6 +4,7 @@ use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::Parser;
 
 use super::binder::Binder;
+use super::instruction::Opcode;
 use super::module::{AsmCopy, Module, Prototype, Role, Undeclared, Use};
 use super::symbol::Symbol;
 use crate::analysis::SymbolId;
@@ -14,6 +15,14 @@ use crate::target::features;
 impl<'a> Module<'a> {
     pub fn read(text: &'a [u8]) -> Result<Self, Error> {
         parts::read::<Part<'a>>(text).binder.finish()
+    }
+
+    /// Reads on one core, and records each use in a stretch, an ordinary register's too.
+    pub fn read_watching(text: &'a [u8], watched: Span) -> Result<Self, Error> {
+        let mut binder = Binder::new(text);
+        binder.watched = watched;
+        binder.read(&mut Parser::new(text), usize::MAX);
+        binder.finish()
     }
 }
 
@@ -84,6 +93,11 @@ impl<'a> Binder<'a> {
             undeclared,
             prototypes,
             variables,
+            definitions,
+            opcodes,
+            suspects,
+            calls,
+            tables,
             features,
             files,
             asm_copies,
@@ -133,6 +147,14 @@ impl<'a> Binder<'a> {
         features
             .into_iter()
             .for_each(|(name, places)| module.features.entry(name).or_default().extend(places));
+        for (name, later) in opcodes {
+            module.opcodes.entry(name).or_insert_with(|| Opcode::new(name)).absorb(later);
+        }
+        module.definitions.extend(definitions);
+        module.suspects.extend(suspects);
+        module.calls.extend(calls);
+        module.tables.extend(tables);
+        self.unsettled.extend(later.unsettled);
         module.files.extend(files);
         module.like_new_names.extend(like_new_names);
         module.label_ranges.extend(label_ranges);
@@ -186,6 +208,8 @@ mod tests {
             module.variables.iter().map(|found| format!("{:?}", (found.span, name(found.names[0].1)))),
         );
         rows.extend(module.features.iter().map(|found| format!("{found:?}")));
+        rows.extend(module.opcodes.iter().map(|(name, found)| format!("{:?}", (name, &found.places))));
+        rows.extend(module.suspects.iter().map(|found| format!("{:?}", found.instruction.opcode)));
         rows.extend(
             module
                 .asm_copies
@@ -213,6 +237,7 @@ mod tests {
             "call last;",
             ".reg .b64 g; ld.u32 %r1, [g];",
             "mov.u32 %r9, 1",
+            "ld.shared.u32 %r1, [g]; add.s64 %r1, 1, 2;",
             "{\n}",
             "x.y: bra x.y;",
             "/*\n}\n*/",

@@ -4,12 +4,14 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ptx::{Linkage, Tuning, lex};
+use ptxfix_syntax::ptx::{Declarator, Linkage, Tuning, lex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::call::{Call, Table};
 use super::doubt::Doubt;
 use super::header::Header;
-use super::symbol::{Kind, Symbol};
+use super::instruction::{Bound, Opcode};
+use super::symbol::{Kind, Layout, Symbol};
 use crate::analysis::{Flaw, SymbolId};
 use crate::target::names::{self, Fault, Place, split_index};
 use crate::target::special;
@@ -38,7 +40,16 @@ pub(crate) struct Module<'a> {
     pub prototypes: Vec<Prototype>,
     /// Each statement that declares variables of the module, or has an initializer.
     pub variables: Vec<Variables>,
-    /// Each distinct opcode, directive, special register and piece of syntax, with its places.
+    /// Each variable in those, as that statement has it.
+    pub definitions: Vec<Definition>,
+    /// Each distinct opcode.
+    pub opcodes: FxHashMap<&'a [u8], Opcode>,
+    /// The instructions whose opcode is wrong, or whose operands fit none of its signatures.
+    pub suspects: Vec<Bound>,
+    pub calls: Vec<Call>,
+    /// What each label of a prototype or a list of targets stands for, by the label's declaration.
+    pub tables: FxHashMap<Span, Table>,
+    /// Each distinct directive, special register and piece of syntax, with its places.
     pub features: FxHashMap<&'a [u8], Vec<Span>>,
     /// The number of each `.file`.
     pub files: Vec<Span>,
@@ -107,7 +118,7 @@ impl<'a> Module<'a> {
         // A doubt between two declarations of a name extends to a third beside them.
         for conflict in self.conflicts.iter().rev().chain(&self.conflicts) {
             if let Conflict::Duplicate { first, second } = *conflict
-                && self.symbols[first].kind == self.symbols[second].kind
+                && self.symbols[first].is_like(&self.symbols[second])
                 && (found.contains(&first) || found.contains(&second))
             {
                 found.extend([first, second]);
@@ -173,6 +184,18 @@ impl<'a> Module<'a> {
         graph
     }
 
+    /// The symbol whose first declaration has its name here.
+    pub fn declared_at(&self, name: Span) -> Option<&Symbol<'a>> {
+        self.symbols
+            .get(self.symbols.partition_point(|symbol| symbol.span < name))
+            .filter(|symbol| symbol.span == name)
+    }
+
+    pub fn bodies(&self) -> Bodies {
+        let defined = self.prototypes.iter().filter(|found| found.has_body);
+        Bodies(defined.map(|found| (found.span.start(), found.symbol)).collect())
+    }
+
     /// A meaning as a message names it.
     pub fn describe(&self, meaning: Meaning) -> String {
         match meaning {
@@ -181,6 +204,18 @@ impl<'a> Module<'a> {
             }
             Meaning::Builtin => "the built-in of that name".to_owned(),
         }
+    }
+}
+
+/// Where each function with a body starts.
+pub(crate) struct Bodies(Vec<(usize, SymbolId)>);
+
+impl Bodies {
+    /// The function of a statement that stands in one.
+    pub fn around(&self, at: Span) -> Option<SymbolId> {
+        self.0[..self.0.partition_point(|&(start, _)| start <= at.start())]
+            .last()
+            .map(|&(_, function)| function)
     }
 }
 
@@ -327,6 +362,13 @@ pub(crate) struct Variables {
     /// Where each name is, and whose it is. There is at least one.
     pub names: Vec<(Span, SymbolId)>,
     pub has_initializer: bool,
+}
+
+pub(crate) struct Definition {
+    pub declarator: Declarator,
+    pub kind: Kind,
+    pub layout: Layout,
+    pub linkage: Linkage,
 }
 
 /// The statements between `// begin inline asm` and `// end inline asm`.

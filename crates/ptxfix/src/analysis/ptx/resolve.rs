@@ -5,8 +5,9 @@ use ptxfix_syntax::ptx::Space;
 use ptxfix_syntax::ptx::lex::{self, Selector};
 
 use super::binder::Binder;
-use super::fit::{Demand, Position, is_builtin};
 use super::module::{Conflict, Meaning, Module, Role, Undeclared, Use};
+use super::named::{Declared, Named, is_builtin};
+use super::position::{Fit, Position};
 use super::symbol::{Kind, Symbol};
 use crate::analysis::SymbolId;
 use crate::target::names::split_parameter;
@@ -20,9 +21,19 @@ pub(super) struct Reading {
     selector: Option<Selector>,
 }
 
+impl Reading {
+    #[inline]
+    fn named(&self, module: &Module<'_>) -> Named {
+        match self.meaning {
+            Meaning::Symbol(id) => Declared::of(&module.symbols[id]).with(self.selector),
+            Meaning::Builtin => Named::builtin(self.span.of(module.text), self.selector),
+        }
+    }
+}
+
 impl Binder<'_> {
-    /// Binds a name, and gives the symbol that it means.
-    pub(super) fn bind(&mut self, name: Span, position: Position) -> Option<SymbolId> {
+    /// Binds a name, and gives what it means.
+    pub(super) fn bind(&mut self, name: Span, position: Position<'_>) -> (Option<SymbolId>, Named) {
         let text = self.module.text;
         self.readings.clear();
         self.add_readings(name, None);
@@ -36,7 +47,7 @@ impl Binder<'_> {
         let reading = match self.readings[..] {
             [] => {
                 self.module.undeclared.push(Undeclared { span: name, role: position.role, asm: self.asm });
-                return None;
+                return (None, Named::Undeclared);
             }
             [only] => only,
             _ => {
@@ -52,22 +63,24 @@ impl Binder<'_> {
                 reading
             }
         };
+        let named = reading.named(&self.module);
         match reading.meaning {
             Meaning::Symbol(id) => {
                 self.record(reading.span, id, position.role);
-                Some(id)
+                self.module.symbols[id].mentions += 1;
+                (Some(id), named)
             }
             Meaning::Builtin => {
                 if text[name.start()] == b'%' {
                     self.feature(reading.span);
                 }
-                None
+                (None, named)
             }
         }
     }
 
     pub(super) fn record(&mut self, span: Span, id: SymbolId, role: Role) {
-        if self.module.symbols[id].tracked {
+        if self.module.symbols[id].tracked || self.watched.contains(span) {
             self.module.uses.push(Use::new(span, id, role, self.asm));
         }
     }
@@ -92,7 +105,7 @@ struct Choice<'c> {
     module: &'c Module<'c>,
     readings: &'c [Reading],
     at: Span,
-    position: Position,
+    position: Position<'c>,
     asm: Option<u32>,
 }
 
@@ -111,14 +124,22 @@ impl<'c> Choice<'c> {
 
     fn make(&self) -> (Reading, Vec<Conflict>) {
         let module = self.module;
-        let demand = Demand::new(module, self.position, self.at.end(), self.asm.is_some());
-        let mut fitting = self.readings.to_vec();
-        fitting.retain(|reading| match self.symbol(reading) {
-            Some(symbol) => demand.admits(symbol.kind, reading.selector),
-            None => demand.admits_builtin(reading.span.of(module.text), reading.selector),
-        });
+        // What ptxas only tolerates counts where it is ptxas's own reading, and is no rival to another.
+        let fits = |(index, reading): &(usize, Reading)| match self.position.fit(
+            module,
+            self.at,
+            reading.named(module),
+            self.asm.is_some(),
+        ) {
+            Fit::Natural => true,
+            Fit::Tolerated => *index == 0,
+            Fit::Refused => false,
+        };
+        let fitting = Vec::from_iter(
+            self.readings.iter().copied().enumerate().filter(fits).map(|(_, reading)| reading),
+        );
         let Some(&first) = fitting.first() else { return (self.readings[0], Vec::new()) };
-        let settled = self.among_twins(&fitting, &demand);
+        let settled = self.among_twins(&fitting);
         let chosen = settled.unwrap_or(first);
 
         let mut conflicts = Vec::new();
@@ -138,15 +159,18 @@ impl<'c> Choice<'c> {
     }
 
     /// Of one block's duplicates, inline asm means its own, and `ld.param` means the parameter.
-    fn among_twins(&self, fitting: &[Reading], demand: &Demand<'_>) -> Option<Reading> {
+    fn among_twins(&self, fitting: &[Reading]) -> Option<Reading> {
         let twins = || fitting.iter().filter(|twin| self.are_twins(twin, &fitting[0]));
         let only = |is_meant: &dyn Fn(&Symbol<'_>) -> bool| {
             let mut meant = twins().filter(|twin| self.symbol(twin).is_some_and(is_meant));
             meant.next().filter(|_| meant.next().is_none()).copied()
         };
         let all_in_asm = twins().all(|twin| self.symbol(twin).is_some_and(|twin| twin.asm.is_some()));
-        only(&|twin| all_in_asm && twin.asm == self.asm)
-            .or_else(|| only(&|twin| demand.reads_parameter() && twin.kind == Kind::Variable(Space::Param)))
+        only(&|twin| all_in_asm && twin.asm == self.asm).or_else(|| {
+            only(&|twin| {
+                self.position.reads_parameter(self.module) && twin.kind == Kind::Variable(Space::Param)
+            })
+        })
     }
 
     /// What it means that a second reading fits too.
@@ -161,13 +185,13 @@ impl<'c> Choice<'c> {
         }
         let is_captured = match (hider.kind, self.symbol(rival).filter(|outer| outer.is_register())) {
             // One register over another is plain scoping, unless llc chose the outer one's name.
-            (Kind::Register(_), Some(outer)) => {
+            (Kind::Register, Some(outer)) => {
                 hider.asm.is_some()
                     && outer.asm.is_none()
                     && outer.range.is_some()
                     && !at.of(self.module.text).ends_with(&[outer.name, b"0"].concat())
             }
-            (Kind::Register(_), None) => true,
+            (Kind::Register, None) => true,
             // So is a parameter over a global, with the same exception.
             _ => {
                 self.position.role == Role::Source

@@ -1,7 +1,8 @@
 //! Something that PTX declares.
 
+use ptxfix_isa::{Class, Type};
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ptx::{Linkage, Space};
+use ptxfix_syntax::ptx::{Declarator, Linkage, Space, Storage};
 
 use crate::report::SymbolKind;
 use crate::target::names::Fault;
@@ -17,7 +18,14 @@ pub(crate) struct Symbol<'a> {
     pub kind: Kind,
     pub linkage: Linkage,
     pub is_defined: bool,
-    pub array: Option<Array>,
+    pub layout: Layout,
+    pub passing: Passing,
+    /// It has `.attribute(.managed)` or the like.
+    pub has_attribute: bool,
+    /// It has a kernel parameter's `.ptr`.
+    pub is_pointer: bool,
+    /// How many operands name it.
+    pub mentions: u32,
     /// The `N` of `name<N>`.
     pub range: Option<u32>,
     pub fault: Option<Fault>,
@@ -40,23 +48,70 @@ pub(crate) enum Kind {
     Variable(Space),
     Function,
     Kernel,
-    Register(RegisterType),
+    Register,
     Label,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct RegisterType {
-    /// 1 for a predicate, 0 for an opaque type.
-    pub bits: u8,
-    pub is_float: bool,
-    pub is_vector: bool,
+/// What a register, a variable or a parameter holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub of_type: Type,
+    /// 1 for a scalar.
+    pub lanes: u8,
+    /// An array's number of elements, which is 0 where it is left open.
+    pub length: Option<u32>,
+    pub alignment: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Array {
-    /// 0 where it is left open.
-    pub length: u32,
-    pub alignment: u32,
+impl Layout {
+    pub fn scalar(of_type: Type) -> Self {
+        Self { of_type, lanes: 1, length: None, alignment: of_type.bits().div_ceil(8) }
+    }
+
+    pub(super) fn new(text: &[u8], storage: &Storage, declarator: &Declarator) -> Self {
+        // A format such as `.bf16` is no type for a declaration, and a rule changes it to plain bits.
+        let spelled = Type::named(&storage.data_type.of(text)[1..]).unwrap_or(Type::B32);
+        let as_bits = Type::of(Class::Bits, spelled.bits()).filter(|_| spelled.class() == Class::Format);
+        let of_type = as_bits.unwrap_or(spelled);
+        let lanes = storage.lanes.unwrap_or(1);
+        let mut dimensions = declarator.dimensions.iter().copied();
+        let initialized = || Some(declarator.initializer.as_ref()?.lengths.first()?.1);
+        let first =
+            dimensions.next().map(|first| if first == 0 { initialized().unwrap_or(0) } else { first });
+        Self {
+            of_type,
+            lanes,
+            length: first.map(|first| dimensions.fold(first, u32::saturating_mul)),
+            alignment: storage.alignment.unwrap_or(of_type.bits().div_ceil(8).max(1) * u32::from(lanes)),
+        }
+    }
+
+    pub fn bytes(self) -> u64 {
+        u64::from(self.of_type.bits() / 8) * u64::from(self.lanes) * u64::from(self.length.unwrap_or(1))
+    }
+
+    /// The bytes that some variables take one after another, each at its alignment.
+    pub fn total(layouts: impl IntoIterator<Item = Self>) -> u64 {
+        let add = |end: u64, next: Self| end.next_multiple_of(next.alignment.max(1).into()) + next.bytes();
+        layouts.into_iter().fold(0, add)
+    }
+}
+
+/// `.v2 .b32`, or `.b8[16]`
+impl std::fmt::Display for Layout {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let lanes = if self.lanes > 1 { format!(".v{} ", self.lanes) } else { String::new() };
+        let length = self.length.map_or(String::new(), |length| format!("[{length}]"));
+        write!(f, "{lanes}{}{length}", self.of_type)
+    }
+}
+
+/// Where a symbol stands in its function's header.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Passing {
+    None,
+    Parameter,
+    Result,
 }
 
 impl<'a> Symbol<'a> {
@@ -68,7 +123,11 @@ impl<'a> Symbol<'a> {
             kind,
             linkage: Linkage::Internal,
             is_defined: true,
-            array: None,
+            layout: Layout::scalar(Type::B32),
+            passing: Passing::None,
+            has_attribute: false,
+            is_pointer: false,
+            mentions: 0,
             range: None,
             fault: None,
             function: None,
@@ -84,7 +143,7 @@ impl<'a> Symbol<'a> {
     }
 
     pub fn is_register(&self) -> bool {
-        matches!(self.kind, Kind::Register(_))
+        self.kind == Kind::Register
     }
 
     pub fn is_function(&self) -> bool {
@@ -96,7 +155,7 @@ impl<'a> Symbol<'a> {
         match self.kind {
             Kind::Function | Kind::Kernel => true,
             Kind::Variable(space) => self.scope == 0 && space != Space::Param,
-            Kind::Register(_) | Kind::Label => false,
+            Kind::Register | Kind::Label => false,
         }
     }
 
@@ -111,9 +170,15 @@ impl<'a> Symbol<'a> {
             Kind::Variable(_) => SymbolKind::Variable,
             Kind::Function => SymbolKind::Function,
             Kind::Kernel => SymbolKind::Kernel,
-            Kind::Register(_) => SymbolKind::Register,
+            Kind::Register => SymbolKind::Register,
             Kind::Label => SymbolKind::Label,
         }
+    }
+
+    /// Whether an operand that fits one would fit the other.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        let shape = |symbol: &Self| (symbol.layout.of_type.bits(), symbol.layout.lanes);
+        self.kind == other.kind && (!self.is_register() || shape(self) == shape(other))
     }
 
     pub(super) fn is_declared_again_by(&self, later: &Self) -> bool {

@@ -32,20 +32,16 @@ declare float @__nv_tanhf(float)
 };
 
 fn in_ir(pass: &mut IrPass<'_, '_>) {
-    let is_narrow =
-        |triple: &Span| triple.of(pass.module.text).split(|&byte| byte == b'-').next() == Some(b"nvptx");
-    report(&pass.externals, pass.module.triple.filter(is_narrow), pass.out);
+    let narrow = pass.module.narrow_triple();
+    report(&pass.externals, narrow.filter(|_| pass.cx.cuda_predates(12)), pass.out);
 }
 
 fn in_ptx(pass: &mut PtxPass<'_, '_>) {
-    report(
-        &pass.externals,
-        pass.module.header.address_size.filter(|_| pass.module.has_narrow_addresses()),
-        pass.out,
-    );
+    let narrow = pass.module.header.address_size.filter(|_| pass.module.has_narrow_addresses());
+    report(&pass.externals, narrow.filter(|_| pass.cx.cuda_predates(12)), pass.out);
 }
 
-/// `narrow` is what gives the module 32-bit addresses, if anything does.
+/// `narrow` is what gives the module 32-bit addresses, if `address-size` lets that pass.
 fn report(externals: &[External], narrow: Option<Span>, out: &mut Findings<'_>) {
     let mut calls = externals.iter().filter(|found| found.provider == Provider::Libdevice);
     let Some(first) = calls.next() else { return };
@@ -57,7 +53,7 @@ fn report(externals: &[External], narrow: Option<Span>, out: &mut Findings<'_>) 
     out.add(RULE.note(first.places[0], message).about(&first.name).advise("the link commands do that"));
     // Building such a module for 64 bits would move the fields of its structs.
     if let Some(at) = narrow {
-        let message = "the commands cannot build a module with 32-bit addresses, which ptxas has dropped";
+        let message = "the commands cannot link a module with 32-bit addresses, since libdevice has 64";
         out.add(RULE.error(at, message).advise("compile the source for nvptx64"));
     }
 }

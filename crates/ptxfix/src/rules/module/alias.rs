@@ -44,7 +44,7 @@ fn check(cx: &Context<'_>, module: &mut Module<'_>, out: &mut Findings<'_>) {
     // Once the local ones are gone, it shows who uses a target itself.
     aliases.sort_by_key(|&id| (!module.symbols[id].is_local(), module.symbols[id].span()));
     let targets = targets(module, &aliases);
-    let in_asm = Asm::read(module, &AsmText::new(module))
+    let in_asm = Asm::read(module, &AsmText::new(module, cx.llc))
         .map(|asm| asm.mentions.into_keys().collect())
         .unwrap_or_default();
     let has_fixed_mention = |symbol: &Symbol<'_>| symbol.has(Role::UseListOrder) || symbol.has(Role::Unread);

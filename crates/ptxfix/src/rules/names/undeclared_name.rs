@@ -1,10 +1,12 @@
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashSet;
 
-use crate::analysis::ptx::Role;
+use crate::analysis::ptx::{Module, Role, Undeclared};
 use crate::rules::{Check, Phase, PtxPass, Rule, messages};
 use crate::target::names::split_index;
 use crate::target::special;
-use crate::text::{lossy, quoted};
+use crate::text::{listed, lossy, quoted};
 
 pub(crate) const RULE: Rule = Rule {
     id: "undeclared-name",
@@ -45,12 +47,8 @@ fn check(pass: &mut PtxPass<'_, '_>) {
         declared.contains(&(name, false))
             || split_index(name).is_some_and(|(stem, _)| declared.contains(&(stem, true)))
     };
-    for found in &module.undeclared {
-        let name = found.span.of(text);
-        // An illegal name is `stale-name`'s.
-        if found.role == Role::Debug || found.fault(text).is_some() || module.doubt.covers(name) {
-            continue;
-        }
+    for group in by_cause(module) {
+        let (found, name) = (group[0], group[0].span.of(text));
         let register = [b"%", name.strip_prefix(b"$").unwrap_or(name)].concat();
         let meant = special::meant_by(name).or_else(|| exists(&register).then(|| lossy(&register)));
         let hint = meant.as_ref().map_or(String::new(), |meant| format!("; did you mean {}?", quoted(meant)));
@@ -66,10 +64,40 @@ fn check(pass: &mut PtxPass<'_, '_>) {
             Role::Callee => "declare the function above its first call",
             _ => "declare it, or correct the spelling",
         };
-        pass.out.add(
-            RULE.error(found.span, format!("{} is not declared here{hint}", quoted(name)))
-                .about(name)
-                .advise(help),
-        );
+        let message = format!("{} is not declared here{}{hint}", quoted(name), others(&group, text));
+        pass.out.add(RULE.error(found.span, message).about(name).advise(help));
+    }
+}
+
+/// The uses that one declaration would settle: within a function, those of one name or one range of registers.
+fn by_cause<'m>(module: &'m Module<'_>) -> impl Iterator<Item = Vec<&'m Undeclared>> {
+    let (bodies, mut groups) = (module.bodies(), BTreeMap::<_, Vec<_>>::new());
+    for found in &module.undeclared {
+        let name = found.span.of(module.text);
+        // An illegal name is `stale-name`'s.
+        if found.role != Role::Debug && found.fault(module.text).is_none() && !module.doubt.covers(name) {
+            let range = split_index(name).filter(|_| name.starts_with(b"%"));
+            let stem = range.map_or(name, |(stem, _)| stem);
+            groups.entry((bodies.around(found.span), stem, range.is_some())).or_default().push(found);
+        }
+    }
+    groups.into_values()
+}
+
+/// What a message says of the uses after the first.
+fn others(group: &[&Undeclared], text: &[u8]) -> String {
+    const MOST_NAMED: usize = 3;
+    let mut seen = FxHashSet::default();
+    let names = group.iter().map(|found| found.span.of(text)).filter(|&name| seen.insert(name));
+    let mut names: Vec<String> = names.skip(1).map(quoted).collect();
+    if names.len() > MOST_NAMED + 1 {
+        let more = names.split_off(MOST_NAMED).len();
+        names.push(format!("{more} more"));
+    }
+    match &names[..] {
+        [] if group.len() == 1 => String::new(),
+        [] => format!(" (used {} times)", group.len()),
+        [only] => format!(", nor is {only}"),
+        names => format!(", nor are {}", listed(names, "and")),
     }
 }

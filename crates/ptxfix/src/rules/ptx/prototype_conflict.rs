@@ -148,7 +148,12 @@ fn differing_types(module: &Module<'_>, one: &Prototype, other: &Prototype) -> O
     let pairs = || all(one).iter().zip(all(other));
     let spelling = |parameter: &Symbol<'_>| &parameter.type_span.of(module.text)[1..];
     let layout = |parameter: &Symbol<'_>| {
-        (parameter.is_register(), lex::data_type(spelling(parameter)).map(|(bits, _)| bits), parameter.array)
+        let layout = parameter.layout;
+        (
+            parameter.is_register(),
+            layout.of_type.bits(),
+            layout.length.map(|length| (length, layout.alignment)),
+        )
     };
     // A call that passes a float does not fit an integer. Plain bits fit both.
     let are_at_odds = |one, other| {

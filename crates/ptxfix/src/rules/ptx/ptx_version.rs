@@ -1,9 +1,12 @@
+use std::cmp::Reverse;
+
+use ptxfix_isa::{Gpu, Version};
 use ptxfix_syntax::Span;
 
-use crate::analysis::ptx::Module;
+use crate::analysis::asm::Asm;
 use crate::fix::Fix;
 use crate::rules::{Check, Phase, PtxPass, Rule};
-use crate::target::features::{self, Version};
+use crate::target::{default_gpu, features, newest_ptx_of};
 use crate::text::quoted;
 
 pub(crate) const RULE: Rule = Rule {
@@ -14,8 +17,8 @@ pub(crate) const RULE: Rule = Rule {
     explanation: "Each target and each feature needs some `.version`, and each toolkit reads only up to one. A version \
         that is too low is raised to the lowest that will do. The machine code does not depend on it.\n\n\
         One that is too high for `--cuda` is lowered, provided that the module uses nothing newer and no word that \
-        ptxfix does not know. ptxfix goes by opcodes, modifiers and directives. It does not see a feature that is only \
-        a new form of operand, which ptxas then names.",
+        ptxfix does not know.\n\n\
+        In IR, llc writes the lowest version that the GPU has. Where inline asm needs more, the commands ask for it.",
     example: ".version 6.3
 .target sm_80
 .address_size 64
@@ -34,53 +37,37 @@ pub(crate) const RULE: Rule = Rule {
     options: "",
     explains: &["requires PTX ISA", "does not support .target", "Unsupported .version", "Missing .target"],
     may_explain: &[],
-    checks: &[(Phase::Structure, Check::Ptx(header)), (Phase::Structure, Check::Ptx(version))],
+    checks: &[
+        (Phase::Structure, Check::Ptx(header)),
+        (Phase::Target, Check::Ptx(version)),
+        (Phase::Target, Check::Asm(in_asm)),
+    ],
 };
 
-/// What the module asks of `.version`.
-#[derive(Default)]
-struct Demand {
-    /// The highest version needed, and what needs it.
-    highest: (Version, String),
-    /// The first feature whose version is not known.
-    unknown: Option<String>,
+/// The highest version that the module needs, what needs it, and where that stands.
+fn highest_need(pass: &PtxPass<'_, '_>) -> Option<(Version, String, Span)> {
+    let target = pass.gpu.zip(pass.target).map(|(gpu, at)| (gpu.version(), format!("`{gpu}`"), at));
+    // What the target lacks has its error already.
+    let met = pass.demands.iter().filter_map(|demand| {
+        let need = demand.need.filter(|need| pass.gpu.is_none_or(|gpu| need.gpus.contains(gpu)))?;
+        Some((need.version, features::described(&demand.feature), demand.first))
+    });
+    target.into_iter().chain(met).min_by_key(|&(version, ..)| Reverse(version))
 }
 
-impl Demand {
-    fn new(module: &Module<'_>, target: Option<Span>) -> Self {
-        let mut used: Vec<(&[u8], Span)> =
-            module.features.iter().map(|(&name, places)| (name, places[0])).collect();
-        used.sort_by_key(|&(_, first)| first);
-        let target = target.map(|span| span.of(module.text)).map(|name| {
-            let version = Version::of_target(name);
-            (name, (version.unwrap_or_default(), version.is_some()))
-        });
-        let mut demand = Self::default();
-        for (name, (version, is_known)) in
-            target.into_iter().chain(used.iter().map(|&(name, _)| (name, features::needs(name))))
-        {
-            if version > demand.highest.0 {
-                demand.highest = (version, described(name));
-            }
-            if !is_known {
-                demand.unknown.get_or_insert_with(|| described(name));
-            }
-        }
-        if module.flaws.iter().any(|flaw| flaw.is_unread) {
-            demand.unknown.get_or_insert_with(|| "the statement that does not parse".to_owned());
-        }
-        demand
-    }
-}
-
-fn described(feature: &[u8]) -> String {
-    match str::from_utf8(feature) {
-        Ok(features::ALIAS) => "`.alias`".to_owned(),
-        Ok(features::MASK) => "a byte of an address in an initializer".to_owned(),
-        Ok(features::SECTION_LABEL) => "a label in a debug section".to_owned(),
-        Ok(features::LABEL_DIFFERENCE) => "a difference of labels in a debug section".to_owned(),
-        _ => quoted(feature.strip_prefix(b"\"").unwrap_or(feature)),
-    }
+/// The first thing in the module whose version is not known.
+fn first_unknown(pass: &PtxPass<'_, '_>) -> Option<String> {
+    let (module, demand) = (pass.module, pass.demands.iter().find(|demand| demand.need.is_none()));
+    let target = pass.target.filter(|_| pass.gpu.is_none()).map(|at| at.of(module.text));
+    let suspect = module
+        .suspects
+        .first()
+        .map(|found| found.instruction.opcode.of(module.text))
+        .filter(|_| pass.may_be_newer());
+    let unread = || {
+        module.flaws.iter().any(|flaw| flaw.is_unread).then(|| "the statement that does not parse".to_owned())
+    };
+    target.or(demand.map(|demand| &demand.feature[..])).or(suspect).map(features::described).or_else(unread)
 }
 
 fn header(pass: &mut PtxPass<'_, '_>) {
@@ -112,7 +99,12 @@ fn version(pass: &mut PtxPass<'_, '_>) {
         pass.out.add(finding.advise("write a major and a minor number, such as 7.8"));
         return;
     };
-    let Demand { highest: (needed, cause), unknown } = Demand::new(pass.module, pass.target);
+    if !pass.has_table() {
+        pass.out.add(
+            RULE.note(at, "PTX 1 has rules of its own, so the instructions and declarations go unchecked"),
+        );
+    }
+    let ((needed, cause, place), unknown) = (highest_need(pass).unwrap_or_default(), first_unknown(pass));
     let change = |problem: String, to: Version, how: String| {
         (RULE.error(at, problem).repair(how, Fix::replacing(at, to.to_string())), to)
     };
@@ -124,11 +116,13 @@ fn version(pass: &mut PtxPass<'_, '_>) {
         }
         None => change(problem, to, format!("changed to {to}, since nothing newer is used")),
     };
-    let ceiling = cx.options.cuda.and_then(|cuda| Some((cuda, Version::read_by(cuda)?)));
+    let ceiling = cx.options.cuda.zip(cx.newest_version());
     let (finding, version) = match ceiling.filter(|&(_, newest)| stated.max(needed) > newest) {
         Some((cuda, newest)) if needed > newest => {
-            let finding = RULE
-                .error(at, format!("{cause} needs PTX {needed}, and CUDA {cuda} reads only up to {newest}"));
+            let finding = RULE.error(
+                place,
+                format!("{cause} needs PTX {needed}, and CUDA {cuda} reads only up to {newest}"),
+            );
             (finding.advise("use a newer toolkit, or compile for an older target"), stated)
         }
         Some((cuda, newest)) => lower(
@@ -151,4 +145,26 @@ fn version(pass: &mut PtxPass<'_, '_>) {
     if pass.out.add(finding) {
         pass.version = Some(version);
     }
+}
+
+fn in_asm(pass: &mut PtxPass<'_, '_>, _: &Asm<'_>) {
+    let (cx, written) = (pass.cx, Gpu::version(pass.gpu.unwrap_or_else(default_gpu)));
+    let Some((needed, cause, at)) = highest_need(pass).filter(|&(needed, ..)| needed > written) else {
+        return;
+    };
+    let number = needed.0 * 10 + needed.1;
+    let finding = match (cx.options.llvm.filter(|&llvm| newest_ptx_of(llvm) < number), cx.options.cuda) {
+        (Some(llvm), _) => RULE
+            .error(at, format!("{cause} needs PTX {needed}, which llc {llvm} cannot write"))
+            .advise("use a newer llc, or let ptxfix raise the `.version` of its output"),
+        (_, Some(cuda)) if !cx.cuda_reads(needed) => RULE
+            .error(at, format!("{cause} needs PTX {needed}, which CUDA {cuda} does not read"))
+            .advise("use a newer toolkit"),
+        _ => {
+            (pass.version, pass.out.needs_commands) = (Some(needed), true);
+            RULE.note(at, format!("{cause} needs PTX {needed}"))
+                .advise(format!("give llc `-mattr=+ptx{number}`, as the commands do"))
+        }
+    };
+    pass.out.add(finding);
 }

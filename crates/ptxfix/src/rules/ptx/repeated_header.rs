@@ -1,3 +1,4 @@
+use ptxfix_isa::{Gpu, Version};
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::lex;
 
@@ -5,7 +6,6 @@ use crate::analysis::ptx::{Directive, HeaderLine, Linkage, Module};
 use crate::fix::{Fix, Piece};
 use crate::rules::{Check, Phase, PtxPass, Rule, messages};
 use crate::target::architecture;
-use crate::target::features::Version;
 use crate::text::quoted;
 
 pub(crate) const RULE: Rule = Rule {
@@ -79,6 +79,7 @@ fn check(pass: &mut PtxPass<'_, '_>) {
     };
     if pass.out.add(finding) {
         (pass.stated_version, pass.target) = (version, target);
+        pass.gpu = target.and_then(|span| Gpu::named(span.of(text)));
         pass.version = version.and_then(|span| Version::parse(span.of(text)));
     }
 }

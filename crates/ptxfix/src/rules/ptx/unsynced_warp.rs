@@ -1,21 +1,23 @@
+use ptxfix_isa::{Gpu, Version, words};
 use ptxfix_syntax::Span;
+use ptxfix_syntax::ptx::{Parser, StatementKind};
 
 use crate::analysis::asm::Asm;
 use crate::analysis::ir;
-use crate::fix::Finding;
+use crate::fix::{Context, Finding, Fix, Piece};
 use crate::report::Severity;
 use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, messages};
 use crate::target::architecture;
-use crate::target::features::{Version, words};
-use crate::text::quoted;
+use crate::text::{lossy, quoted};
 
 pub(crate) const RULE: Rule = Rule {
     id: "unsynced-warp",
     title: "shfl or vote without .sync",
-    repairs: false,
+    repairs: true,
     rejection: "is not supported on .target sm_70 and higher from PTX ISA version 6.4",
     explanation: "From sm_70 on, the threads of a warp do not run in step, so `shfl` and `vote` need `.sync` and a mask \
-        of the threads that take part. Only the author knows that mask. It is `0xffffffff` where the whole warp gets there.",
+        of the threads that take part. Only the author knows that mask. It is `0xffffffff` where the whole warp gets there, \
+        and `--allow unsynced-warp` writes that in PTX and in inline asm. With a thread missing, that code is undefined.",
     example: ptx_example!(
         ".visible .entry broadcast(.param .u64 out)
 {
@@ -29,7 +31,7 @@ pub(crate) const RULE: Rule = Rule {
 }
 "
     ),
-    options: "",
+    options: "--allow unsynced-warp",
     explains: &["without '.sync'"],
     may_explain: &[messages::NOT_LOWERED],
     checks: &[
@@ -52,32 +54,63 @@ fn finding(severity: Severity, name: &[u8], at: Span) -> Finding {
 }
 
 fn lacks_sync(name: &[u8]) -> bool {
-    !words(name).contains(&&b"sync"[..])
+    !words(&lossy(name)).contains(&"sync")
+}
+
+/// Adds `.sync` to the instruction that starts with an opcode, and a mask of all threads.
+fn with_full_mask(text: &[u8], opcode: Span) -> Option<Fix> {
+    let mut parser = Parser::new(text);
+    parser.continue_with(text, Span::new(opcode.start(), text.len()), true);
+    let StatementKind::Instruction(instruction) = parser.next()?.kind else { return None };
+    let last = instruction.operands.last()?.span;
+    let mut fix = Fix::rewriting(last, [Piece::Source(last), Piece::literal(", 0xffffffff")]);
+    fix.insert(instruction.mnemonic.end(), ".sync");
+    Some(fix)
 }
 
 fn report_opcodes(pass: &mut PtxPass<'_, '_>, severity: Severity) {
-    for (opcode, places) in &pass.module.features {
-        if matches!(words(opcode)[0], b"shfl" | b"vote") && lacks_sync(opcode) {
-            pass.out.add(finding(severity, opcode, places[0]).at_each(places.iter().copied()));
+    let module = pass.module;
+    let is_unsynced =
+        |name: &[u8]| (name.starts_with(b"shfl") || name.starts_with(b"vote")) && lacks_sync(name);
+    for (name, opcode) in module.opcodes.iter().filter(|(name, _)| is_unsynced(name)) {
+        for &at in opcode.places.iter().flatten() {
+            // One with other operands may have its mask already.
+            let is_suspect =
+                module.suspects.binary_search_by_key(&at, |found| found.instruction.opcode).is_ok();
+            let fix = with_full_mask(module.text, at).filter(|_| severity == Severity::Error);
+            match fix {
+                _ if is_suspect => false,
+                Some(fix) => pass.out.add(
+                    finding(severity, name, at).guess("given `.sync` and the mask of a whole warp", fix),
+                ),
+                None => pass.out.add(finding(severity, name, at)),
+            };
         }
     }
 }
 
+fn is_refused(pass: &PtxPass<'_, '_>) -> bool {
+    pass.gpu.is_some_and(|gpu| gpu.number() >= 70) && pass.toolchain().version >= Some(Version(6, 4))
+}
+
 fn in_ptx(pass: &mut PtxPass<'_, '_>) {
-    match (pass.version, pass.target.map(|target| architecture(target.of(pass.module.text)))) {
-        (Some(version), Some(70..)) if version >= Version(6, 4) => report_opcodes(pass, Severity::Error),
-        (Some(_), Some(_)) => {}
-        _ => report_opcodes(pass, Severity::Note),
+    if is_refused(pass) {
+        report_opcodes(pass, Severity::Error);
+    } else if pass.version.is_none() || pass.gpu.is_none() {
+        report_opcodes(pass, Severity::Note);
     }
 }
 
-/// In IR, only the functions' attributes hint at the target.
-fn may_be_new(module: &ir::Module<'_>) -> bool {
-    module.architecture().is_none_or(|arch| architecture(arch.as_bytes()) >= 70)
+/// Without `--arch`, only the functions' attributes hint at the target of IR.
+fn may_be_new(cx: &Context<'_>, module: &ir::Module<'_>) -> bool {
+    let named = module.architecture().map(|arch| architecture(arch.as_bytes()));
+    cx.gpu().map(Gpu::number).or(named).is_none_or(|number| number >= 70)
 }
 
 fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
-    if may_be_new(asm.ir) {
+    if is_refused(pass) {
+        report_opcodes(pass, Severity::Error);
+    } else if may_be_new(pass.cx, asm.ir) {
         report_opcodes(pass, Severity::Warning);
     }
 }
@@ -85,7 +118,7 @@ fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
 fn in_ir(pass: &mut IrPass<'_, '_>) {
     let module = pass.module;
     let calls = module.uses_of("llvm.nvvm.shfl.").chain(module.uses_of("llvm.nvvm.vote."));
-    if may_be_new(module) {
+    if may_be_new(pass.cx, module) {
         calls
             .filter(|(name, _)| lacks_sync(name))
             .for_each(|(name, at)| _ = pass.out.add(finding(Severity::Warning, name, at)));

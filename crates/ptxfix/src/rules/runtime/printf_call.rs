@@ -97,8 +97,7 @@ fn arguments(call: &Call) -> Result<&[Type], String> {
 fn packer(module: &Module<'_>, types: &[Type], vprintf: &Target) -> Wrapper {
     let opaque_pointers = module.has_opaque_pointers;
     let bytes = vprintf.signature.parameters[0].spelled(opaque_pointers);
-    let pointer_size =
-        if module.triple.is_some_and(|triple| triple.of(module.text).starts_with(b"nvptx-")) { 4 } else { 8 };
+    let pointer_size = if module.narrow_triple().is_some() { 4 } else { 8 };
     let (mut writer, parameters) = Writer::new(Dialect { opaque_pointers, bfloat_as_bits: false }, types);
 
     let (mut fields, mut end) = (Vec::new(), 0usize);

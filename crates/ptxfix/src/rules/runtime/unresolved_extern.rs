@@ -52,7 +52,7 @@ fn in_ptx(pass: &mut PtxPass<'_, '_>) {
     for (id, symbol) in
         module.symbols.iter().enumerate().filter(|(id, symbol)| !symbol.is_defined && is_blamed(id))
     {
-        let is_unsized = symbol.array.is_some_and(|array| array.length == 0);
+        let is_unsized = symbol.layout.length == Some(0);
         if matches!(symbol.kind, ptx::Kind::Variable(space) if space != ptx::Space::Shared)
             && (is_unsized || module.is_used(id))
         {

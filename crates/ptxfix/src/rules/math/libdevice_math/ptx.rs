@@ -245,7 +245,7 @@ fn holds(module: &Module<'_>, parameter: &Symbol<'_>, value: &Type, is_libdevice
         u32::from(declared) == bits && (is_libdevice || spelling.starts_with(b"b") || as_float == is_float)
     };
     parameter.kind == Kind::Variable(Space::Param)
-        && parameter.array.is_none()
+        && parameter.layout.length.is_none()
         && lex::data_type(spelling).is_some_and(agrees)
 }
 

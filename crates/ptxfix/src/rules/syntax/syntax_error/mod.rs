@@ -1,13 +1,13 @@
 mod cause;
 mod wording;
 
+use ptxfix_isa::Version;
 use ptxfix_syntax::Problem;
 
 use crate::analysis::Flaw;
 use crate::analysis::asm::{Asm, before_operand};
 use crate::fix::Finding;
 use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, messages};
-use crate::target::features::Version;
 use crate::text::quoted;
 
 pub(crate) const RULE: Rule = Rule {

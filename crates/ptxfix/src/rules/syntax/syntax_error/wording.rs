@@ -39,7 +39,8 @@ pub(super) fn of(problem: Problem, token: &[u8]) -> Option<(String, Option<&'sta
         | Problem::ParenthesizedName
         | Problem::SubtractedOffset
         | Problem::FolderAndName(_)
-        | Problem::EscapedQuote => return None,
+        | Problem::EscapedQuote
+        | Problem::ForeignDirective => return None,
     })
 }
 

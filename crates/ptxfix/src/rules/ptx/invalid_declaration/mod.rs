@@ -1,0 +1,69 @@
+mod function;
+mod initializer;
+mod variable;
+
+use ptxfix_isa::{Class, Type};
+
+use crate::fix::Fix;
+use crate::rules::{Check, Phase, PtxPass, Rule, messages};
+use crate::text::quoted;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "invalid-declaration",
+    title: "A declaration that PTX does not allow",
+    repairs: true,
+    rejection: "Parsing error near '.bf16': syntax error",
+    explanation: "ptxfix checks each declaration's type, state space, size and alignment, each initializer against its \
+        variable, and each function's parameters and directives.\n\n\
+        One fault has a single reading. `.bf16`, `.tf32` and the like are types of instructions only, and their values \
+        live in a `.b` register or variable of the same width. The declaration gets that type.",
+    example: ptx_example!(
+        ".visible .entry narrow(.param .u64 out)
+{
+	.reg .b64 %a;
+	.reg .bf16 %h;
+	ld.param.u64 %a, [out];
+	cvt.rn.bf16.f32 %h, 1.5;
+	st.global.b16 [%a], %h;
+	ret;
+}
+"
+    ),
+    options: "",
+    explains: &[
+        "No initial value is allowed",
+        "Initial value type mismatch",
+        "number of elements in",
+        "has incomplete type",
+        "must be in register state space",
+        "Alignment must be a power of two",
+        "Conflicting directives",
+    ],
+    may_explain: &[messages::SYNTAX, &["state space", "Inconsistent redefinition", "Vector type too large"]],
+    checks: &[
+        (Phase::Checks, Check::PtxAndAsm(formats)),
+        (Phase::Checks, Check::PtxAndAsm(variable::check)),
+        (Phase::Checks, Check::PtxAndAsm(variable::check_redeclarations)),
+        (Phase::Checks, Check::PtxAndAsm(initializer::check)),
+        (Phase::Checks, Check::PtxAndAsm(function::check)),
+    ],
+};
+
+fn formats(pass: &mut PtxPass<'_, '_>) {
+    let text = pass.module.text;
+    let plain = pass.module.symbols.iter().filter(|symbol| symbol.layout.of_type.class() == Class::Bits);
+    let mut respelled: Vec<_> = plain
+        .map(|symbol| (symbol.type_span, symbol.layout.of_type))
+        .filter(|(at, bits)| !at.is_empty() && &at.of(text)[1..] != bits.name().as_bytes())
+        .collect::<Vec<(_, Type)>>();
+    respelled.dedup();
+    for (at, bits) in respelled {
+        let finding =
+            RULE.error(at, format!("only an instruction can have the type {}", quoted(at.of(text))));
+        pass.out.add(
+            finding
+                .about(at.of(text))
+                .repair(format!("changed to `{bits}`"), Fix::replacing(at, bits.to_string())),
+        );
+    }
+}

@@ -1,0 +1,139 @@
+mod wording;
+
+use std::collections::BTreeMap;
+
+use ptxfix_isa::Shape;
+use ptxfix_syntax::Span;
+
+use crate::analysis::ptx::{Bound, Kind, Misfit, Reason};
+use crate::report::Severity;
+use crate::rules::{Check, Phase, PtxPass, Rule, messages};
+use crate::text::quoted;
+use wording::Wording;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "operand-mismatch",
+    title: "An operand that its instruction does not take",
+    repairs: false,
+    rejection: "Arguments mismatch for instruction 'add'",
+    explanation: "ptxas says \"Arguments mismatch\", and not which operand it means. ptxfix names the operand, what it is, \
+        what the instruction needs, and where it is declared.\n\n\
+        A register needs the instruction's width. A `.b` register serves any type of that width, and a `.b` type takes \
+        any register, but integers and floats do not mix. Only `ld`, `st` and `cvt` take a wider register. An integer \
+        constant does not serve a float, and half precision has no constants. A generic or global address needs 64 bits.\n\n\
+        In the IR's inline asm, an operand has the register that its constraint asks for: `h` has 16 bits, `r` and `f` \
+        32, and `l` and `d` 64.",
+    example: ptx_example!(
+        ".visible .entry offset(.param .u64 out)
+{
+	.reg .b64 %a;
+	.reg .b32 %i;
+	ld.param.u64 %a, [out];
+	mov.u32 %i, %tid.x;
+	add.s64 %a, %a, %i;
+	st.global.u8 [%a], 1;
+	ret;
+}
+"
+    ),
+    options: "",
+    explains: &["Result register required", "Address expected", "Predicate expression expected"],
+    may_explain: &[
+        messages::WRONG_BINDING,
+        &["Vector", "vector", "Argument ", "Illegal to ", "Immediate addresses"],
+    ],
+    checks: &[(Phase::Checks, Check::PtxAndAsm(check))],
+};
+
+/// A declaration is blamed only for this many operands or more.
+const FEWEST_VICTIMS: usize = 3;
+
+type Found<'p> = (&'p Bound, Misfit<'p>);
+
+fn check(pass: &mut PtxPass<'_, '_>) {
+    let module = pass.module;
+    // Where a brace is lost, a name may be bound to another declaration than the one that was meant.
+    if !pass.has_table() || pass.flaws().any(|flaw| flaw.error.problem.is_about_nesting()) {
+        return;
+    }
+    let mut by_declaration: BTreeMap<Option<Span>, Vec<Found<'_>>> = BTreeMap::new();
+    for suspect in &module.suspects {
+        let signatures = &module.opcodes[suspect.instruction.opcode.of(module.text)].signatures;
+        let Err(misfit) = suspect.find(module, signatures) else { continue };
+        let is_in_doubt =
+            misfit.named.declared().is_some() && module.doubt.may_declare(misfit.at.of(module.text));
+        if !signatures.is_empty() && !is_in_doubt {
+            let register = misfit
+                .named
+                .declared()
+                .filter(|found| found.kind == Kind::Register && !found.at.is_empty() && !misfit.is_tolerated);
+            by_declaration.entry(register.map(|found| found.at)).or_default().push((suspect, misfit));
+        }
+    }
+    for (declaration, found) in by_declaration {
+        if !declaration.is_some_and(|declaration| blame_declaration(pass, declaration, &found)) {
+            found.iter().for_each(|found| blame_operand(pass, found));
+        }
+    }
+}
+
+fn blame_operand(pass: &mut PtxPass<'_, '_>, (suspect, misfit): &Found<'_>) {
+    let wording = Wording::new(pass.module, suspect, misfit);
+    // A newer release may have a new list of operands, but hardly new rules for types.
+    let may_be_new = pass.may_be_newer()
+        && matches!(misfit.reason, Reason::Count | Reason::Shape | Reason::Length(_) | Reason::Range);
+    let (severity, help) = match () {
+        () if may_be_new => (Severity::Note, Some("a newer release may take it".to_owned())),
+        () if misfit.is_tolerated => (
+            Severity::Warning,
+            Some("ptxas may not check this operand, and then makes code that is undefined".to_owned()),
+        ),
+        () => (Severity::Error, wording.help()),
+    };
+    let finding = RULE
+        .finding(severity, misfit.at, wording.message())
+        .about(suspect.instruction.mnemonic.of(pass.module.text));
+    let finding =
+        misfit.named.declared().into_iter().fold(finding, |finding, found| finding.declared_at(found.at));
+    pass.out.add(help.into_iter().fold(finding, |finding, help| finding.advise(help)));
+}
+
+/// The width that an operand lacks, if that or its type is what is wrong with it.
+fn wanted_bits(misfit: &Misfit<'_>) -> Option<u32> {
+    match (misfit.reason, misfit.wanted.map(|wanted| &wanted.shape)) {
+        (Reason::Guard, _) => Some(1),
+        (Reason::NarrowAddress, _) => Some(64),
+        (Reason::Type, Some(Shape::Scalar(value) | Shape::Vector(value, _))) => Some(value.of_type.bits()),
+        _ => None,
+    }
+}
+
+/// Where most uses of a register want one other type, the slip is in its declaration. Tells whether it is.
+fn blame_declaration(pass: &mut PtxPass<'_, '_>, declaration: Span, found: &[Found<'_>]) -> bool {
+    let module = pass.module;
+    let mut widths = found.iter().filter_map(|(_, misfit)| wanted_bits(misfit));
+    let agree = widths.next().is_some_and(|first| widths.all(|other| other == first));
+    if found.len() < FEWEST_VICTIMS || !agree {
+        return false;
+    }
+    let Some(symbol) =
+        module.declared_at(declaration).filter(|symbol| found.len() * 2 > symbol.mentions as usize)
+    else {
+        return false;
+    };
+    let (suspect, misfit) = &found[0];
+    let name = match symbol.range {
+        Some(size) => quoted([symbol.name, format!("<{size}>").as_bytes()].concat()),
+        None => quoted(symbol.name),
+    };
+    let message = format!(
+        "{name} is declared `{}`, which does not fit {} of its {} uses",
+        symbol.layout,
+        found.len(),
+        symbol.mentions
+    );
+    let finding = RULE.error(symbol.type_span, message).about(symbol.name);
+    pass.out
+        .add(finding.advise(format!("in the first, {}", Wording::new(module, suspect, misfit).message())));
+    true
+}

@@ -1,0 +1,47 @@
+use ptxfix_syntax::Span;
+
+use crate::analysis::asm::Asm;
+use crate::rules::{Check, Phase, PtxPass, Rule, messages};
+use crate::text::{counted, lossy, quoted};
+
+pub(crate) const RULE: Rule = Rule {
+    id: "asm-operand",
+    title: "An operand that inline asm does not have",
+    repairs: false,
+    rejection: "Invalid $ operand number in inline asm string",
+    explanation: "In LLVM IR, `$0` stands for the first constraint that is no clobber, and the results come first. The \
+        `%0` of C and CUDA means nothing there, and llc passes it on to ptxas as a register's name.",
+    example: ir_example!(
+        "define ptx_kernel void @twice(ptr %out, i32 %n) {
+  %sum = call i32 asm \"add.s32 $0, $1, $2;\", \"=r,r\"(i32 %n)
+  store i32 %sum, ptr %out
+  ret void
+}
+"
+    ),
+    options: "",
+    explains: &["Invalid $ operand number"],
+    may_explain: &[messages::UNKNOWN, messages::WRONG_BINDING],
+    checks: &[(Phase::Checks, Check::Asm(check))],
+};
+
+fn check(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
+    let text = pass.module.text;
+    for &(at, count) in &asm.text.unmatched_operands {
+        let message =
+            format!("{} has no constraint: this asm has {}", quoted(at.of(text)), counted(count, "operand"));
+        pass.out.add(RULE.error(at, message).advise("the first is `$0`"));
+    }
+    let is_number =
+        |name: &Span| matches!(name.of(text), [b'%', digits @ ..] if digits.iter().all(u8::is_ascii_digit));
+    let mut numbered: Vec<_> = pass.module.undeclared.iter().filter(|found| is_number(&found.span)).collect();
+    // One habit explains all those of a string.
+    numbered.sort_by_key(|found| found.span);
+    numbered.dedup_by_key(|found| found.asm);
+    for found in numbered.into_iter().filter(|found| !pass.module.doubt.covers(found.span.of(text))) {
+        let name = lossy(found.span.of(text));
+        let finding =
+            RULE.error(found.span, format!("`{name}` is how C names an operand of asm")).about(&name);
+        pass.out.add(finding.advise(format!("in IR, write `{}`", name.replace('%', "$"))));
+    }
+}
