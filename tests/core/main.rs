@@ -1,10 +1,12 @@
 //! Tests of the core that need no other tool.
 
 mod cases;
+mod describe;
 mod diff;
 mod fuzzed;
 mod inline_asm;
 mod input;
+mod instructions;
 mod ir_names;
 mod math;
 mod pastes;
@@ -15,3 +17,4 @@ mod rejections;
 #[path = "../support/mod.rs"]
 mod support;
 mod syntax;
+mod targets;

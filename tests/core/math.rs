@@ -264,10 +264,11 @@ fn ptx_calling(externs: &[(&str, &str)]) -> String {
         .iter()
         .map(|(name, of)| format!(".extern .func (.param .{of} r) {name}(.param .{of} {name}_param_0);\n"))
         .collect();
-    kernel(
-        &prototypes,
-        &externs.iter().map(|(name, _)| format!("call (%v), {name}, (%v);\n")).collect::<String>(),
-    )
+    let call = |(name, of): &(&str, &str)| {
+        let register = if of.ends_with("64") { "%a" } else { "%v" };
+        format!("call ({register}), {name}, ({register});\n")
+    };
+    kernel(&prototypes, &externs.iter().map(call).collect::<String>())
 }
 
 #[test]

@@ -1,11 +1,12 @@
 use ptxfix::Severity;
 
-use crate::support::{HEADER, TRIPLE, fix, kernel, rejections};
+use crate::support::{HEADER, TRIPLE, declarations, fix, kernel, rejections};
 
 #[test]
 fn each_sample_gets_the_errors_that_its_row_names() {
     let mut complaints = String::new();
-    for (module, expected) in rejections::ptx().into_iter().chain(rejections::ir()) {
+    for (module, expected) in rejections::ptx().into_iter().chain(declarations::ptx()).chain(rejections::ir())
+    {
         let report = fix(&module, "--llvm 16 --cuda 12.9").report;
         let errors = report.diagnostics.iter().filter(|found| found.severity == Severity::Error);
         let rules: Vec<String> =

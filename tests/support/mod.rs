@@ -1,6 +1,7 @@
 //! What the core tests and the toolchain tests share.
 #![allow(dead_code)] // Each test binary uses its own part.
 
+pub mod declarations;
 pub mod rejections;
 
 use std::path::{Path, PathBuf};

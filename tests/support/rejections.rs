@@ -18,7 +18,7 @@ pub fn ptx() -> Vec<Sample> {
         (headed(".version 7.9\n.target sm_75", ""), "ptx-version"),
         (headed(".version 9.0\n.target sm_75", "mov.u32 %v, %tid.x;"), "ptx-version"),
         (headed(".version 9.1\n.target sm_75", "ld.volatile.local.u32 %v, [%a];"), "!ptx-version"),
-        (headed(".version 9.0\n.target sm_75", "future.u32 %v;"), "!ptx-version"),
+        (headed(".version 9.0\n.target sm_75", "future.u32 %v;"), "!ptx-version !unknown-opcode"),
         (headed(".version 7.8", ""), "!ptx-version"),
         (headed(".target sm_75", ""), "!ptx-version"),
         (headed(".version 7.8\n.target sm_75, debug", ""), "debug-target"),

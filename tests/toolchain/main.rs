@@ -2,6 +2,7 @@
 
 mod builds;
 mod cases;
+mod cccl;
 mod commands;
 mod confusion;
 mod corpus;
@@ -19,6 +20,8 @@ mod parsers;
 mod program;
 mod rejections;
 mod renaming;
+mod slips;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;
+mod triton;

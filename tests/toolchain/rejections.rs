@@ -1,5 +1,5 @@
 use crate::judge::{RELEASES, Toolchain, Verdict, check_all, require};
-use crate::support::{HEADER, TRIPLE, fix, rejections};
+use crate::support::{HEADER, TRIPLE, declarations, fix, rejections};
 
 /// An error is reported exactly where the tools fail, both before and after the repair.
 fn agrees(module: &str, tools: &Toolchain) -> Verdict<()> {
@@ -19,12 +19,8 @@ fn agrees(module: &str, tools: &Toolchain) -> Verdict<()> {
 
 #[test]
 fn ptxas_agrees_on_every_sample() {
-    // An opcode that ptxfix does not know is no error to it.
-    let samples: Vec<_> = rejections::ptx()
-        .into_iter()
-        .flat_map(|(module, _)| [(module.clone(), 12), (module, 13)])
-        .filter(|(module, ptxas)| *ptxas == 12 || !module.contains("future"))
-        .collect();
+    let samples = rejections::ptx().into_iter().chain(declarations::ptx());
+    let samples = Vec::from_iter(samples.flat_map(|(module, _)| [(module.clone(), 12), (module, 13)]));
     check_all(&samples, |(module, ptxas)| agrees(module, &Toolchain { ptxas: *ptxas, ..Toolchain::ptx() }));
 }
 

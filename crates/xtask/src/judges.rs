@@ -27,10 +27,12 @@ const LIBCLC: &str = "/usr/lib/clc/nvptx64--nvidiacl.bc";
 const OPENMP: &str = "/usr/lib/llvm-16/lib/libomptarget-nvptx-sm_80.bc";
 const GCC_LIBRARIES: &str = "/usr/lib/gcc/x86_64-linux-gnu/12/accel/nvptx-none";
 
-/// NVIDIA's wheels, by the folder that they go to.
-const WHEELS: [(&str, &str); 2] = [
+/// Python's wheels, by the folder that they go to.
+const WHEELS: [(&str, &str); 4] = [
     ("cuda12", "nvidia-cuda-nvcc-cu12==12.9.*"),
     ("cuda13", "nvidia-cuda-nvcc==13.5.* nvidia-cuda-nvdisasm==13.5.*"),
+    ("cccl", "nvidia-cuda-cccl==13.3.*"),
+    ("triton", "triton==3.9.*"),
 ];
 /// What the tests call each file, and where its wheel has it.
 const FROM_WHEELS: [(&str, &str); 5] = [
@@ -67,7 +69,8 @@ fn debian(packages: &[(&str, &str)]) -> Result<()> {
 pub fn compilers() -> Result<PathBuf> {
     debian(COMPILERS)?;
     let home = env::var_os("PTXFIX_JUDGES").map_or_else(|| tools().join("judges"), PathBuf::from);
-    if home.join("complete").exists() {
+    let contents = format!("{WHEELS:?}");
+    if fs::read_to_string(home.join("complete")).is_ok_and(|installed| installed == contents) {
         return Ok(home);
     }
     fs::create_dir_all(home.join("bin"))?;
@@ -75,7 +78,7 @@ pub fn compilers() -> Result<PathBuf> {
         command(&format!("python3 -m pip install --quiet --no-deps --upgrade {wheels} --target"))
             .arg(home.join(folder))
             .run()
-            .context("ptxas and libdevice come from NVIDIA's wheels, which need Linux and Python's pip (`sudo apt-get install python3-pip`)")?;
+            .context("ptxas, libdevice, CCCL and Triton come from wheels, which need Linux and Python's pip (`sudo apt-get install python3-pip`)")?;
     }
     for (name, source) in FROM_WHEELS {
         fs::copy(home.join(source), home.join(name))?;
@@ -87,7 +90,7 @@ pub fn compilers() -> Result<PathBuf> {
     }
     command(&format!("llvm-dis-16 {OPENMP} -o corpus/omptarget.ll")).current_dir(&home).run()?;
     command(&format!("llvm-dis-22 {LIBCLC} -o corpus/libclc.ll")).current_dir(&home).run()?;
-    fs::write(home.join("complete"), "")?;
+    fs::write(home.join("complete"), contents)?;
     Ok(home)
 }
 

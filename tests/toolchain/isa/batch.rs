@@ -26,7 +26,9 @@ pub struct Batch {
 impl Batch {
     /// A module with some instructions, and the line of the first.
     pub fn module(&self, lines: &[&str]) -> (String, usize) {
-        let registers = String::from_iter(REGISTERS.map(|name| format!(".reg .{name} %{name}; ")));
+        let has_128_bits = self.version >= Version(8, 3) && self.target.number() >= 70;
+        let registers = REGISTERS.iter().filter(|&&name| name != "b128" || has_128_bits);
+        let registers = String::from_iter(registers.map(|name| format!(".reg .{name} %{name}; ")));
         let start = format!(
             ".version {}\n.target {}\n\
              .global .b8 in_global[64]; .shared .b8 in_shared[64]; .const .b8 in_const[64]; .func callee() {{ ret; }}\n\
@@ -38,7 +40,7 @@ impl Batch {
         (lines.iter().fold(start, |text, line| text + line + ";\n") + "}\n", first)
     }
 
-    /// Only reads the text, which is a hundred times faster than making code.
+    /// For a `compute_` GPU, ptxas only reads the text, which is a hundred times faster than making code.
     fn run(&self, text: &str) -> std::process::Output {
         let name =
             self.target.to_string().replace("sm_101", if self.release == 13 { "sm_110" } else { "sm_101" });
@@ -54,14 +56,16 @@ impl Batch {
     }
 
     pub fn has_target(&self) -> bool {
-        self.run(&format!(".version {}\n.target {}\n", self.version, self.target)).status.success()
+        self.run(&format!(".version {}\n.target {}\n.entry k() {{ ret; }}\n", self.version, self.target))
+            .status
+            .success()
     }
 
     /// What ptxas has against each instruction.
     pub fn judge(&self, lines: &[&str]) -> Vec<Option<String>> {
         const AT_ONCE: usize = 2000;
         static MESSAGE: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"line (\d+); (error|fatal) *: (.*)").unwrap());
+            LazyLock::new(|| Regex::new(r"in\.ptx, line (\d+); (error|fatal) *: (.*)").unwrap());
         let mut verdicts = Vec::with_capacity(lines.len());
         let mut at_once = AT_ONCE;
         while verdicts.len() < lines.len() {
@@ -83,7 +87,9 @@ impl Batch {
                 }
                 reached = if severity == "fatal" { index + 1 } else { reached };
             }
-            let has_crashed = done.status.code().is_none();
+            // It can also fail in the PTX that it expands an instruction to.
+            let is_internal = |line: &str| line.contains("; fatal") && !line.contains("in.ptx");
+            let has_crashed = done.status.code().is_none() || errors.lines().any(is_internal);
             if has_crashed {
                 // That has happened at the last line that it names, or soon after.
                 let last = said.iter().rposition(Option::is_some);

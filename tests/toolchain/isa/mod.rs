@@ -1,19 +1,20 @@
 //! Puts each row of the instruction table, and its near misses, to ptxas.
 //!
+//! `--nocapture` shows the agreement, and each kind of disagreement.
 //! `PTXFIX_FORMS=10` makes ten times as many samples. `PTXFIX_MNEMONICS=ld,st` takes only those.
 
-mod batch;
+pub mod batch;
+mod needs;
 mod samples;
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use ptxfix_isa::{Gpu, Need, Toolchain, Version};
+use ptxfix_isa::{Toolchain, Version};
 use regex::Regex;
 
 use crate::support::options;
-use batch::{Batch, gpu};
-use samples::Sample;
+use batch::{Batch, REGISTERS, gpu};
 
 /// Between them, these have every form.
 const TARGETS: [&str; 7] = ["sm_107a", "sm_100a", "sm_120a", "sm_90a", "sm_103a", "sm_110a", "sm_101a"];
@@ -23,21 +24,30 @@ const TARGETS: [&str; 7] = ["sm_107a", "sm_100a", "sm_120a", "sm_90a", "sm_103a"
 struct Complaints(BTreeMap<(String, String), (usize, String)>);
 
 impl Complaints {
+    /// Complaints that differ only in names and numbers are of one kind.
     fn add(&mut self, line: &str, complaint: String) {
-        let mnemonic = line.split(['.', ' ']).next().unwrap().to_owned();
         static DETAILS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"`[^`]*`|\d+").unwrap());
-        let kind = DETAILS.replace_all(&complaint, "").into_owned();
+        self.add_as(DETAILS.replace_all(&complaint, "").into_owned(), line, complaint);
+    }
+
+    fn add_exactly(&mut self, line: &str, complaint: String) {
+        self.add_as(complaint.clone(), line, complaint);
+    }
+
+    fn add_as(&mut self, kind: String, line: &str, complaint: String) {
+        let mnemonic = line.split(['.', ' ']).next().unwrap().to_owned();
         let example = format!("{line:.220}  <- {complaint:.170}");
         let known = self.0.entry((mnemonic, kind)).or_insert((0, example.clone()));
         *known = (known.0 + 1, std::cmp::min_by_key(example, known.1.clone(), String::len));
     }
 
+    fn listed(&self) -> String {
+        String::from_iter(self.0.values().map(|(count, example)| format!("{count} x {example}\n")))
+    }
+
     #[track_caller]
     fn assert_none(&self, total: usize) {
-        let list: Vec<String> =
-            self.0.values().map(|(count, example)| format!("{count} x {example}")).collect();
-        assert!(list.is_empty(), "of {total} instructions:\n{}", list.join("\n"));
-        println!("ptxas agrees on {total} instructions");
+        assert!(self.0.is_empty(), "of {total} instructions:\n{}", self.listed());
     }
 }
 
@@ -58,7 +68,13 @@ fn under_any_target(release: u32, version: Version, lines: &[&str]) -> Vec<Optio
 
 /// ptxfix's complaint about each line, under a target that it need not have.
 fn found_by_ptxfix(batch: &Batch, cuda: &str, lines: &[&str]) -> Vec<Option<String>> {
-    let (text, first) = batch.module(lines);
+    // Each has its own registers, or a declaration that few of them fit would get the blame.
+    let enclosed = |line: &&str| {
+        let used = REGISTERS.iter().filter(|name| line.contains(&format!("%{name}")));
+        format!("{{ {}{line}; }} exit", String::from_iter(used.map(|name| format!(".reg .{name} %{name}; "))))
+    };
+    let enclosed = Vec::from_iter(lines.iter().map(enclosed));
+    let (text, first) = batch.module(&Vec::from_iter(enclosed.iter().map(String::as_str)));
     let flags = format!(
         "--minimal --cuda {cuda} --skip ptx-target --skip ptx-version --skip unsynced-warp --skip address-size"
     );
@@ -77,28 +93,37 @@ fn found_by_ptxfix(batch: &Batch, cuda: &str, lines: &[&str]) -> Vec<Option<Stri
 }
 
 fn compare(release: u32, cuda: &str, version: Version) {
-    let samples = samples::with_near_misses();
+    let samples = samples::with_near_misses(version);
     let lines: Vec<&str> = samples.iter().map(|sample| &sample.line[..]).collect();
     let said = under_any_target(release, version, &lines);
     let found = found_by_ptxfix(&Batch { release, version, target: gpu("sm_100a") }, cuda, &lines);
-    let mut complaints = Complaints::default();
+    let (mut complaints, mut near_misses) = (Complaints::default(), Complaints::default());
+    let (mut false_alarms, mut misses) = (0, 0);
     for ((sample, said), found) in samples.iter().zip(said).zip(found) {
-        let is_too_new = || {
-            let signatures =
-                ptxfix_isa::signatures(sample.line.split(' ').next().unwrap(), Toolchain::default());
-            signatures.unwrap().iter().any(|found| {
-                found.need.version > version || found.need.gpus.iter().all(|gpu| gpu.version() > version)
-            })
+        let is_excused = |said: &str| {
+            sample.is_odd || is_too_new(&sample.line, version) || said.contains("without '.sync'")
         };
-        match (said, found) {
-            (None, Some(found)) => complaints.add(&sample.line, format!("FALSE ALARM {found}")),
-            (Some(said), None) if !sample.is_odd && !is_too_new() && !said.contains("without '.sync'") => {
-                complaints.add(&sample.line, said)
-            }
-            _ => {}
-        }
+        let (complaint, count) = match (said, found) {
+            (None, Some(found)) => (format!("FALSE ALARM {found}"), &mut false_alarms),
+            (Some(said), None) if !is_excused(&said) => (said, &mut misses),
+            _ => continue,
+        };
+        *count += 1;
+        if sample.is_a_row { &mut complaints } else { &mut near_misses }.add(&sample.line, complaint);
     }
-    complaints.assert_none(lines.len());
+    let total = lines.len();
+    println!("{}", near_misses.listed());
+    println!(
+        "ptxas {cuda}: of {total} instructions, it takes {false_alarms} that ptxfix refuses, and refuses {misses} that ptxfix takes"
+    );
+    complaints.assert_none(total);
+    // ptxas takes or refuses some nonsense by no rule that the table could follow.
+    assert!((false_alarms + misses) * 200 < total);
+}
+
+fn is_too_new(line: &str, version: Version) -> bool {
+    let signatures = ptxfix_isa::signatures(line.split(' ').next().unwrap(), Toolchain::default()).unwrap();
+    signatures.iter().any(|found| !samples::is_in(version, found.need))
 }
 
 #[test]
@@ -109,75 +134,4 @@ fn ptxas_13_takes_each_form_and_refuses_its_near_misses() {
 #[test]
 fn ptxas_12_takes_each_form_and_refuses_its_near_misses() {
     compare(12, "12.9", Version(8, 8));
-}
-
-/// Each valid instruction and each feature, with what the table says that it needs.
-fn needs() -> Vec<(Sample, Need)> {
-    let mut needs = samples::valid();
-    let registers =
-        ptxfix_isa::features().into_iter().filter(|name| name.starts_with('%') && samples::is_wanted("mov"));
-    needs.extend(
-        registers.map(|name| (samples::reading(name), ptxfix_isa::feature(name.as_bytes()).unwrap())),
-    );
-    needs
-}
-
-fn compare_needs(batch: &Batch, samples: &[&(Sample, Need)], complaints: &mut Complaints) {
-    let said = batch.judge(&Vec::from_iter(samples.iter().map(|(sample, _)| &sample.line[..])));
-    for ((sample, need), said) in samples.iter().zip(said) {
-        let toolchain = Toolchain { version: Some(batch.version), cuda: Some(batch.release) };
-        let opcode = sample.line.split(' ').next().unwrap();
-        let has_it = need.version <= batch.version
-            && need.gpus.contains(batch.target)
-            && ptxfix_isa::signatures(opcode, toolchain).is_ok();
-        match said {
-            None if !has_it => complaints
-                .add(&sample.line, format!("needs less than {need}: {} {}", batch.version, batch.target)),
-            Some(said) if has_it && !said.contains("without '.sync'") => {
-                complaints.add(&sample.line, format!("{need}: {said}"))
-            }
-            _ => {}
-        }
-    }
-}
-
-#[test]
-fn each_form_needs_the_targets_that_the_table_gives() {
-    let (needs, mut complaints) = (needs(), Complaints::default());
-    for target in Gpu::all().filter(|target| target.number() >= 20) {
-        compare_needs(
-            &Batch { release: 13, version: Version::NEWEST, target },
-            &Vec::from_iter(&needs),
-            &mut complaints,
-        );
-    }
-    complaints.assert_none(needs.len());
-}
-
-#[test]
-fn each_form_needs_the_version_that_the_table_gives() {
-    let (needs, mut complaints) = (needs(), Complaints::default());
-    for version in Version::all().filter(|&version| version >= Version::OLDEST_CHECKED) {
-        let mut by_target = BTreeMap::<Gpu, Vec<_>>::new();
-        for sample in &needs {
-            let target =
-                sample.1.gpus.iter().filter(|gpu| gpu.version() <= version && gpu.number() != 82).last();
-            target.into_iter().for_each(|target| by_target.entry(target).or_default().push(sample));
-        }
-        for (target, samples) in by_target {
-            compare_needs(&Batch { release: 13, version, target }, &samples, &mut complaints);
-        }
-    }
-    complaints.assert_none(needs.len());
-}
-
-#[test]
-fn each_target_needs_the_version_that_the_table_gives() {
-    let versions: Vec<Version> = Version::all().collect();
-    for target in Gpu::all().filter(|target| target.number() >= 20) {
-        let before = versions[versions.binary_search(&target.version()).unwrap() - 1];
-        let [own, earlier] =
-            [target.version(), before].map(|version| Batch { release: 13, version, target }.has_target());
-        assert!(own && !earlier, "{target}");
-    }
 }

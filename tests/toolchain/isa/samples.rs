@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ptxfix_isa::{
-    Class, Constant, Form, Limit, Need, Operand, Pair, Shape, Signature, Toolchain, Type, Value,
+    Class, Constant, Form, Limit, Need, Operand, Pair, Shape, Signature, Toolchain, Type, Value, Version,
 };
 
 use super::batch::REGISTERS;
@@ -22,12 +22,18 @@ const HALF_TYPES: [&str; 10] = ["b1", "b2", "b4", "s2", "s4", "u2", "u4", "bf16"
 
 pub struct Sample {
     pub line: String,
+    /// It is as the table has it, and no near miss.
+    pub is_a_row: bool,
     pub is_odd: bool,
 }
 
 pub fn is_wanted(mnemonic: &str) -> bool {
     std::env::var("PTXFIX_MNEMONICS")
         .map_or(true, |wanted| wanted.split(',').any(|wanted| wanted == mnemonic))
+}
+
+pub fn is_in(version: Version, need: Need) -> bool {
+    need.version <= version && need.gpus.iter().any(|gpu| gpu.version() <= version)
 }
 
 fn rounds() -> usize {
@@ -73,7 +79,7 @@ fn scalar(value: &Value) -> String {
     let register = Type::of(Class::Bits, value.of_type.bits()).unwrap_or(Type::PRED);
     match (value.constant, value.limit) {
         (Constant::Required, Some(Limit::OneOf(values))) => values.split('|').next().unwrap().to_owned(),
-        (Constant::Required, Some(Limit::Range { last, .. })) => last.to_string(),
+        (Constant::Required, Some(Limit::Range { first, .. })) => first.to_string(),
         (Constant::Required, None) => "1".to_owned(),
         _ => format!("%{}", register.name()),
     }
@@ -126,39 +132,42 @@ fn operands(signature: &Signature) -> Vec<String> {
 }
 
 /// Each valid instruction, with the need of the first signature that it fits.
-pub fn valid() -> Vec<(Sample, Need)> {
+pub fn valid() -> Vec<(String, Need)> {
     let need = |opcode: &str, own: &[String]| {
         signatures(opcode).iter().find(|found| operands(found) == own).unwrap().need
     };
     let all = instructions(&mut Random(1)).into_iter().flatten();
     let sample = |(opcode, signature): (String, Signature)| {
         let own = operands(&signature);
-        (Sample { line: line(&opcode, &own), is_odd: false }, need(&opcode, &own))
+        (line(&opcode, &own), need(&opcode, &own))
     };
     all.map(sample).collect()
 }
 
 /// An instruction that reads a special register.
-pub fn reading(name: &str) -> Sample {
-    let line = match name {
+pub fn reading(name: &str) -> String {
+    match name {
         "%is_explicit_cluster" => format!("mov.pred %pred, {name}"),
         "%envreg" => format!("mov.b32 %b32, {name}7"),
-        "%current_graph_exec" | "%globaltimer" => format!("mov.b64 %b64, {name}"),
+        "%current_graph_exec" | "%globaltimer" | "%perctamemoryoffset" => format!("mov.b64 %b64, {name}"),
         _ if name.ends_with("64") => format!("mov.b64 %b64, {name}"),
         _ if name.ends_with("tid") || name.ends_with("taid") || name.ends_with("clusterid") => {
             format!("mov.b32 %b32, {name}.x")
         }
         _ => format!("mov.b32 %b32, {name}"),
-    };
-    Sample { line, is_odd: false }
+    }
 }
 
-pub fn with_near_misses() -> Vec<Sample> {
-    let (mut random, mut lines) = (Random(2), BTreeMap::new());
-    for of_form in instructions(&mut random) {
-        let vocabulary = BTreeSet::from_iter(
-            ptxfix_isa::forms_of(of_form[0].1.form.mnemonic()).iter().flat_map(Form::words),
-        );
+/// Keeps to what a version has: ptxas stops at a word that it does not know.
+pub fn with_near_misses(version: Version) -> Vec<Sample> {
+    let (mut random, mut rows, mut lines) = (Random(2), BTreeSet::new(), BTreeMap::new());
+    let mut all = instructions(&mut random);
+    all.iter_mut().for_each(|of_form| of_form.retain(|(_, signature)| is_in(version, signature.need)));
+    all.retain(|of_form| !of_form.is_empty());
+    let known = BTreeSet::from_iter(all.iter().flatten().flat_map(|(opcode, _)| ptxfix_isa::words(opcode)));
+    for of_form in &all {
+        let own = ptxfix_isa::forms_of(of_form[0].1.form.mnemonic()).iter().flat_map(Form::words);
+        let vocabulary = BTreeSet::from_iter(own.filter(|word| known.contains(word)));
         // Only a few of the many shapes of wgmma.
         let vocabulary = vocabulary.into_iter().filter(|word| {
             (!word.starts_with("m64n") || word.starts_with("m64n40")) && *word != "param::func"
@@ -171,8 +180,9 @@ pub fn with_near_misses() -> Vec<Sample> {
             .any(|found| matches!(found.shape, Shape::Scalar(value) if value.is_spelled));
         let vocabulary: Vec<&str> =
             vocabulary.chain(STRAYS.split(' ')).chain(carry.then_some("cc")).collect();
-        for (opcode, signature) in &of_form {
+        for (opcode, signature) in of_form {
             lines.insert(line(opcode, &operands(signature)), false);
+            rows.insert(line(opcode, &operands(signature)));
         }
         for _ in 0..rounds() * (1 + of_form[0].1.form.slots.len().pow(2) / 40) {
             let (opcode, signature) = &of_form[random.below(of_form.len())];
@@ -185,7 +195,7 @@ pub fn with_near_misses() -> Vec<Sample> {
             }
         }
     }
-    lines.into_iter().map(|(line, is_odd)| Sample { line, is_odd }).collect()
+    lines.into_iter().map(|(line, is_odd)| Sample { is_a_row: rows.contains(&line), line, is_odd }).collect()
 }
 
 /// With a modifier dropped, added or replaced.

@@ -39,6 +39,18 @@ fn the_stand_in_repairs_a_copy_for_the_toolkit_that_it_finds() {
 }
 
 #[test]
+fn the_stand_in_takes_the_gpu_from_the_arguments() {
+    let body = ".entry k() { .reg .b32 %v; redux.sync.add.u32 %v, %v, -1; div.f32 %v, %v, %v; }\n";
+    let shell = Shell::with(&[("bin/ptxas", PTXAS), ("k.ptx", &format!("{HEADER}{body}"))]);
+    for flags in ["-arch=sm_86", "--gpu-name sm_86", "-arch sm_75 --gpu-name=sm_80"] {
+        let out = shell.run(&format!("ptxfix-ptxas {flags} k.ptx")).out;
+        assert!(out.contains(".target sm_80") && out.contains("div.f32"), "{flags}: {out}");
+    }
+    let out = shell.run("PTXFIX_ALLOW=wrong-modifier ptxfix-ptxas -arch=sm_75 k.ptx").out;
+    assert!(out.contains(".target sm_75") && out.contains("div.rn.f32"), "{out}");
+}
+
+#[test]
 fn the_stand_in_renames_what_the_host_looks_up_only_when_asked() {
     let shell = Shell::with(&[
         ("bin/ptxas", PTXAS),

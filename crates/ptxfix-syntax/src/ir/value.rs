@@ -78,6 +78,8 @@ impl Parser<'_> {
             {
                 self.expression()
             }
+            // How releases after 22 spell some floats.
+            (_, [b'f', b'0', b'x', ..] | b"-inf" | b"-qnan") => Err(self.unknown("constant", "a value")),
             _ => Err(self.expected("a value")),
         }
     }

@@ -16,6 +16,7 @@ pub(super) fn tuning_takes_numbers(word: &[u8]) -> Option<bool> {
         | b".maxnctapersm"
         | b".reqnctapercluster"
         | b".maxclusterrank"
+        | b".minperctamemory"
         | b".abi_preserve"
         | b".abi_preserve_control"
         | b".local_maxnreg" => Some(true),
@@ -211,6 +212,13 @@ impl Parser<'_> {
                 (b".pragma", _) => {
                     self.seek(word.end());
                     (self.pragma()?[0], Vec::new())
+                }
+                (b".language", _) => {
+                    self.seek(word.end());
+                    self.separated(|parser| {
+                        parser.string().map(drop).or_else(|_| parser.integer().map(drop))
+                    })?;
+                    (word, Vec::new())
                 }
                 (_, Some(takes_numbers)) => {
                     self.seek(word.end());

@@ -115,7 +115,7 @@ impl Parser<'_> {
         })
     }
 
-    fn string(&mut self) -> Parsed<Span> {
+    pub(super) fn string(&mut self) -> Parsed<Span> {
         let (quote, b'"') = self.peek() else { return Err(self.expected("a string")) };
         let string = self.take(quote, lex::string(self.text, quote));
         if string.len() < 2 || self.text[string.end() - 1] != b'"' {

@@ -88,8 +88,9 @@ impl<'p, 'o> PtxPass<'p, 'o> {
     }
 
     pub fn toolchain(&self) -> Toolchain {
+        const NEWEST_CUDA: u32 = 13;
         let version = self.version.max(self.gpu.map(Gpu::version));
-        Toolchain { version, cuda: self.cx.options.cuda.map(|cuda| cuda.major) }
+        Toolchain { version, cuda: Some(self.cx.options.cuda.map_or(NEWEST_CUDA, |cuda| cuda.major)) }
     }
 
     /// The syntax errors that are the text's own fault.

@@ -24,17 +24,24 @@ impl Special {
 const VECTORS: [&str; 8] =
     ["%tid", "%ntid", "%ctaid", "%nctaid", "%clusterid", "%nclusterid", "%cluster_ctaid", "%cluster_nctaid"];
 
-const WIDE: [&str; 6] =
-    ["%clock64", "%globaltimer", "%gridid", "%current_graph_exec", "%stackend", "%stackinit_entry"];
+const WIDE: [&str; 7] = [
+    "%clock64",
+    "%globaltimer",
+    "%gridid",
+    "%current_graph_exec",
+    "%stackend",
+    "%stackinit_entry",
+    "%perctamemoryoffset",
+];
 
 #[rustfmt::skip]
-const NARROW: [&str; 30] = [
+const NARROW: [&str; 29] = [
     "%laneid", "%warpid", "%nwarpid", "%smid", "%nsmid", "%clock", "%clock_hi", "%globaltimer_lo", "%globaltimer_hi",
     "%lanemask_eq", "%lanemask_le", "%lanemask_lt", "%lanemask_ge", "%lanemask_gt",
     "%cluster_ctarank", "%cluster_nctarank", "%total_smem_size", "%dynamic_smem_size", "%aggr_smem_size",
     "%reserved_smem_offset_0", "%reserved_smem_offset_1", "%reserved_smem_offset_begin",
     "%reserved_smem_offset_end", "%reserved_smem_offset_cap",
-    "%sm_ctaid", "%tcgen05_tmem_cols", "%perctamemoryoffset", "%perctamemorysize", "%locality_domain_id",
+    "%sm_ctaid", "%tcgen05_tmem_cols", "%perctamemorysize", "%locality_domain_id",
     "%locality_domain_supplemental_sm",
 ];
 

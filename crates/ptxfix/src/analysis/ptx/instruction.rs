@@ -37,6 +37,14 @@ pub(crate) struct Bound {
 }
 
 impl Bound {
+    /// How many of its names stand for a declaration.
+    pub fn uses_of(&self, declaration: Span) -> usize {
+        self.bindings
+            .iter()
+            .filter(|found| found.named.declared().is_some_and(|own| own.at == declaration))
+            .count()
+    }
+
     /// The first of some signatures that its operands fit.
     pub fn find<'s>(
         &self,
@@ -82,7 +90,8 @@ impl Binder<'_> {
     #[inline]
     pub(super) fn binding(&mut self, name: Span, position: Position<'_>) -> Binding {
         let named = self.bind(name, position).1;
-        let is_open = matches!(named, Named::Undeclared);
+        // What stands in for an operand of inline asm reads as a number.
+        let is_open = matches!(named, Named::Undeclared | Named::Literal(_));
         Binding { name, named: is_open.then(|| self.asm_operand(name)).flatten().unwrap_or(named) }
     }
 

@@ -132,7 +132,7 @@ impl<'c> Choice<'c> {
             self.asm.is_some(),
         ) {
             Fit::Natural => true,
-            Fit::Tolerated => *index == 0,
+            Fit::Tolerated => *index == 0 && self.symbol(reading).is_none_or(|found| found.fault.is_none()),
             Fit::Refused => false,
         };
         let fitting = Vec::from_iter(

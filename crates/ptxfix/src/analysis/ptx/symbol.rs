@@ -146,6 +146,13 @@ impl<'a> Symbol<'a> {
         self.kind == Kind::Register
     }
 
+    /// Whether it is declared with a type such as `.bf16`, for which its layout has plain bits.
+    pub fn has_format(&self, text: &[u8]) -> bool {
+        let spelled = self.type_span.of(text).strip_prefix(b".");
+        let of_type = self.layout.of_type;
+        of_type.class() == Class::Bits && spelled.is_some_and(|name| name != of_type.name().as_bytes())
+    }
+
     pub fn is_function(&self) -> bool {
         matches!(self.kind, Kind::Function | Kind::Kernel)
     }

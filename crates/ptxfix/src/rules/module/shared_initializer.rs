@@ -31,9 +31,12 @@ fn has_value(name: &[u8], at: Span) -> Finding {
 }
 
 fn is_value(name: &[u8], at: Span) -> Finding {
-    RULE.error(at, format!("{} is in shared memory, so its address cannot be an initializer", quoted(name)))
-        .about(name)
-        .advise("take the address in the kernel")
+    RULE.error(
+        at,
+        format!("{} is in shared or local memory, so its address cannot be an initializer", quoted(name)),
+    )
+    .about(name)
+    .advise("take the address in the kernel")
 }
 
 fn is_local(name: &[u8], at: Span) -> Finding {
@@ -78,20 +81,25 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
 
 fn in_ptx(pass: &mut PtxPass<'_, '_>) {
     let module = pass.module;
-    for statement in &module.variables {
-        let (at, symbol) = (statement.names[0].0, &module.symbols[statement.names[0].1]);
-        pass.out.add(match symbol.kind {
-            ptx::Kind::Variable(Space::Shared | Space::Local) if statement.has_initializer => {
-                has_value(symbol.name, at)
+    let is_transient = |kind| matches!(kind, ptx::Kind::Variable(Space::Shared | Space::Local));
+    for variable in module.definitions.iter().filter(|found| is_transient(found.kind)) {
+        let at = variable.declarator.name;
+        if variable.declarator.initializer.is_some() {
+            pass.out.add(has_value(at.of(module.text), at));
+        }
+    }
+    // PTX 2 has functions without a stack, which share such variables.
+    let has_stack = pass.version.is_some_and(|version| version.0 >= 3);
+    if has_stack && pass.cx.is_whole(module) && !module.is_broken() {
+        for statement in module.variables.iter().filter(|found| !found.has_initializer) {
+            let (at, symbol) = (statement.names[0].0, &module.symbols[statement.names[0].1]);
+            if symbol.kind == ptx::Kind::Variable(Space::Local) {
+                pass.out.add(is_local(symbol.name, at));
             }
-            ptx::Kind::Variable(Space::Local) if pass.cx.is_whole(module) && !module.is_broken() => {
-                is_local(symbol.name, at)
-            }
-            _ => continue,
-        });
+        }
     }
     for found in module.uses.iter().filter(|found| found.role == ptx::Role::Initializer) {
-        if module.symbols[found.symbol()].kind == ptx::Kind::Variable(Space::Shared) {
+        if is_transient(module.symbols[found.symbol()].kind) {
             pass.out.add(is_value(found.span.of(module.text), found.span));
         }
     }

@@ -162,7 +162,7 @@ fn fault(argument: &Argument, parameter: &Declared, is_result: bool, callee: &[u
         {
             found.layout
         }
-        Named::Literal(literal) if !is_result => {
+        Named::Literal(literal) => {
             let fits = takes_literal(wanted.of_type, literal) || wanted.of_type.class() == Class::Bits;
             let is = if literal.is_float() { "is a float" } else { "is an integer" };
             return differs(is.to_owned(), format!("`{wanted}`"))

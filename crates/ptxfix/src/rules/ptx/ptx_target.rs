@@ -135,17 +135,14 @@ fn against_target(pass: &mut PtxPass<'_, '_>, at: Span, stated: Gpu) {
         Gpu::all().filter(|target| target.runs_on(gpu) && cx.cuda_reads(target.version())).collect();
     let runnable = runnable | Gpus::from_iter([stated].into_iter().filter(|stated| stated.runs_on(gpu)));
     let impossible = unmet(pass, runnable);
-    for (demand, gpus) in &impossible {
-        let finding = match (cx.gpu(), gpus.lowest().first()) {
-            (None, Some(lowest)) => {
-                lack(Severity::Error, demand, *gpus, &format!("and the module has `.target {stated}`"))
-                    .advise(format!(
-                        "if it is for such a GPU, give `--arch {lowest}` to have `.target` raised"
-                    ))
-            }
-            _ => lack(Severity::Error, demand, *gpus, &format!("and the module is for {gpu}")),
-        };
-        pass.out.add(finding);
+    match cx.gpu() {
+        None => suggest_gpu(pass, &impossible, stated),
+        Some(gpu) => {
+            let but = format!("and the module is for {gpu}");
+            impossible
+                .iter()
+                .for_each(|(demand, gpus)| _ = pass.out.add(lack(Severity::Error, demand, *gpus, &but)));
+        }
     }
 
     let possible = pass.demands.iter().filter_map(|demand| demand.need).map(|need| need.gpus & runnable);
@@ -171,6 +168,22 @@ fn against_target(pass: &mut PtxPass<'_, '_>, at: Span, stated: Gpu) {
         findings.into_iter().for_each(|finding| _ = pass.out.add(finding));
     }
     name_for_ptxas(pass, at, gpu);
+}
+
+/// Where one later GPU has all that the target lacks, the target is the one error, and the other uses are notes.
+fn suggest_gpu(pass: &mut PtxPass<'_, '_>, lacking: &[(Demand, Gpus)], stated: Gpu) {
+    let for_all = lacking.iter().fold(Gpus::ALL, |all, (_, gpus)| all & *gpus).lowest().first().copied();
+    for (index, (demand, gpus)) in lacking.iter().enumerate() {
+        let severity = if index > 0 && for_all.is_some() { Severity::Note } else { Severity::Error };
+        let finding = lack(severity, demand, *gpus, &format!("and the module has `.target {stated}`"));
+        pass.out.add(
+            match for_all.or(gpus.lowest().first().copied()).filter(|_| severity == Severity::Error) {
+                Some(gpu) => finding
+                    .advise(format!("if it is for such a GPU, give `--arch {gpu}` to have `.target` raised")),
+                None => finding,
+            },
+        );
+    }
 }
 
 /// Whether `--arch` has a suffix that is as specific as a target's.
@@ -213,7 +226,7 @@ fn name_for_ptxas(pass: &mut PtxPass<'_, '_>, at: Span, gpu: Gpu) {
         pass.cx.options.cuda.filter(|_| pass.cx.arch().is_none() && is_dropped(pass.cx, target))
     {
         let finding =
-            RULE.warning(at, format!("CUDA {cuda} no longer builds for {target}")).about(target.to_string());
+            RULE.note(at, format!("CUDA {cuda} no longer builds for {target}")).about(target.to_string());
         pass.out.add(finding.advise("it still reads the module, for a later GPU; name that with `--arch`"));
     }
 }

@@ -81,7 +81,7 @@ fn directive(pass: &PtxPass<'_, '_>, header: &Prototype, found: &Tuning) -> Opti
     let rival =
         RIVALS.iter().find(|(_, later)| *later == name).and_then(|(first, _)| header.directive(text, first));
     Some(match name {
-        ".local_maxnreg" => return None,
+        ".local_maxnreg" | ".language" => return None,
         _ if is_kernel && is_for_function => "is for functions, and this is a kernel",
         _ if !is_kernel && !is_for_function => "is for kernels, and this is a function",
         ".noreturn" if !header.results.is_empty() => "does not go with a result",

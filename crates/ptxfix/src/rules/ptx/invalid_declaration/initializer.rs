@@ -5,7 +5,7 @@ use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::Initializer;
 
 use super::RULE;
-use crate::analysis::ptx::{Definition, Kind, Layout, Linkage, Role, Space};
+use crate::analysis::ptx::{Definition, Kind, Layout, Linkage, Space};
 use crate::rules::PtxPass;
 use crate::text::{counted, quoted};
 
@@ -32,17 +32,6 @@ pub(super) fn check(pass: &mut PtxPass<'_, '_>) {
         };
         pass.out.add(finding.about(name));
     }
-    for found in module.uses.iter().filter(|found| found.role == Role::Initializer) {
-        let symbol = &module.symbols[found.symbol()];
-        if let Kind::Variable(space @ (Space::Shared | Space::Local)) = symbol.kind {
-            let (name, space) = (quoted(symbol.name), space.name());
-            let finding = RULE.error(
-                found.span,
-                format!("{name} is in `.{space}`, so it has no address that an initializer could hold"),
-            );
-            pass.out.add(finding.about(symbol.name).declared_at(symbol.span));
-        }
-    }
 }
 
 /// Why a variable can have no initializer.
@@ -56,6 +45,8 @@ fn refusal(variable: &Definition) -> Option<String> {
             (of_type == Type::F16X2 || of_type.name() == "f16")
                 .then(|| format!("`{of_type}`, which has no constants"))?
         }
+        // `shared-initializer` explains these.
+        Kind::Variable(Space::Shared | Space::Local) => return None,
         Kind::Variable(space) => format!("in `.{}`", space.name()),
         _ => "a register".to_owned(),
     };

@@ -2,8 +2,6 @@ mod function;
 mod initializer;
 mod variable;
 
-use ptxfix_isa::{Class, Type};
-
 use crate::fix::Fix;
 use crate::rules::{Check, Phase, PtxPass, Rule, messages};
 use crate::text::quoted;
@@ -51,11 +49,8 @@ pub(crate) const RULE: Rule = Rule {
 
 fn formats(pass: &mut PtxPass<'_, '_>) {
     let text = pass.module.text;
-    let plain = pass.module.symbols.iter().filter(|symbol| symbol.layout.of_type.class() == Class::Bits);
-    let mut respelled: Vec<_> = plain
-        .map(|symbol| (symbol.type_span, symbol.layout.of_type))
-        .filter(|(at, bits)| !at.is_empty() && &at.of(text)[1..] != bits.name().as_bytes())
-        .collect::<Vec<(_, Type)>>();
+    let wrong = pass.module.symbols.iter().filter(|symbol| symbol.has_format(text));
+    let mut respelled = Vec::from_iter(wrong.map(|symbol| (symbol.type_span, symbol.layout.of_type)));
     respelled.dedup();
     for (at, bits) in respelled {
         let finding =

@@ -71,7 +71,6 @@ fn outside_function(pass: &PtxPass<'_, '_>, symbol: &Symbol<'_>) -> Option<&'sta
     let has_stack = pass.version.is_some_and(|version| version.0 >= 3);
     match symbol.kind {
         Kind::Register if has_stack => Some("is a register, and stands outside any function"),
-        Kind::Variable(Space::Local) if has_stack => Some("is `.local`, and stands outside any function"),
         Kind::Variable(Space::Param) => Some("is a parameter, and stands outside any function"),
         _ => None,
     }

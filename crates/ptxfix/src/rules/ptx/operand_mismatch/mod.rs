@@ -2,13 +2,12 @@ mod wording;
 
 use std::collections::BTreeMap;
 
-use ptxfix_isa::Shape;
 use ptxfix_syntax::Span;
 
 use crate::analysis::ptx::{Bound, Kind, Misfit, Reason};
 use crate::report::Severity;
 use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::text::quoted;
+use crate::text::{counted, quoted};
 use wording::Wording;
 
 pub(crate) const RULE: Rule = Rule {
@@ -45,8 +44,8 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Checks, Check::PtxAndAsm(check))],
 };
 
-/// A declaration is blamed only for this many operands or more.
-const FEWEST_VICTIMS: usize = 3;
+/// A declaration is blamed only for this many instructions or more.
+const FEWEST_VICTIMS: usize = 2;
 
 type Found<'p> = (&'p Bound, Misfit<'p>);
 
@@ -98,39 +97,28 @@ fn blame_operand(pass: &mut PtxPass<'_, '_>, (suspect, misfit): &Found<'_>) {
     pass.out.add(help.into_iter().fold(finding, |finding, help| finding.advise(help)));
 }
 
-/// The width that an operand lacks, if that or its type is what is wrong with it.
-fn wanted_bits(misfit: &Misfit<'_>) -> Option<u32> {
-    match (misfit.reason, misfit.wanted.map(|wanted| &wanted.shape)) {
-        (Reason::Guard, _) => Some(1),
-        (Reason::NarrowAddress, _) => Some(64),
-        (Reason::Type, Some(Shape::Scalar(value) | Shape::Vector(value, _))) => Some(value.of_type.bits()),
-        _ => None,
-    }
-}
-
-/// Where most uses of a register want one other type, the slip is in its declaration. Tells whether it is.
+/// Where most uses of a register want another type, the slip is in its declaration. Tells whether it is.
 fn blame_declaration(pass: &mut PtxPass<'_, '_>, declaration: Span, found: &[Found<'_>]) -> bool {
     let module = pass.module;
-    let mut widths = found.iter().filter_map(|(_, misfit)| wanted_bits(misfit));
-    let agree = widths.next().is_some_and(|first| widths.all(|other| other == first));
-    if found.len() < FEWEST_VICTIMS || !agree {
+    let Some(symbol) = module.declared_at(declaration) else { return false };
+    // Only an instruction's first misfit is known, so all its uses of the register count.
+    let is_about_type =
+        |misfit: &Misfit<'_>| matches!(misfit.reason, Reason::Type | Reason::Guard | Reason::NarrowAddress);
+    let victims = Vec::from_iter(found.iter().filter(|(_, misfit)| is_about_type(misfit)));
+    let uses: usize = victims.iter().map(|(suspect, _)| suspect.uses_of(declaration)).sum();
+    let is_outvoted = victims.len() >= FEWEST_VICTIMS && uses * 2 > symbol.mentions as usize;
+    if !is_outvoted && !symbol.has_format(module.text) {
         return false;
     }
-    let Some(symbol) =
-        module.declared_at(declaration).filter(|symbol| found.len() * 2 > symbol.mentions as usize)
-    else {
-        return false;
-    };
     let (suspect, misfit) = &found[0];
     let name = match symbol.range {
         Some(size) => quoted([symbol.name, format!("<{size}>").as_bytes()].concat()),
         None => quoted(symbol.name),
     };
     let message = format!(
-        "{name} is declared `{}`, which does not fit {} of its {} uses",
-        symbol.layout,
-        found.len(),
-        symbol.mentions
+        "{name} is declared {}, which does not fit {}",
+        quoted(symbol.type_span.of(module.text)),
+        counted(found.len(), "instruction")
     );
     let finding = RULE.error(symbol.type_span, message).about(symbol.name);
     pass.out

@@ -118,15 +118,15 @@ impl<'w> Wording<'w> {
     /// ``operand 3, `%r1` ``
     fn operand(&self) -> String {
         let Misfit { number, at, named, .. } = *self.misfit;
-        let place = match self.suspect.instruction.operands.get(number.wrapping_sub(1)) {
-            None => "the guard".to_owned(),
-            Some(whole) if whole.span == at => format!("operand {number}"),
-            Some(_) => format!("in operand {number}"),
-        };
         let constraint = named.declared().and_then(|found| found.constraint);
         let constraint =
             constraint.map_or(String::new(), |letter| format!(" with the constraint `{letter}`"));
-        format!("{place}, {}{constraint}", quoted(at.of(self.module.text)))
+        let name = quoted(at.of(self.module.text)) + &constraint;
+        match self.suspect.instruction.operands.get(number.wrapping_sub(1)) {
+            None => format!("the guard, {name}"),
+            Some(whole) if whole.span == at => format!("operand {number}, {name}"),
+            Some(_) => format!("{name}, in operand {number}"),
+        }
     }
 
     fn what_it_is(&self) -> String {

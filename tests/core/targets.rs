@@ -1,0 +1,64 @@
+//! `.version`, `.target` and `--arch`.
+
+use crate::support::{TRIPLE, fix, kernel};
+
+const REDUX: &str = "redux.sync.add.u32 %v, %v, -1;";
+const ELECT: &str = "elect.sync %v|%p, -1;";
+const SPECIFIC: &str = "setmaxnreg.inc.sync.aligned.u32 128;";
+
+/// The output's version and target, and the rules of the errors that remain.
+fn outcome(header: &str, body: &str, flags: &str) -> String {
+    let (version, target) = header.split_once(' ').unwrap();
+    let fixed = fix(kernel("", body).replace("7.8", version).replace("sm_75", target), flags);
+    let stated = fixed.text.lines().take(2).map(|line| line.split_once(' ').unwrap().1);
+    let errors = fixed.problems().into_iter().filter(|found| found.severity == ptxfix::Severity::Error);
+    Vec::from_iter(stated.chain(errors.map(|found| found.rule))).join(" ")
+}
+
+#[test]
+fn the_target_is_raised_as_far_as_the_gpu_permits() {
+    let both = format!("{REDUX}\n{ELECT}");
+    let rows = [
+        ("6.3 sm_75", REDUX, "", "6.3 sm_75 ptx-target"),
+        ("6.3 sm_75", &both, "", "6.3 sm_75 ptx-target"),
+        ("6.3 sm_75", REDUX, "--arch sm_90", "7.0 sm_80"),
+        ("6.3 sm_75", &both, "--arch sm_90", "8.0 sm_90"),
+        ("6.3 sm_75", &both, "--arch sm_86", "7.0 sm_80 ptx-target"),
+        ("6.3 sm_75", "", "--arch sm_90", "6.3 sm_75"),
+        ("7.8 sm_90", ELECT, "", "8.0 sm_90"),
+        ("8.7 sm_120", SPECIFIC, "", "8.7 sm_120 ptx-target"),
+        ("8.7 sm_120", SPECIFIC, "--allow ptx-target", "8.7 sm_120a"),
+        ("8.7 sm_120", SPECIFIC, "--arch sm_120a", "8.7 sm_120a"),
+    ];
+    for (header, body, flags, expected) in rows {
+        assert_eq!(outcome(header, body, flags), expected, "{body} {flags}");
+    }
+}
+
+#[test]
+fn a_module_that_cannot_run_on_the_gpu_is_an_error() {
+    let rows = [
+        ("7.8 sm_90", "--arch sm_80", "7.8 sm_90 ptx-target"),
+        ("7.8 sm_90", "--arch sm_80 --allow ptx-target", "7.8 sm_80"),
+        ("8.0 sm_90a", "--arch sm_100", "8.0 sm_90a ptx-target"),
+        ("8.8 sm_100f", "--arch sm_103", "8.8 sm_100f"),
+        ("8.8 sm_100f", "--arch sm_120", "8.8 sm_100f ptx-target"),
+        ("7.8 sm_52", "--arch sm_52 --cuda 13.0", "7.8 sm_52 ptx-target"),
+        ("7.8 sm_52", "--arch sm_75 --cuda 13.0", "7.8 sm_52"),
+        ("7.8 sm_80", "--arch sm_120 --cuda 12.4", "7.8 sm_80 ptx-target"),
+        ("7.8 sm_79", "", "7.8 sm_79 ptx-target"),
+    ];
+    for (header, flags, expected) in rows {
+        assert_eq!(outcome(header, "", flags), expected, "{flags}");
+    }
+}
+
+#[test]
+fn the_commands_give_llc_what_inline_asm_needs() {
+    let module = format!(
+        "{TRIPLE}define void @f() {{\n  call void asm sideeffect \"fence.proxy.async;\", \"\"()\n  ret void\n}}\n"
+    );
+    assert_eq!(fix(&module, "--arch sm_80").problem_rules(), ["ptx-target"]);
+    let steps = fix(&module, "--arch sm_90").report.next_steps.join("\n");
+    assert!(steps.contains("-mcpu=sm_90") && steps.contains("+ptx80"), "{steps}");
+}
