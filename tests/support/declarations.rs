@@ -95,6 +95,8 @@ const IN_A_KERNEL: &[(&str, &str)] = &[
     (".param .align 8 .b8 a[8];\ncall block, (a);", MISMATCH),
     (".param .align 4 .b8 a[16];\ncall block, (a);", MISMATCH),
     ("call c;", MISMATCH),
+    ("call;", MISMATCH),
+    ("call (%v), 1, (%v);", MISMATCH),
     ("call %a, (%v);", MISMATCH),
     ("sort: .callprototype _ (.param .b32 _);\ncall %a, (%v), sort;", ""),
     ("sort: .callprototype _ (.param .b64 _);\ncall %a, (%v), sort;", MISMATCH),

@@ -38,9 +38,13 @@ fn the_openmp_runtime_comes_back_byte_for_byte() {
 }
 
 #[test]
-fn libclc_compiles_once_repaired() {
+fn libclc_compiles_once_repaired_and_its_ptx_has_no_error() {
     let module = fs::read(home().join("corpus/libclc.ll")).unwrap();
     let fixed = fix(&module, "");
     assert_eq!(fixed.problem_rules(), [""; 0]);
-    Bench::new().write("fixed.ll", fixed.bytes).run("llc-22 -O0 -mcpu=sm_80 fixed.ll -o fixed.ptx").unwrap();
+    let bench = Bench::new();
+    bench.write("fixed.ll", fixed.bytes).run("llc-22 -O0 -mcpu=sm_80 fixed.ll -o fixed.ptx").unwrap();
+    let ptx = bench.read("fixed.ptx");
+    let again = fix(&ptx, "--minimal --relocatable");
+    assert!(again.bytes == ptx && again.problems().is_empty(), "{:?}", again.problems().first());
 }

@@ -35,7 +35,13 @@ pub fn run() -> Result<()> {
         &["opt-22", "-S", &ir],
         &["cat", &ir],
     ];
-    let on_ptx: [&[&str]; 3] = [&[PTXFIX, &ptx], &["sed", "s/_Z10native_expf/x/g", &ptx], &["cat", &ptx]];
+    let ptxas = judges.join("bin/ptxas-12").display().to_string();
+    let on_ptx: [&[&str]; 4] = [
+        &[PTXFIX, &ptx],
+        &["sed", "s/_Z10native_expf/x/g", &ptx],
+        &[&ptxas, "-c", "-arch=compute_80", &ptx],
+        &["cat", &ptx],
+    ];
     println!("\n| Input | Program | Time | Against sed | Peak memory |\n|---|---|--:|--:|--:|");
     for (input, lines) in [(&ir, &on_ir[..]), (&ptx, &on_ptx)] {
         let name =

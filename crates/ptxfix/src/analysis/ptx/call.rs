@@ -61,8 +61,9 @@ impl Binder<'_> {
         let at = |role| Position { is_indirect, ..Position::new(role) };
         let mut operands = instruction.operands.iter().peekable();
         let results = self.arguments(operands.next_if(is_list));
-        let Some(callee) = operands.next().map(|callee| self.binding(callee.span, at(Role::Callee))) else {
-            return;
+        let callee = match operands.next() {
+            Some(callee) => self.binding(callee.span, at(Role::Callee)),
+            None => Binding { name: instruction.opcode, named: Named::Sink },
         };
         let arguments = self.arguments(operands.next_if(is_list));
         let table =

@@ -92,9 +92,12 @@ fn check(pass: &mut PtxPass<'_, '_>) {
 
 /// What is wrong with the callee or the table, whatever the arguments are.
 fn wrong_target(module: &Module<'_>, call: &Call) -> Option<Finding> {
+    const FORM: &str = "write `call (result), callee, (arguments)`";
+    if matches!(call.callee.named, Named::Sink | Named::Literal(_) | Named::Special(..)) {
+        return Some(RULE.error(call.callee.name, "the call names no function").advise(FORM));
+    }
     if let Some(surplus) = call.surplus {
-        let finding = RULE.error(surplus, "a call has no such operand");
-        return Some(finding.advise("write `call (result), callee, (arguments)`"));
+        return Some(RULE.error(surplus, "a call has no such operand").advise(FORM));
     }
     let (callee, name) = (call.callee.named.declared()?, call.callee.name.of(module.text));
     let is_pointer = matches!(callee.layout.of_type.class(), Class::Bits | Class::Integer)
