@@ -29,7 +29,6 @@ test("hovering shows an instruction's forms and a name's declaration", async ({ 
   await app.paste(MODULE);
   await point(app, "redux");
   await expect(page.getByRole("tooltip")).toContainText("as written: PTX 7.0, sm_80");
-  await page.screenshot({ path: "/tmp/hover1.png" });
   await page.mouse.move(0, 0);
   await expect(page.getByRole("tooltip")).toBeHidden();
   await point(app, "total");
@@ -44,7 +43,6 @@ test("the GPU and the guesses are options, which a link carries", async ({ app, 
   await page.getByLabel("Allow guesses").check();
   await app.settled();
   await expect(page.locator(".command code")).toHaveText("ptxfix input.ptx --arch sm_86 --allow all");
-  await page.screenshot({ path: "/tmp/hover2.png" });
   const other = new Playground(await browser.newPage());
   await other.visit(await app.share());
   await expect(other.diff).toContainText(".target sm_80");

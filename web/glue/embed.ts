@@ -3,7 +3,18 @@
 import type { ToFrame, ToHost } from "./frame.ts";
 
 const SITE = (document.currentScript as HTMLScriptElement).src;
-const OPTIONS = ["language", "llvm", "cuda", "arch", "libdevice", "minimal", "relocatable", "retarget", "skip", "allow"];
+const OPTIONS = [
+  "language",
+  "llvm",
+  "cuda",
+  "arch",
+  "libdevice",
+  "minimal",
+  "relocatable",
+  "retarget",
+  "skip",
+  "allow",
+];
 const demos = new Set<Demo>();
 
 /** Hosts mark their theme in many ways, but their text is always light on a dark page. */

@@ -4,6 +4,7 @@ mod growth;
 mod timing;
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -35,13 +36,7 @@ pub fn run() -> Result<()> {
         &["opt-22", "-S", &ir],
         &["cat", &ir],
     ];
-    let ptxas = judges.join("bin/ptxas-12").display().to_string();
-    let on_ptx: [&[&str]; 4] = [
-        &[PTXFIX, &ptx],
-        &["sed", "s/_Z10native_expf/x/g", &ptx],
-        &[&ptxas, "-c", "-arch=compute_80", &ptx],
-        &["cat", &ptx],
-    ];
+    let on_ptx: [&[&str]; 3] = [&[PTXFIX, &ptx], &["sed", "s/_Z10native_expf/x/g", &ptx], &["cat", &ptx]];
     println!("\n| Input | Program | Time | Against sed | Peak memory |\n|---|---|--:|--:|--:|");
     for (input, lines) in [(&ir, &on_ir[..]), (&ptx, &on_ptx)] {
         let name =
@@ -57,6 +52,8 @@ pub fn run() -> Result<()> {
             );
         }
     }
+
+    against_ptxas(&judges, &ptx)?;
 
     let printed = command(&format!("node {FOLDER}/bench.mjs {PTXFIX} {ir} {ptx} {FOLDER}/output"))
         .env("CHROMIUM", chromium)
@@ -79,4 +76,16 @@ pub fn run() -> Result<()> {
         );
     }
     growth::run()
+}
+
+/// For a `compute_` GPU, ptxas checks the text and makes no code.
+fn against_ptxas(judges: &Path, ptx: &str) -> Result<()> {
+    println!("\n| ptxas | Its time | ptxfix | Ratio |\n|---|--:|--:|--:|");
+    for release in ["12.9", "13.5"] {
+        let ptxas = judges.join(format!("bin/ptxas-{}", &release[..2])).display().to_string();
+        let costs = side_by_side(&[&[&ptxas, "-c", "-arch=compute_80", ptx], &[PTXFIX, ptx]], 5)?;
+        let (theirs, ours) = (costs[0].milliseconds, costs[1].milliseconds);
+        println!("| {release} | {theirs:.0} ms | {ours:.0} ms | {:.3} |", ours / theirs);
+    }
+    Ok(())
 }
