@@ -37,6 +37,13 @@ fn one_slip_gets_one_error_that_names_it() {
         ("add.rn.rz.f32 %f, %f, %f;", "`.rz` does not go with `.rn`"),
         ("add.global.f32 %f, %f, %f;", "`add` takes no `.global`"),
         ("and.u32 %v, %v, %v;", "has `.u32` where it needs a type"),
+        ("atom.global.add.s64 %a, [%a], 1;", "has `.s64` where it needs a type"),
+        ("setp.lt.b32 %p, %v, %v;", "has `.b32` where it needs a type"),
+        ("cvt.rn.s32.f32 %v, %f;", "has `.rn` where it needs a rounding mode: `.rni`"),
+        ("mul.s32 %a, %v, %v;", "`mul.wide.s32`"),
+        ("shfl.down.b32 %v, %v, 1, 31, -1;", "the operands fit `shfl.sync.down.b32`"),
+        ("ld.global.u32 %v, [%a+%a];", "an offset has to be a constant"),
+        ("mov.f32 %f, 1.0f;", "no `f` at its end"),
         ("mull.lo.u32 %v, %v, %v;", "`mull` is no instruction"),
         ("ld.globl.u32 %v, [%a];", "`ld.global.u32`"),
         ("redux.sync.add.u32 %v, %v, -1;", "needs sm_80, and the module has `.target sm_75`"),
@@ -83,6 +90,20 @@ fn a_respelling_that_the_operands_do_not_fit_is_not_made() {
     assert_eq!(fix(&module, "--allow all").text, module);
 }
 
+#[test]
+fn an_operation_that_ptx_lacks_is_not_taken_for_its_neighbour() {
+    let unary = ["ctz.b32", "exp.approx.f32", "tan.approx.f32", "asin.approx.f32", "cosh.approx.f32"];
+    let binary = ["nand.b32 %v", "andn.b32 %v", "xnor.b32 %v", "setp.nlt.f32 %p"];
+    let lines = unary
+        .map(|opcode| format!("{opcode} %v, %v;"))
+        .into_iter()
+        .chain(binary.map(|start| format!("{start}, %v, %v;")));
+    for line in lines {
+        let fixed = fix(kernel("", &line), "--allow all");
+        assert_eq!((&fixed.text, fixed.problem_rules()), (&kernel("", &line), vec!["unknown-opcode"]));
+    }
+}
+
 fn in_asm(text: &str, constraints: &str) -> String {
     format!(
         "{TRIPLE}define void @f(i32 %n) {{\n  %v = call i32 asm \"{text}\", \"{constraints}\"(i32 %n)\n  ret void\n}}\n"
@@ -98,6 +119,17 @@ fn inline_asm_is_held_against_its_constraints() {
     );
     assert!(only_problem(&in_asm("@$1 mov.u32 $0, 1;", "=r,r"), "").starts_with("the guard, `$1`"));
     assert!(only_problem(&in_asm("mov.u32 %0, %1;", "=r,r"), "").contains("in IR, write `$0`"));
+    assert!(
+        only_problem(&in_asm("mov.u32 $0, %lane_id;", "=r,r"), "").contains("`%lane_id` is not declared")
+    );
+    assert!(only_problem(&in_asm("ld.shared.u32 $0, [$1+$1];", "=r,r"), "").contains("has to be a constant"));
+    assert!(only_problem(&in_asm("cp.async.wait_group $1;", "=r,r"), "").contains("the constraint `n`"));
+    let barrier =
+        |number: &str| in_asm("bar.sync $1;", "=r,n").replace("\"(i32 %n)", &format!("\"(i32 {number})"));
+    assert!(
+        only_problem(&barrier("16"), "").contains("out of range")
+            && fix(barrier("15"), "").problems().is_empty()
+    );
     for (text, constraints) in [("ld.shared.u32 $0, [$1+4];", "=r,r"), ("@!$1 mov.u32 $0, 1;", "=r,b")] {
         assert_eq!(fix(in_asm(text, constraints), "").problem_rules(), [""; 0]);
     }

@@ -59,6 +59,13 @@ fn the_commands_give_llc_what_inline_asm_needs() {
         "{TRIPLE}define void @f() {{\n  call void asm sideeffect \"fence.proxy.async;\", \"\"()\n  ret void\n}}\n"
     );
     assert_eq!(fix(&module, "--arch sm_80").problem_rules(), ["ptx-target"]);
+    assert_eq!(fix(&module, "--arch sm_100 --llvm 19").problem_rules(), ["ptx-target"]);
     let steps = fix(&module, "--arch sm_90").report.next_steps.join("\n");
     assert!(steps.contains("-mcpu=sm_90") && steps.contains("+ptx80"), "{steps}");
+}
+
+#[test]
+fn a_specific_target_is_built_under_the_gpus_own_number() {
+    let module = kernel("", "").replace("7.8", "8.8").replace("sm_75", "sm_101a");
+    assert!(fix(module, "--arch sm_110 --cuda 13.5").report.next_steps[0].contains("-arch=sm_110a"));
 }

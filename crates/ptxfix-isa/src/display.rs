@@ -32,8 +32,9 @@ impl fmt::Display for Form {
 fn templates(templates: &[Template]) -> String {
     let mut text = String::new();
     for template in templates {
-        let choices: Vec<String> =
+        let mut choices: Vec<String> =
             template.alternatives.iter().map(|(name, found)| pattern(name, found)).collect();
+        choices.dedup();
         let operand = if text.is_empty() { "" } else { ", " }.to_owned() + &choices.join(" or ");
         let is_optional = template.is_optional || !template.conditions.is_empty();
         let operand = if is_optional { format!("{{{operand}}}") } else { operand };

@@ -22,7 +22,7 @@ pub use mismatch::{Mismatch, closest_forms};
 pub use need::Need;
 pub use opcode::{Signature, signatures, words};
 pub use operand::{Address, Constant, Limit, Operand, Pair, Shape, Value};
-pub use spelling::respellings;
+pub use spelling::{Respelling, respellings};
 pub use table::{feature, features, forms, forms_of};
 pub use types::{Class, Type};
 pub use version::Version;

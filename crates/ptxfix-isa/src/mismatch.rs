@@ -66,11 +66,19 @@ impl<'w> Attempt<'w> {
         self.placement.missing(&self.slots)
     }
 
-    /// A word that stands in another's place is one slip. People get the type right more often than the rest.
+    /// A word that stands in another's place is one slip. Between equals, the less telling word gets the blame.
     fn distance(&self) -> (usize, usize, usize) {
         let (unplaced, missing) = (&self.placement.unplaced, self.missing().len());
-        let types = unplaced.iter().filter(|word| is_type(word)).count();
-        (unplaced.len().max(missing), types, unplaced.len() + missing)
+        (unplaced.len().max(missing), unplaced.len() + missing, unplaced.iter().copied().map(weight).sum())
+    }
+}
+
+/// How much a word tells of what was meant: an operation or a shape most, then a type, then a detail.
+fn weight(word: &str) -> usize {
+    match word {
+        "rn" | "rz" | "rm" | "rp" | "rni" | "rzi" | "rmi" | "rpi" | "row" | "col" => 0,
+        _ if is_type(word) => 1,
+        _ => 2,
     }
 }
 

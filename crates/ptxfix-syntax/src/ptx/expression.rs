@@ -5,7 +5,7 @@ use super::literal::Literal;
 use super::parser::Parser;
 use super::syntax::Initializer;
 use crate::error::Parsed;
-use crate::{Problem, Span};
+use crate::{Problem, Span, SyntaxError};
 
 impl Parser<'_> {
     /// Whether the operand at the cursor starts with a name.
@@ -26,7 +26,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn constant(&mut self) -> Parsed<()> {
-        let mut open = 0usize;
+        let (first, mut open) = (self.peek().0, 0usize);
         loop {
             loop {
                 match self.peek() {
@@ -56,11 +56,19 @@ impl Parser<'_> {
                     "an operand"
                 }));
             }
-            self.seek(start + number.len());
+            let end = start + number.len();
+            self.seek(end);
             while open > 0 && self.eat(b')') {
                 open -= 1;
             }
-            if !self.binary_operator() {
+            let goes_on = self.binary_operator();
+            let is_term = || goes_on || self.text[first..start].iter().any(|byte| !b"( ".contains(byte));
+            if matches!(number, [b'0', b'f' | b'F', ..]) && is_term() {
+                let problem =
+                    Problem::Expected("a decimal float, since a `0f` constant takes no sign and no operator");
+                return Err(SyntaxError { span: Span::new(start, end), problem });
+            }
+            if !goes_on {
                 return if open == 0 { Ok(()) } else { Err(self.expected("`)`")) };
             }
         }
@@ -164,6 +172,10 @@ impl Parser<'_> {
             match Literal::of(constant.of(text)) {
                 Literal::Integer(_) => _ = found.integer.get_or_insert(constant),
                 Literal::Single | Literal::Double => _ = found.float.get_or_insert(constant),
+                Literal::Mismatched => {
+                    let problem = Problem::Expected("only floats or only integers in one expression");
+                    return Err(SyntaxError { span: constant, problem });
+                }
                 Literal::TooLarge | Literal::Mixed => {}
             }
             return Ok(());

@@ -167,6 +167,9 @@ pub(super) fn digits(word: &[u8]) -> Option<(&[u8], u32)> {
 
 /// The value of an integer. One that is too large gives the largest.
 pub fn integer(word: &[u8]) -> Option<u32> {
+    if word == b"WARP_SZ" {
+        return Some(32);
+    }
     let (digits, base) = digits(word)?;
     Some(u32::from_str_radix(str::from_utf8(digits).ok()?, base).unwrap_or(u32::MAX))
 }

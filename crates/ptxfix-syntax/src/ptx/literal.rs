@@ -12,8 +12,10 @@ pub enum Literal {
     Double,
     /// An integer that 64 bits cannot hold.
     TooLarge,
-    /// An expression that mixes floats with integers or compares them.
+    /// An expression that compares floats, and may then be of either kind.
     Mixed,
+    /// Arithmetic on a float and an integer, which has no type.
+    Mismatched,
 }
 
 impl Literal {
@@ -54,10 +56,11 @@ impl Literal {
             }
             at = lex::trivia(text, end.max(at + 1));
         }
-        match (has_float, has_integer || compares) {
-            (false, _) => Self::Integer(None),
-            (true, false) => Self::Double,
-            (true, true) => Self::Mixed,
+        match (has_float, compares, has_integer) {
+            (false, ..) => Self::Integer(None),
+            (true, true, _) => Self::Mixed,
+            (true, false, true) => Self::Mismatched,
+            (true, false, false) => Self::Double,
         }
     }
 

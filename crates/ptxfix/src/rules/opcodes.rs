@@ -11,6 +11,8 @@ use crate::analysis::ptx::{Bound, Demand};
 use crate::fix::Fix;
 use crate::text::{listed, lossy, quoted};
 
+const MOST_SUGGESTIONS: usize = 4;
+
 /// An opcode that ptxas refuses.
 pub(super) struct Wrong<'p> {
     pub opcode: String,
@@ -69,33 +71,33 @@ pub(super) fn report(
         return;
     }
     let toolchain = pass.toolchain();
-    let respellings: Vec<_> = (ptxfix_isa::respellings(&wrong.opcode, &wrong.mismatch, toolchain)
-        .into_iter())
-    .filter_map(|(distance, opcode)| {
-        Some((distance, ptxfix_isa::signatures(&opcode, toolchain).ok()?, opcode))
-    })
-    .collect();
-    let advice = match Vec::from_iter(respellings.iter().map(|(.., opcode)| quoted(opcode))) {
-        near if near.is_empty() => valid_forms(&wrong.opcode),
-        near => Some(format!("did you mean {}?", listed(&near, "or"))),
-    };
+    let respellings = ptxfix_isa::respellings(&wrong.opcode, &wrong.mismatch, toolchain);
+    let respellings = Vec::from_iter(
+        respellings
+            .iter()
+            .filter_map(|found| Some((found, ptxfix_isa::signatures(&found.opcode, toolchain).ok()?))),
+    );
+    let forms = valid_forms(&wrong.opcode);
     for &(at, bound) in &wrong.uses {
-        let mut fitting = respellings.iter().filter_map(|(distance, signatures, opcode)| {
+        let fitting = Vec::from_iter(respellings.iter().filter_map(|(found, signatures)| {
             let signature = bound.map_or(Ok(&signatures[0]), |bound| bound.find(pass.module, signatures));
-            Some((distance, opcode, signature.ok()?.need))
-        });
-        let nearest = fitting.next().filter(|nearest| fitting.next().is_none_or(|next| next.0 > nearest.0));
+            Some((*found, signature.ok()?.need))
+        }));
+        let is_alone = |distance| fitting.get(1).is_none_or(|(next, _)| next.distance > distance);
+        let nearest = fitting.first().filter(|(found, _)| is_alone(found.distance) && !found.is_doubtful);
         let finding = rule.error(at, message).about(subject);
-        let finding = match (nearest, &advice) {
-            (Some((_, opcode, _)), _) => {
-                finding.guess(format!("changed to {}", quoted(opcode)), Fix::replacing(at, opcode))
+        let finding = match nearest {
+            Some((found, _)) => finding
+                .guess(format!("changed to {}", quoted(&found.opcode)), Fix::replacing(at, &found.opcode)),
+            None if (1..=MOST_SUGGESTIONS).contains(&fitting.len()) => {
+                let near = Vec::from_iter(fitting.iter().map(|(found, _)| quoted(&found.opcode)));
+                finding.advise(format!("did you mean {}?", listed(&near, "or")))
             }
-            (None, Some(advice)) => finding.advise(advice),
-            (None, None) => finding,
+            None => forms.iter().fold(finding, |finding, forms| finding.advise(forms)),
         };
         let is_respelled = pass.out.add(finding);
         let demand = match nearest.filter(|_| is_respelled) {
-            Some((_, opcode, need)) => Demand::new(opcode.as_bytes(), Some(need), &[at]),
+            Some((found, need)) => Demand::new(found.opcode.as_bytes(), Some(*need), &[at]),
             None => Demand::new(wrong.opcode.as_bytes(), None, &[at]),
         };
         pass.demands.extend(demand);
@@ -105,7 +107,7 @@ pub(super) fn report(
 /// The forms that are most like a wrong opcode.
 fn valid_forms(opcode: &str) -> Option<String> {
     let forms: Vec<String> =
-        ptxfix_isa::closest_forms(opcode).iter().map(|form| quoted(form.to_string())).collect();
+        ptxfix_isa::closest_forms(opcode).iter().map(|form| format!("`{form}`")).collect();
     match &forms[..] {
         [] => None,
         [only] => Some(format!("the closest form is {only}")),

@@ -1,5 +1,7 @@
 //! What the releases of llc differ in.
 
+use ptxfix_isa::Gpu;
+
 use crate::options::LlvmVersion;
 
 /// The measured releases (14, 16, 19 and 22) between which the user's llc lies. One that was not
@@ -40,4 +42,15 @@ impl Llc {
 pub(crate) fn newest_ptx_of(release: LlvmVersion) -> u32 {
     const FROM_14: [u32; 9] = [75, 75, 78, 81, 83, 85, 87, 88, 90];
     FROM_14[release.0 as usize - 14]
+}
+
+/// Whether a release takes a GPU for `-mcpu`. One that was not measured is taken to know what the next does.
+pub(crate) fn llc_knows(release: LlvmVersion, gpu: Gpu) -> bool {
+    match (gpu.number(), gpu.suffix()) {
+        (82 | 107, _) => false,
+        (..=86, _) => true,
+        (87 | 89 | 90, None) => release.0 > 14,
+        (90, _) => release.0 > 16,
+        _ => release.0 > 19,
+    }
 }

@@ -4,6 +4,7 @@ use ptxfix_isa::Type;
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::Literal;
 
+use crate::analysis::ir;
 use crate::analysis::ptx::{Declared, Kind, Layout, Named, Passing};
 use crate::target::Llc;
 
@@ -47,4 +48,14 @@ pub(super) fn operand(constraints: &[&[u8]], index: usize, llc: Llc) -> Option<N
         Declared { kind: Kind::Register, layout, passing: Passing::None, at, constraint: Some(letter) }
             .with(None),
     )
+}
+
+/// Gives a constant operand the value of its argument. The inputs come last, and each has one.
+pub(super) fn with_value(named: Named, text: &[u8], asm: &ir::Asm, index: usize) -> Named {
+    let value = || {
+        let from_end = of_operands(asm.constraints.of(text)).len().checked_sub(index)?;
+        let argument = asm.arguments.get(asm.arguments.len().checked_sub(from_end)?)?;
+        str::from_utf8(argument.of(text)).ok()?.parse().ok()
+    };
+    if matches!(named, Named::Literal(_)) { Named::Literal(Literal::Integer(value())) } else { named }
 }

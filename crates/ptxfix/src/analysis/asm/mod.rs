@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::target::names::split_index;
 
 pub(crate) use constraints::letter_for;
-pub(crate) use text::{AsmText, Origins, as_written, before_operand};
+pub(crate) use text::{AsmText, Origins, as_written, before_operand, is_filled_in};
 
 pub(crate) struct Asm<'a> {
     pub ir: &'a ir::Module<'a>,

@@ -77,6 +77,11 @@ pub(crate) fn before_operand(text: &[u8]) -> Option<usize> {
     memchr::memmem::find(text, OPERAND.as_bytes())
 }
 
+/// Whether llc fills in a part of a name.
+pub(crate) fn is_filled_in(name: &[u8]) -> bool {
+    [OPERAND, UID].iter().any(|mark| memchr::memmem::find(name, mark.as_bytes()).is_some())
+}
+
 impl AsmText {
     /// The end of each operand in a string.
     pub fn operand_ends(&self, string: Span) -> impl Iterator<Item = usize> {
@@ -158,6 +163,7 @@ impl AsmText {
                     let at = Span::new(self.bytes.len(), self.bytes.len() + printed.len());
                     // A modifier, as in `${0:n}`, changes what is printed.
                     let named = constraints::operand(&constraints, number, llc)
+                        .map(|named| constraints::with_value(named, text, asm, number))
                         .filter(|_| !rest[..length].contains(&b':'));
                     self.operands.push((at, named.unwrap_or(Named::Anything)));
                     self.unmatched_operands

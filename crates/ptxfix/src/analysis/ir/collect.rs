@@ -98,7 +98,8 @@ impl<'a> Collector<'a> {
             );
         }
         if let Some(&ValueKind::Asm { text, constraints }) = callee.map(|callee| &callee.kind) {
-            self.module.inline_asm.push(Asm { text, constraints, function: self.function });
+            let arguments = instruction.operands.iter().map(|operand| operand.value.span).collect();
+            self.module.inline_asm.push(Asm { text, constraints, arguments, function: self.function });
         }
         if let (b"alloca", Some(index)) = (instruction.opcode.of(self.module.text), self.function) {
             self.module.functions[index as usize].has_alloca = true;

@@ -72,6 +72,7 @@ pub(crate) struct Asm {
     /// What stands between the quotes, as in the next.
     pub text: Span,
     pub constraints: Span,
+    pub arguments: Vec<Span>,
     pub function: Option<u32>,
 }
 

@@ -175,6 +175,7 @@ impl<'a> Binder<'a> {
                         None => self.branch_to(name),
                     }
                 }
+                self.table(Table::Labels);
             }
             StatementKind::Pragma(ref strings) => strings.iter().for_each(|&string| self.pragma(string)),
             _ => {}

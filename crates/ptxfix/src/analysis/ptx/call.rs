@@ -32,6 +32,8 @@ pub(crate) enum Table {
     Prototype { results: Vec<Declared>, parameters: Vec<Declared> },
     /// `.calltargets`
     Functions(Vec<Span>),
+    /// `.branchtargets`
+    Labels,
 }
 
 impl Table {

@@ -2,9 +2,11 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::ptx::{Module, Role, Undeclared};
+use crate::analysis::asm::{Asm, is_filled_in};
+use crate::analysis::ptx::{Kind, Module, Role, Undeclared};
+use crate::report::Severity;
 use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::target::names::split_index;
+use crate::target::names::{split_index, split_parameter};
 use crate::target::special;
 use crate::text::{listed, lossy, quoted};
 
@@ -15,7 +17,8 @@ pub(crate) const RULE: Rule = Rule {
     rejection: "Unknown symbol '$warpid'",
     explanation: "Every register, label, variable and function needs a declaration in a block around its use. A template \
         engine often turns the `%` of a special register into `$`, or drops it. `$warpid` is a legal name too, so \
-        ptxfix suggests `%warpid` and does not guess. Only a whole module is checked.",
+        ptxfix suggests `%warpid` and does not guess. Only a whole module is checked. In inline asm, a name is \
+        blamed only if no asm of the module declares it.",
     example: ptx_example!(
         ".visible .entry which(.param .u64 out)
 {
@@ -31,14 +34,38 @@ pub(crate) const RULE: Rule = Rule {
     options: "",
     explains: &[],
     may_explain: &[messages::WRONG_BINDING, messages::UNKNOWN],
-    checks: &[(Phase::Checks, Check::Ptx(check))],
+    checks: &[(Phase::Checks, Check::Ptx(in_ptx)), (Phase::Checks, Check::Asm(in_asm))],
 };
 
-fn check(pass: &mut PtxPass<'_, '_>) {
+fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+    if pass.cx.is_whole(pass.module) {
+        check(pass, Severity::Error);
+    }
+}
+
+fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
+    // The asm of a module that is yet to be linked may declare it.
+    let severity = if pass.cx.options.relocatable { Severity::Warning } else { Severity::Error };
+    if !asm.ir.is_fragment && !pass.cx.is_excerpt {
+        check(pass, severity);
+    }
+}
+
+/// Whether llc may declare a name, or another rule explains it.
+fn may_be_llcs(name: &[u8]) -> bool {
+    const STEMS: &str = "% %p %r %rs %rd %rq %h %hh %f %fd %SP %SPL __local_depot func_retval param retval";
+    let stem = split_index(name).map_or(name, |(stem, _)| stem);
+    STEMS.split(' ').any(|known| known.as_bytes() == stem)
+        || split_parameter(name).is_some()
+        || name.contains(&b'$')
+        || is_filled_in(name)
+}
+
+fn check(pass: &mut PtxPass<'_, '_>, severity: Severity) {
     let (module, text) = (pass.module, pass.module.text);
     // Where a brace is lost, the blocks are not those that were meant.
     let is_nested_wrongly = module.flaws.iter().any(|flaw| flaw.error.problem.is_about_nesting());
-    if module.undeclared.is_empty() || !pass.cx.is_whole(module) || is_nested_wrongly {
+    if module.undeclared.is_empty() || is_nested_wrongly {
         return;
     }
     let declared: FxHashSet<(&[u8], bool)> =
@@ -47,8 +74,20 @@ fn check(pass: &mut PtxPass<'_, '_>) {
         declared.contains(&(name, false))
             || split_index(name).is_some_and(|(stem, _)| declared.contains(&(stem, true)))
     };
+    // A misspelled `bra` has its error, and its label may well follow.
+    let labels = FxHashSet::from_iter(
+        module.symbols.iter().filter(|found| found.kind == Kind::Label).map(|found| found.name),
+    );
+    let first_operands = FxHashSet::from_iter(
+        module.suspects.iter().filter_map(|found| Some(found.instruction.operands.first()?.span)),
+    );
     for group in by_cause(module) {
         let (found, name) = (group[0], group[0].span.of(text));
+        let is_label =
+            labels.contains(name) && group.iter().all(|found| first_operands.contains(&found.span));
+        if is_label || module.is_asm && (exists(name) || may_be_llcs(name)) {
+            continue;
+        }
         let register = [b"%", name.strip_prefix(b"$").unwrap_or(name)].concat();
         let meant = special::meant_by(name).or_else(|| exists(&register).then(|| lossy(&register)));
         let hint = meant.as_ref().map_or(String::new(), |meant| format!("; did you mean {}?", quoted(meant)));
@@ -65,7 +104,7 @@ fn check(pass: &mut PtxPass<'_, '_>) {
             _ => "declare it, or correct the spelling",
         };
         let message = format!("{} is not declared here{}{hint}", quoted(name), others(&group, text));
-        pass.out.add(RULE.error(found.span, message).about(name).advise(help));
+        pass.out.add(RULE.finding(severity, found.span, message).about(name).advise(help));
     }
 }
 

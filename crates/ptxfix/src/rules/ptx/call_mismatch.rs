@@ -79,6 +79,7 @@ fn check(pass: &mut PtxPass<'_, '_>) {
         let fault = wrong_target(module, call).or_else(|| match table {
             None if call.table.is_some() => None,
             None => against(call.callee.name),
+            Some((_, Table::Labels)) => None,
             Some((_, Table::Functions(names))) => names.iter().find_map(|&name| against(name)),
             Some((&at, Table::Prototype { results, parameters })) => mismatch(
                 module,
@@ -102,11 +103,12 @@ fn wrong_target(module: &Module<'_>, call: &Call) -> Option<Finding> {
     let (callee, name) = (call.callee.named.declared()?, call.callee.name.of(module.text));
     let is_pointer = matches!(callee.layout.of_type.class(), Class::Bits | Class::Integer)
         && callee.layout.of_type.bits() >= 32;
-    let label = call.table.filter(|table| {
-        table.named.declared().is_some_and(|found| {
-            found.kind != Kind::Label && found.layout.length.is_none()
-                || found.kind == Kind::Label && !module.tables.contains_key(&found.at)
-        })
+    let label = call.table.filter(|table| match table.named {
+        Named::Declared(found, _) if found.kind == Kind::Label => {
+            matches!(module.tables.get(&found.at), None | Some(Table::Labels))
+        }
+        Named::Declared(found, _) => found.layout.length.is_none(),
+        other => matches!(other, Named::Literal(_)),
     });
     let (at, fault) = match (callee.kind, call.table) {
         (Kind::Function | Kind::Kernel, None) => return None,

@@ -178,6 +178,9 @@ fn suggest_gpu(pass: &mut PtxPass<'_, '_>, lacking: &[(Demand, Gpus)], stated: G
         let finding = lack(severity, demand, *gpus, &format!("and the module has `.target {stated}`"));
         pass.out.add(
             match for_all.or(gpus.lowest().first().copied()).filter(|_| severity == Severity::Error) {
+                Some(gpu) if !stated.runs_on(gpu) => finding.advise(format!(
+                    "{stated} does not have it; if the module is for {gpu}, say so in `.target`"
+                )),
                 Some(gpu) => finding
                     .advise(format!("if it is for such a GPU, give `--arch {gpu}` to have `.target` raised")),
                 None => finding,
@@ -218,10 +221,12 @@ fn change(pass: &mut PtxPass<'_, '_>, findings: Vec<Finding>, at: Span, chosen: 
 fn name_for_ptxas(pass: &mut PtxPass<'_, '_>, at: Span, gpu: Gpu) {
     let Some(target) = pass.gpu.filter(|target| target.runs_on(gpu)) else { return };
     if target.suffix() == Some('a') && gpu.suffix() != Some('a') {
-        (pass.out.build_for, pass.out.needs_commands) = (Some(target), true);
-        let finding = RULE
-            .warning(at, format!("ptxas builds `.target {target}` only under that name, and not as {gpu}"));
-        pass.out.add(finding.advise(format!("give it `-arch={target}`, as the commands do")));
+        // One chip has two numbers.
+        let name = Gpu::named(format!("sm_{}a", gpu.number()).as_bytes()).unwrap_or(target);
+        (pass.out.build_for, pass.out.needs_commands) = (Some(name), true);
+        let finding =
+            RULE.warning(at, format!("ptxas builds `.target {target}` only as {name}, and not as {gpu}"));
+        pass.out.add(finding.advise(format!("give it `-arch={name}`, as the commands do")));
     } else if let Some(cuda) =
         pass.cx.options.cuda.filter(|_| pass.cx.arch().is_none() && is_dropped(pass.cx, target))
     {
@@ -251,6 +256,7 @@ fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
     let is_guarded =
         [&b"__nvvm_reflect"[..], b"llvm.nvvm.reflect"].iter().any(|name| asm.ir.find(name).is_some());
     against_gpu(pass, pass.gpu, if is_guarded { Severity::Warning } else { Severity::Error });
+    check_llc(pass);
     if pass.gpu.is_some() || pass.cx.arch().is_some() {
         return;
     }
@@ -264,4 +270,18 @@ fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
     let finding = lack(Severity::Note, demand, *gpus, "and the module names no GPU");
     pass.out.add(finding.advise(format!("the commands build for {chosen}; choose another with `--arch`")));
     (pass.gpu, pass.out.build_for, pass.out.needs_commands) = (Some(chosen), Some(chosen), true);
+}
+
+/// For a GPU that it does not know, llc writes an old `.target`, which lacks what the asm needs.
+fn check_llc(pass: &mut PtxPass<'_, '_>) {
+    let Some((gpu, llvm)) =
+        pass.gpu.zip(pass.cx.options.llvm).filter(|&(gpu, llvm)| !target::llc_knows(llvm, gpu))
+    else {
+        return;
+    };
+    let unmet = unmet(pass, Gpu::all().filter(|old| old.number() == 30).collect());
+    if let Some((demand, gpus)) = unmet.iter().find(|(_, gpus)| gpus.contains(gpu)) {
+        let finding = lack(Severity::Error, demand, *gpus, &format!("and llc {llvm} does not know {gpu}"));
+        pass.out.add(finding.advise("use a newer llc, or an older GPU that has it"));
+    }
 }

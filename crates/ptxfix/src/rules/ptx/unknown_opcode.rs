@@ -41,14 +41,7 @@ fn check(pass: &mut PtxPass<'_, '_>) {
             }
             Mismatch::Unknown(word) => {
                 let word = format!(".{word}");
-                (
-                    format!(
-                        "{} is no modifier, of {} or of any instruction",
-                        quoted(&word),
-                        quoted(mnemonic)
-                    ),
-                    word,
-                )
+                (format!("{} has no modifier {}", quoted(mnemonic), quoted(&word)), word)
             }
             _ => continue,
         };

@@ -32,6 +32,15 @@ fn check(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
             format!("{} has no constraint: this asm has {}", quoted(at.of(text)), counted(count, "operand"));
         pass.out.add(RULE.error(at, message).advise("the first is `$0`"));
     }
+    for &(at, named) in &asm.text.operands {
+        if named.declared().is_some() && text[..at.start()].trim_ascii_end().ends_with(b"+") {
+            let finding = RULE.error(
+                at,
+                format!("{} is a register, and an offset has to be a constant", quoted(at.of(text))),
+            );
+            pass.out.add(finding.advise("use the constraint `n`, or add the two before the asm"));
+        }
+    }
     let is_number =
         |name: &Span| matches!(name.of(text), [b'%', digits @ ..] if digits.iter().all(u8::is_ascii_digit));
     let mut numbered: Vec<_> = pass.module.undeclared.iter().filter(|found| is_number(&found.span)).collect();

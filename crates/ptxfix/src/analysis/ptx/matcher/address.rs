@@ -94,3 +94,16 @@ impl Matcher<'_> {
         term.require(is_usable, Reason::Base)
     }
 }
+
+/// A variable that stands for a texture, a sampler or a surface has to be declared as one.
+pub(super) fn of_its_kind(term: &Term, operand: &str) -> Verdict {
+    let wanted = match operand {
+        "texture" => "texref",
+        "sampler" => "samplerref",
+        "surface" => "surfref",
+        _ => return Ok(()),
+    };
+    // The type of a variable of the IR is not known.
+    let variable = term.named.declared().filter(|found| found.kind != Kind::Register && !found.at.is_empty());
+    term.require(variable.is_none_or(|found| found.layout.of_type.name() == wanted), Reason::Handle(wanted))
+}

@@ -44,6 +44,8 @@ pub(crate) enum Reason {
     Selector,
     /// It cannot be the base of an address.
     Base,
+    /// It is no `.texref`, or whichever type this names.
+    Handle(&'static str),
     /// The address is a number, which only local memory takes.
     Absolute,
     /// The address has 32 bits and needs 64.

@@ -134,7 +134,9 @@ impl<'m> Matcher<'m> {
                     .zip(wanted)
                     .try_for_each(|(part, wanted)| self.operand(part, wanted, signature));
             }
-            (Shape::Handle, OperandKind::Name(_) | OperandKind::Constant) => self.handle(&term, 64),
+            (Shape::Handle, OperandKind::Name(_) | OperandKind::Constant) => {
+                self.handle(&term, 64).and_then(|()| address::of_its_kind(&term, wanted.name))
+            }
             (Shape::Sink, _) => term.require(matches!(term.named, Named::Sink), Reason::Shape),
             (Shape::Label, OperandKind::Name(_)) => self.label(&term),
             (Shape::Group(_) | Shape::Handle | Shape::Label, _) => term.refuse(Reason::Shape),

@@ -18,9 +18,7 @@ pub(super) fn check(pass: &mut PtxPass<'_, '_>) {
         .filter(|symbol| !symbol.type_span.is_empty() && pass.has_table())
         .collect::<Vec<_>>()
     {
-        let is_misplaced = knows_scopes && symbol.scope == 0;
-        if let Some(fault) = fault(symbol).or_else(|| outside_function(pass, symbol).filter(|_| is_misplaced))
-        {
+        if let Some(fault) = fault(symbol).or_else(|| misplacement(pass, symbol).filter(|_| knows_scopes)) {
             pass.out
                 .add(RULE.error(symbol.span, format!("{} {fault}", quoted(symbol.name))).about(symbol.name));
         }
@@ -66,14 +64,23 @@ fn fault(symbol: &Symbol<'_>) -> Option<&'static str> {
     })
 }
 
-fn outside_function(pass: &PtxPass<'_, '_>, symbol: &Symbol<'_>) -> Option<&'static str> {
-    // PTX 2 has functions without a stack, which share such variables.
+fn misplacement(pass: &PtxPass<'_, '_>, symbol: &Symbol<'_>) -> Option<&'static str> {
+    // PTX 2 has functions without a stack, which share their registers.
     let has_stack = pass.version.is_some_and(|version| version.0 >= 3);
-    match symbol.kind {
-        Kind::Register if has_stack => Some("is a register, and stands outside any function"),
-        Kind::Variable(Space::Param) => Some("is a parameter, and stands outside any function"),
-        _ => None,
-    }
+    let (is_outside, of_type) = (symbol.scope == 0, symbol.layout.of_type);
+    let has_samplers =
+        || pass.module.header.options.iter().any(|at| at.of(pass.module.text) == b"texmode_independent");
+    Some(match symbol.kind {
+        Kind::Register if is_outside && has_stack => "is a register, and stands outside any function",
+        Kind::Variable(Space::Param) if is_outside => "is a parameter, and stands outside any function",
+        Kind::Variable(Space::Global) if !is_outside && of_type.class() == Class::Opaque => {
+            "is a texture, a sampler or a surface, which a function's body cannot declare"
+        }
+        Kind::Variable(_) if of_type.name() == "samplerref" && !has_samplers() => {
+            "is a sampler, which needs `texmode_independent` in the `.target`"
+        }
+        _ => return None,
+    })
 }
 
 /// An `.extern` declaration and the definition of one variable have to agree.

@@ -1,10 +1,10 @@
 mod wording;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ptxfix_syntax::Span;
 
-use crate::analysis::ptx::{Bound, Kind, Misfit, Reason};
+use crate::analysis::ptx::{Bound, Kind, Misfit, Reason, Role};
 use crate::report::Severity;
 use crate::rules::{Check, Phase, PtxPass, Rule, messages};
 use crate::text::{counted, quoted};
@@ -41,7 +41,7 @@ pub(crate) const RULE: Rule = Rule {
         messages::WRONG_BINDING,
         &["Vector", "vector", "Argument ", "Illegal to ", "Immediate addresses"],
     ],
-    checks: &[(Phase::Checks, Check::PtxAndAsm(check))],
+    checks: &[(Phase::Checks, Check::PtxAndAsm(check)), (Phase::Checks, Check::PtxAndAsm(destinations))],
 };
 
 /// A declaration is blamed only for this many instructions or more.
@@ -85,7 +85,7 @@ fn blame_operand(pass: &mut PtxPass<'_, '_>, (suspect, misfit): &Found<'_>) {
         () if may_be_new => (Severity::Note, Some("a newer release may take it".to_owned())),
         () if misfit.is_tolerated => (
             Severity::Warning,
-            Some("ptxas may not check this operand, and then makes code that is undefined".to_owned()),
+            Some("ptxas rejects some such operands, and makes undefined code of others".to_owned()),
         ),
         () => (Severity::Error, wording.help()),
     };
@@ -124,4 +124,28 @@ fn blame_declaration(pass: &mut PtxPass<'_, '_>, declaration: Span, found: &[Fou
     pass.out
         .add(finding.advise(format!("in the first, {}", Wording::new(module, suspect, misfit).message())));
     true
+}
+
+/// A label may follow its use, so these are judged once all names are bound.
+fn destinations(pass: &mut PtxPass<'_, '_>) {
+    let module = pass.module;
+    let in_calls = BTreeSet::from_iter(module.calls.iter().filter_map(|call| Some(call.table?.name)));
+    for found in module.uses.iter().filter(|_| !module.is_broken()) {
+        let symbol = &module.symbols[found.symbol()];
+        let fault = match (found.role, symbol.kind) {
+            (Role::Branch, Kind::Label) if module.tables.contains_key(&symbol.span) => {
+                "names a list, and no place to branch to"
+            }
+            (Role::Branch, kind) if kind != Kind::Label => "is no label",
+            (Role::Table, Kind::Label)
+                if !module.tables.contains_key(&symbol.span) && !in_calls.contains(&found.span) =>
+            {
+                "names no `.branchtargets`"
+            }
+            (Role::Function, Kind::Label) => "is a label, and no function",
+            _ => continue,
+        };
+        let finding = RULE.error(found.span, format!("{} {fault}", quoted(symbol.name)));
+        pass.out.add(finding.about(symbol.name).declared_at(symbol.span));
+    }
 }

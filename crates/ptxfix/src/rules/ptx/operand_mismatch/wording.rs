@@ -58,6 +58,9 @@ impl<'w> Wording<'w> {
                 format!("is {is}, and an address in tensor memory needs an integer of 32 bits")
             }
             Reason::Base => format!("is {is}, which cannot be an address"),
+            Reason::Handle(wanted) => {
+                format!("is {is}, and {opcode} needs a `.{wanted}` or a register of 64 bits")
+            }
             Reason::Absolute => "is a number, and only `.local` memory takes one as an address".to_owned(),
             Reason::NarrowAddress if self.value.is_some() => {
                 format!("has an address of 64 bits, which {opcode} cannot hold")
@@ -89,6 +92,11 @@ impl<'w> Wording<'w> {
                 let kind = if self.misfit.reason == Reason::Type { "a value" } else { "a pointer" };
                 Some(format!("use the constraint `{}`, with {kind} of {} bits", letter_for(bits?)?, bits?))
             }
+            (Reason::Shape, Some((Some(_), _)))
+                if self.value.is_some_and(|value| value.constant == Constant::Required) =>
+            {
+                Some("use the constraint `n`, with a constant".to_owned())
+            }
             (Reason::NarrowAddress, Some((_, Kind::Register))) => Some(
                 "keep the address in a `.b64` register, or name a smaller state space such as `.shared`"
                     .to_owned(),
@@ -102,7 +110,8 @@ impl<'w> Wording<'w> {
             {
                 Some("read it into a register with `mov` first".to_owned())
             }
-            (Reason::Count | Reason::Shape | Reason::Length(_), _) => Some(self.valid_operands()),
+            (Reason::Count, _) => self.synced().or_else(|| Some(self.valid_operands())),
+            (Reason::Shape | Reason::Length(_), _) => Some(self.valid_operands()),
             _ => None,
         }
     }
@@ -143,6 +152,9 @@ impl<'w> Wording<'w> {
             Named::Declared(found, _) => match found.kind {
                 Kind::Register if found.layout.of_type == Type::PRED => "a predicate",
                 Kind::Register => return format!("a `{}` register", found.layout),
+                Kind::Variable(_) if found.layout.of_type.class() == Class::Opaque => {
+                    return format!("a `{}`", found.layout.of_type);
+                }
                 Kind::Variable(Space::Param) => "a parameter",
                 Kind::Variable(space) => return format!("a `.{}` variable", space.name()),
                 Kind::Function | Kind::Kernel => "a function",
@@ -152,6 +164,7 @@ impl<'w> Wording<'w> {
             Named::Literal(Literal::Single) => "a constant in single precision",
             Named::Literal(Literal::Double) => "a constant in double precision",
             Named::Literal(Literal::TooLarge) => "too large for 64 bits",
+            Named::Literal(Literal::Mismatched) => "arithmetic on a float and an integer",
             Named::Literal(_) => "an integer",
             Named::Sink => "the sink",
             Named::Undeclared | Named::Anything => "a name",
@@ -250,15 +263,22 @@ impl<'w> Wording<'w> {
         let opcode = lossy(self.opcode);
         let (before, after) = opcode.rsplit_once(&wanted.to_string())?;
         let resized = format!(".{}{}", &wanted.name()[..1], found.bits());
-        [resized, found.to_string()].into_iter().map(|other| format!("{before}{other}{after}")).find_map(
-            |other| {
-                let signatures = ptxfix_isa::signatures(&other, Default::default()).ok()?;
-                self.suspect
-                    .find(self.module, &signatures)
-                    .is_ok()
-                    .then(|| format!("the operands fit {}", quoted(&other)))
-            },
-        )
+        [resized, found.to_string()]
+            .into_iter()
+            .find_map(|other| self.if_it_fits(&format!("{before}{other}{after}")))
+    }
+
+    /// For a `shfl` or a `vote` that has its mask and lacks its `.sync`.
+    fn synced(&self) -> Option<String> {
+        self.if_it_fits(&lossy(self.opcode).replacen('.', ".sync.", 1))
+    }
+
+    fn if_it_fits(&self, opcode: &str) -> Option<String> {
+        let signatures = ptxfix_isa::signatures(opcode, Default::default()).ok()?;
+        self.suspect
+            .find(self.module, &signatures)
+            .is_ok()
+            .then(|| format!("the operands fit {}", quoted(opcode)))
     }
 
     fn conversion(&self) -> Option<String> {

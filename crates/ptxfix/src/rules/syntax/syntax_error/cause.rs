@@ -4,6 +4,7 @@ use memchr::memmem;
 use ptxfix_syntax::Problem;
 use ptxfix_syntax::SyntaxError;
 use ptxfix_syntax::ir::keywords;
+use ptxfix_syntax::ptx::lex;
 
 use crate::analysis::Flaw;
 
@@ -31,7 +32,23 @@ const SIGNS: [(&[&str], &str); 5] = [
 pub(super) fn of(text: &[u8], flaw: &Flaw) -> Option<&'static str> {
     let statement = flaw.statement.of(text);
     let shows = |signs: &[&str]| signs.iter().any(|sign| memmem::find(statement, sign.as_bytes()).is_some());
-    SIGNS.iter().find(|(signs, _)| flaw.is_unread && shows(signs)).map(|&(_, help)| help)
+    let sign = SIGNS.iter().find(|(signs, _)| flaw.is_unread && shows(signs));
+    sign.map(|&(_, help)| help).or_else(|| habit(text, flaw.error))
+}
+
+/// What C or a CPU's assembler would take for a number.
+fn habit(text: &[u8], error: SyntaxError) -> Option<&'static str> {
+    let is_offset = text[..error.span.start()].trim_ascii_end().ends_with(b"+");
+    let word = &text[error.span.start()..lex::number(text, error.span.start())];
+    match error.problem {
+        Problem::Expected("a number") if is_offset && error.span.of(text).starts_with(b"%") => {
+            Some("an offset has to be a constant; add the two registers first")
+        }
+        Problem::Expected("a number") if word.contains(&b'.') && word.ends_with(b"f") => {
+            Some("a float has no `f` at its end")
+        }
+        _ => None,
+    }
 }
 
 /// The word of LLVM IR that an unknown one is one slip away from.
