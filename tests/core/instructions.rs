@@ -143,3 +143,9 @@ fn what_a_newer_version_may_have_is_a_note() {
     let fixed = fix(&module, "--allow all");
     assert_eq!((&fixed.text, fixed.problem_rules()), (&module, vec![]));
 }
+
+#[test]
+fn a_comment_may_stand_inside_an_opcode() {
+    let module = kernel("", "add /* a.b */ .sat // c.d\n.s32 %v, %v, 1;");
+    assert_eq!(fix(module, "").problem_rules(), [""; 0]);
+}

@@ -16,7 +16,29 @@ pub struct Signature {
 
 /// The mnemonic of an opcode, and each modifier without its dot.
 pub fn words(opcode: &str) -> Vec<&str> {
-    opcode.split('.').map(str::trim_ascii).collect()
+    let (mut words, mut rest) = (Vec::new(), opcode);
+    loop {
+        let end = rest.find(|letter: char| matches!(letter, '.' | '/') || letter.is_ascii_whitespace());
+        let (word, after) = rest.split_at(end.unwrap_or(rest.len()));
+        words.push(word);
+        match after_comments(after).strip_prefix('.') {
+            Some(next) => rest = next,
+            None => return words,
+        }
+    }
+}
+
+/// Blanks and comments may stand before a modifier.
+fn after_comments(mut text: &str) -> &str {
+    loop {
+        text = text.trim_ascii_start();
+        let end = match text.as_bytes() {
+            [b'/', b'/', ..] => text.split_once(['\n', '\r']),
+            [b'/', b'*', ..] => text[2..].split_once("*/"),
+            _ => return text,
+        };
+        text = end.map_or("", |(_, rest)| rest);
+    }
 }
 
 /// Every list of operands that an opcode takes. There is at least one.

@@ -8,7 +8,7 @@ pub(crate) const RULE: Rule = Rule {
     id: "asm-operand",
     title: "An operand that inline asm does not have",
     repairs: false,
-    rejection: "Invalid $ operand number in inline asm string",
+    rejection: "invalid operand in inline asm",
     explanation: "In LLVM IR, `$0` stands for the first constraint that is no clobber, and the results come first. The \
         `%0` of C and CUDA means nothing there, and llc passes it on to ptxas as a register's name.",
     example: ir_example!(
@@ -20,7 +20,7 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &["Invalid $ operand number"],
+    explains: &["Invalid $ operand number", "invalid operand in inline asm"],
     may_explain: &[messages::UNKNOWN, messages::WRONG_BINDING],
     checks: &[(Phase::Checks, Check::Asm(check))],
 };
