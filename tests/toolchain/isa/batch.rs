@@ -41,7 +41,7 @@ impl Batch {
     }
 
     /// For a `compute_` GPU, ptxas only reads the text, which is a hundred times faster than making code.
-    fn run(&self, text: &str) -> std::process::Output {
+    fn run(&self, text: &str, kind: &str) -> std::process::Output {
         let name =
             self.target.to_string().replace("sm_101", if self.release == 13 { "sm_110" } else { "sm_101" });
         let arch = match self.target.number() {
@@ -52,13 +52,21 @@ impl Batch {
         let bench = Bench::new();
         bench.write("in.ptx", text);
         let mut ptxas = bench.command(format!("ptxas-{}", self.release));
-        ptxas.args(["-c", &arch.replace("sm_", "-arch=compute_"), "in.ptx"]).output().unwrap()
+        ptxas.args(["-c", "-O0", &arch.replace("sm_", &format!("-arch={kind}_")), "in.ptx"]).output().unwrap()
     }
 
     pub fn has_target(&self) -> bool {
-        self.run(&format!(".version {}\n.target {}\n.entry k() {{ ret; }}\n", self.version, self.target))
-            .status
-            .success()
+        self.run(
+            &format!(".version {}\n.target {}\n.entry k() {{ ret; }}\n", self.version, self.target),
+            "compute",
+        )
+        .status
+        .success()
+    }
+
+    /// Some operands are checked only when ptxas makes code.
+    pub fn builds(&self, line: &str) -> bool {
+        self.run(&self.module(&[line]).0, "sm").status.success()
     }
 
     /// What ptxas has against each instruction.
@@ -71,7 +79,7 @@ impl Batch {
         while verdicts.len() < lines.len() {
             let part = &lines[verdicts.len()..lines.len().min(verdicts.len() + at_once)];
             let (text, first) = self.module(part);
-            let done = self.run(&text);
+            let done = self.run(&text, "compute");
             let (mut said, mut reached) = (vec![None::<String>; part.len()], part.len());
             let errors = String::from_utf8_lossy(&done.stderr);
             for (_, [line, severity, message]) in MESSAGE.captures_iter(&errors).map(|found| found.extract())

@@ -10,7 +10,7 @@ mod samples;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use ptxfix_isa::{Toolchain, Version};
+use ptxfix_isa::{Gpu, Toolchain, Version};
 use regex::Regex;
 
 use crate::support::options;
@@ -51,17 +51,17 @@ impl Complaints {
     }
 }
 
-/// ptxas's complaint about each line, unless some target has it.
-fn under_any_target(release: u32, version: Version, lines: &[&str]) -> Vec<Option<String>> {
-    let mut verdicts = vec![Some(".target".to_owned()); lines.len()];
+/// For each line, the first target that has it, or else ptxas's complaint.
+fn under_any_target(release: u32, version: Version, lines: &[&str]) -> Vec<Result<Gpu, String>> {
+    let mut verdicts = vec![Err(".target".to_owned()); lines.len()];
     for target in TARGETS.map(gpu).into_iter().filter(|target| target.version() <= version) {
         let is_open = |&index: &usize| {
-            verdicts[index].as_ref().is_some_and(|said| said.contains(".target") || said.contains("for arch"))
+            verdicts[index].as_ref().is_err_and(|said| said.contains(".target") || said.contains("for arch"))
         };
         let open: Vec<usize> = (0..lines.len()).filter(is_open).collect();
         let said =
             Batch { release, version, target }.judge(&Vec::from_iter(open.iter().map(|&index| lines[index])));
-        open.into_iter().zip(said).for_each(|(index, said)| verdicts[index] = said);
+        open.into_iter().zip(said).for_each(|(index, said)| verdicts[index] = said.map_or(Ok(target), Err));
     }
     verdicts
 }
@@ -104,8 +104,12 @@ fn compare(release: u32, cuda: &str, version: Version) {
             sample.is_odd || is_too_new(&sample.line, version) || said.contains("without '.sync'")
         };
         let (complaint, count) = match (said, found) {
-            (None, Some(found)) => (format!("FALSE ALARM {found}"), &mut false_alarms),
-            (Some(said), None) if !is_excused(&said) => (said, &mut misses),
+            (Ok(target), Some(found))
+                if sample.is_a_row || (Batch { release, version, target }).builds(&sample.line) =>
+            {
+                (format!("FALSE ALARM {found}"), &mut false_alarms)
+            }
+            (Err(said), None) if !is_excused(&said) => (said, &mut misses),
             _ => continue,
         };
         *count += 1;
@@ -118,7 +122,7 @@ fn compare(release: u32, cuda: &str, version: Version) {
     );
     complaints.assert_none(total);
     // ptxas takes or refuses some nonsense by no rule that the table could follow.
-    assert!((false_alarms + misses) * 150 < total);
+    assert!((false_alarms + misses) * 200 < total);
 }
 
 fn is_too_new(line: &str, version: Version) -> bool {
