@@ -52,7 +52,7 @@ fn the_core_and_the_command_line_can_be_packaged() {
     let folder = repository();
     let listing = run(
         &folder.path().join("source"),
-        "cargo package --locked -p ptxfix-syntax -p ptxfix -p ptxfix-cli; cargo package --list -p ptxfix",
+        "cargo package --locked -p ptxfix-syntax -p ptxfix-isa -p ptxfix -p ptxfix-cli; cargo package --list -p ptxfix",
     );
     assert!(
         ["README.md", "src/target/math/libdevice.txt"]
