@@ -34,7 +34,10 @@ impl Literal {
 
     fn of_number(word: &[u8]) -> Option<Self> {
         if let Some((digits, base)) = lex::digits(word) {
-            let value = u64::from_str_radix(str::from_utf8(digits).ok()?, base);
+            let add = |sum: u64, &digit: &u8| {
+                sum.checked_mul(base.into())?.checked_add(char::from(digit).to_digit(base)?.into())
+            };
+            let value = digits.iter().try_fold(0, add);
             return Some(value.map_or(Self::TooLarge, |value| Self::Integer(Some(value.cast_signed()))));
         }
         match word {

@@ -10,8 +10,6 @@ use ptxfix_syntax::Span;
 
 /// For less text than this, a thread costs more than it saves.
 const SHORTEST_PART: usize = 1 << 20;
-/// Parts of one length differ in their work, and more of them keep each core busy to the end.
-const PARTS_PER_CORE: usize = 2;
 
 pub(super) trait Reader<'a>: Send {
     /// Starts at the beginning of a stretch, with nothing known.
@@ -29,7 +27,7 @@ pub(super) fn read<'a, R: Reader<'a>>(text: &'a [u8]) -> R {
     // A browser has no threads, and says so here.
     let cores = || thread::available_parallelism().map_or(1, usize::from);
     let most = text.len() / SHORTEST_PART;
-    read_in(text, if most > 1 && cores() > 1 { most.min(cores() * PARTS_PER_CORE) } else { 1 })
+    read_in(text, if most > 1 { most.min(cores()) } else { 1 })
 }
 
 pub(super) fn read_in<'a, R: Reader<'a>>(text: &'a [u8], count: usize) -> R {

@@ -78,14 +78,24 @@ pub fn run() -> Result<()> {
     growth::run()
 }
 
-/// For a `compute_` GPU, ptxas checks the text and makes no code.
+/// For a `compute_` GPU, ptxas checks the text and writes nothing. So does ptxfix with `--check`.
 fn against_ptxas(judges: &Path, ptx: &str) -> Result<()> {
-    println!("\n| ptxas | Its time | ptxfix | Ratio |\n|---|--:|--:|--:|");
+    println!(
+        "\n| ptxas | Its time | ptxfix checks | Ratio | ptxfix repairs | Ratio |\n|---|--:|--:|--:|--:|--:|"
+    );
     for release in ["12.9", "13.5"] {
         let ptxas = judges.join(format!("bin/ptxas-{}", &release[..2])).display().to_string();
-        let costs = side_by_side(&[&[&ptxas, "-c", "-arch=compute_80", ptx], &[PTXFIX, ptx]], 5)?;
-        let (theirs, ours) = (costs[0].milliseconds, costs[1].milliseconds);
-        println!("| {release} | {theirs:.0} ms | {ours:.0} ms | {:.3} |", ours / theirs);
+        let lines: [&[&str]; 3] = [
+            &[&ptxas, "-c", "-arch=compute_80", ptx],
+            &[PTXFIX, "--check", "--minimal", "--relocatable", ptx],
+            &[PTXFIX, ptx],
+        ];
+        let costs = side_by_side(&lines, 5)?;
+        let theirs = costs[0].milliseconds;
+        let ours = |index: usize| {
+            format!("{:.0} ms | {:.3}", costs[index].milliseconds, costs[index].milliseconds / theirs)
+        };
+        println!("| {release} | {theirs:.0} ms | {} | {} |", ours(1), ours(2));
     }
     Ok(())
 }

@@ -60,8 +60,6 @@ impl Bound {
 impl Binder<'_> {
     pub(super) fn instruction(&mut self, instruction: &Instruction) {
         let (text, mut bindings) = (self.module.text, std::mem::take(&mut self.bindings));
-        let opcode = instruction.opcode.of(text);
-        self.module.opcodes.entry(opcode).or_insert_with(|| Opcode::new(opcode));
         bindings.clear();
         if let Some(guard) = instruction.guard {
             bindings.push(self.binding(guard, Position::new(Role::Guard)));
@@ -87,7 +85,7 @@ impl Binder<'_> {
         self.bindings = bindings;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn binding(&mut self, name: Span, position: Position<'_>) -> Binding {
         let named = self.bind(name, position).1;
         // What stands in for an operand of inline asm reads as a number.
@@ -159,7 +157,8 @@ impl Binder<'_> {
 impl Module<'_> {
     fn enter(&mut self, instruction: &Instruction, bindings: &[Binding]) {
         let matcher = Matcher::new(self, instruction, bindings);
-        let Some(opcode) = self.opcodes.get_mut(instruction.opcode.of(self.text)) else { return };
+        let name = instruction.opcode.of(self.text);
+        let opcode = self.opcodes.entry(name).or_insert_with(|| Opcode::new(name));
         let found = matcher.find(&opcode.signatures).map_err(|misfit| misfit.signature);
         let (Ok(index) | Err(index)) = found;
         opcode.places.get_mut(index).into_iter().for_each(|places| places.push(instruction.opcode));

@@ -109,6 +109,7 @@ impl<'a> Binder<'a> {
         } = later.module;
 
         let mut ids: Vec<SymbolId> = Vec::with_capacity(symbols.len());
+        self.module.symbols.reserve(symbols.len());
         for symbol in symbols {
             let (function, asm) = (symbol.function.map(|index| index + functions), in_copy(symbol.asm));
             let below = symbol.below.map(|below| ids[below as usize] as u32);

@@ -5,6 +5,7 @@ use ptxfix_syntax::ptx::Space;
 use ptxfix_syntax::ptx::lex::{self, Selector};
 
 use super::binder::Binder;
+use super::instruction::Opcode;
 use super::module::{Conflict, Meaning, Module, Role, Undeclared, Use};
 use super::named::{Declared, Named, is_builtin};
 use super::position::{Fit, Position};
@@ -22,7 +23,7 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    #[inline]
+    #[inline(always)]
     fn named(&self, module: &Module<'_>) -> Named {
         match self.meaning {
             Meaning::Symbol(id) => Declared::of(&module.symbols[id]).with(self.selector),
@@ -32,8 +33,16 @@ impl Reading {
 }
 
 impl Binder<'_> {
-    /// Binds a name, and gives what it means.
+    /// Binds a name, and gives what it means. It is inlined, since a copy of that costs as much as the lookup.
+    #[inline(always)]
     pub(super) fn bind(&mut self, name: Span, position: Position<'_>) -> (Option<SymbolId>, Named) {
+        let Some(reading) = self.reading(name, position) else { return (None, Named::Undeclared) };
+        let id = if let Meaning::Symbol(id) = reading.meaning { Some(id) } else { None };
+        (id, reading.named(&self.module))
+    }
+
+    /// Chooses a name's reading, and records the use.
+    fn reading(&mut self, name: Span, position: Position<'_>) -> Option<Reading> {
         let text = self.module.text;
         self.readings.clear();
         self.add_readings(name, None);
@@ -47,10 +56,13 @@ impl Binder<'_> {
         let reading = match self.readings[..] {
             [] => {
                 self.module.undeclared.push(Undeclared { span: name, role: position.role, asm: self.asm });
-                return (None, Named::Undeclared);
+                return None;
             }
             [only] => only,
             _ => {
+                if let Some(opcode) = position.instruction.map(|found| found.opcode.of(text)) {
+                    self.module.opcodes.entry(opcode).or_insert_with(|| Opcode::new(opcode));
+                }
                 let choice = Choice {
                     module: &self.module,
                     readings: &self.readings,
@@ -63,20 +75,15 @@ impl Binder<'_> {
                 reading
             }
         };
-        let named = reading.named(&self.module);
         match reading.meaning {
             Meaning::Symbol(id) => {
                 self.record(reading.span, id, position.role);
                 self.module.symbols[id].mentions += 1;
-                (Some(id), named)
             }
-            Meaning::Builtin => {
-                if text[name.start()] == b'%' {
-                    self.feature(reading.span);
-                }
-                (None, named)
-            }
+            Meaning::Builtin if text[name.start()] == b'%' => self.feature(reading.span),
+            Meaning::Builtin => {}
         }
+        Some(reading)
     }
 
     pub(super) fn record(&mut self, span: Span, id: SymbolId, role: Role) {

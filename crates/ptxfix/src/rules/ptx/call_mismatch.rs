@@ -1,6 +1,6 @@
 use ptxfix_isa::Class;
 use ptxfix_syntax::Span;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::ptx::{
     Argument, Call, Declared, Kind, Module, Named, Passing, Prototype, Space, Table, holds, takes_literal,
@@ -64,9 +64,13 @@ fn check(pass: &mut PtxPass<'_, '_>) {
     if module.calls.is_empty() || !pass.has_table() || module.is_broken() {
         return;
     }
+    let called = FxHashSet::from_iter(module.calls.iter().map(|call| call.callee.name.of(module.text)));
     let mut headers: FxHashMap<&[u8], Vec<Callee>> = FxHashMap::default();
     for header in module.prototypes.iter().filter(|header| header.kind == Kind::Function) {
-        headers.entry(module.symbols[header.symbol].name).or_default().push(Callee::new(module, header));
+        let name = module.symbols[header.symbol].name;
+        if called.contains(name) || !module.tables.is_empty() {
+            headers.entry(name).or_default().push(Callee::new(module, header));
+        }
     }
     for call in &module.calls {
         // Where a function's headers disagree, `prototype-conflict` says so, and one of them has to do.

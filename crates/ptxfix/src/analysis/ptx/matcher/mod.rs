@@ -144,19 +144,19 @@ impl<'m> Matcher<'m> {
         verdict.map_err(|fault| (fault, wanted))
     }
 
+    /// Most instructions have three or four, and a signature asks for a bounded number.
     #[inline]
     fn binding(&self, start: usize) -> Option<&Binding> {
-        let index = self.bindings.binary_search_by_key(&start, |found| found.name.start());
-        index.ok().map(|index| &self.bindings[index])
+        self.bindings.iter().find(|found| found.name.start() == start)
     }
 
-    #[inline]
+    #[inline(always)]
     fn named(&self, name: Span) -> Named {
         self.binding(name.start()).map_or(Named::Undeclared, |found| found.named)
     }
 
     /// For an operand in brackets or braces, only the span says anything.
-    #[inline]
+    #[inline(always)]
     fn term(&self, operand: &Operand) -> Term {
         let span = operand.span;
         let plain = |named| Term { span, named, sign: None, has_offset: false };
@@ -179,7 +179,8 @@ impl<'m> Matcher<'m> {
 
     /// A register with brackets after it, which reads as an element of an array.
     fn lost_comma(&self) -> Option<Span> {
-        self.instruction.operands.iter().find_map(|operand| match operand.kind {
+        const MOST_OPERANDS: usize = 16;
+        self.instruction.operands.iter().take(MOST_OPERANDS).find_map(|operand| match operand.kind {
             OperandKind::Element(name, _) => {
                 self.named(name).declared().filter(|found| found.layout.length.is_none()).map(|_| name)
             }

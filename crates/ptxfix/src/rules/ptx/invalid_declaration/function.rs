@@ -17,7 +17,10 @@ const RIVALS: [(&str, &str); 2] = [(".maxntid", ".reqntid"), (".reqnctapercluste
 
 pub(super) fn check(pass: &mut PtxPass<'_, '_>) {
     let (module, text) = (pass.module, pass.module.text);
-    for header in module.prototypes.iter().take_while(|_| pass.has_table()).collect::<Vec<_>>() {
+    if !pass.has_table() {
+        return;
+    }
+    for header in &module.prototypes {
         let symbols = header.results.clone().chain(header.parameters.clone());
         let last = header.parameters.clone().last();
         let parameters = symbols.filter_map(|id| {

@@ -12,12 +12,10 @@ pub(super) fn check(pass: &mut PtxPass<'_, '_>) {
     let module = pass.module;
     // Where a brace is lost or the text is a piece, a function's declarations seem to stand outside it.
     let knows_scopes = pass.cx.is_whole(module) && !module.is_broken();
-    for symbol in module
-        .symbols
-        .iter()
-        .filter(|symbol| !symbol.type_span.is_empty() && pass.has_table())
-        .collect::<Vec<_>>()
-    {
+    if !pass.has_table() {
+        return;
+    }
+    for symbol in module.symbols.iter().filter(|symbol| !symbol.type_span.is_empty()) {
         if let Some(fault) = fault(symbol).or_else(|| misplacement(pass, symbol).filter(|_| knows_scopes)) {
             pass.out
                 .add(RULE.error(symbol.span, format!("{} {fault}", quoted(symbol.name))).about(symbol.name));

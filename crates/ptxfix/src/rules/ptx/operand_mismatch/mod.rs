@@ -129,8 +129,13 @@ fn blame_declaration(pass: &mut PtxPass<'_, '_>, declaration: Span, found: &[Fou
 /// A label may follow its use, so these are judged once all names are bound.
 fn destinations(pass: &mut PtxPass<'_, '_>) {
     let module = pass.module;
+    if module.is_broken() {
+        return;
+    }
     let in_calls = BTreeSet::from_iter(module.calls.iter().filter_map(|call| Some(call.table?.name)));
-    for found in module.uses.iter().filter(|_| !module.is_broken()) {
+    for found in
+        module.uses.iter().filter(|found| matches!(found.role, Role::Branch | Role::Table | Role::Function))
+    {
         let symbol = &module.symbols[found.symbol()];
         let fault = match (found.role, symbol.kind) {
             (Role::Branch, Kind::Label) if module.tables.contains_key(&symbol.span) => {
