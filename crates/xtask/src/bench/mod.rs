@@ -78,24 +78,16 @@ pub fn run() -> Result<()> {
     growth::run()
 }
 
-/// For a `compute_` GPU, ptxas checks the text and writes nothing. So does ptxfix with `--check`.
+/// For a `compute_` GPU, ptxas checks the text and makes no code.
 fn against_ptxas(judges: &Path, ptx: &str) -> Result<()> {
-    println!(
-        "\n| ptxas | Its time | ptxfix checks | Ratio | ptxfix repairs | Ratio |\n|---|--:|--:|--:|--:|--:|"
-    );
+    println!("\n| ptxas | Its time | ptxfix | Ratio |\n|---|--:|--:|--:|");
     for release in ["12.9", "13.5"] {
         let ptxas = judges.join(format!("bin/ptxas-{}", &release[..2])).display().to_string();
-        let lines: [&[&str]; 3] = [
-            &[&ptxas, "-c", "-arch=compute_80", ptx],
-            &[PTXFIX, "--check", "--minimal", "--relocatable", ptx],
-            &[PTXFIX, ptx],
-        ];
-        let costs = side_by_side(&lines, 5)?;
-        let theirs = costs[0].milliseconds;
-        let ours = |index: usize| {
-            format!("{:.0} ms | {:.3}", costs[index].milliseconds, costs[index].milliseconds / theirs)
-        };
-        println!("| {release} | {theirs:.0} ms | {} | {} |", ours(1), ours(2));
+        // The run right after ptxas is slower by up to a half, so each round has a second.
+        let costs =
+            side_by_side(&[&[&ptxas, "-c", "-arch=compute_80", ptx], &[PTXFIX, ptx], &[PTXFIX, ptx]], 5)?;
+        let (theirs, ours) = (costs[0].milliseconds, costs[2].milliseconds);
+        println!("| {release} | {theirs:.0} ms | {ours:.0} ms | {:.3} |", ours / theirs);
     }
     Ok(())
 }
