@@ -1,4 +1,6 @@
 //! Holds an instruction's operands against its signatures, by ptxas's rules.
+//!
+//! The functions that each operand passes through are inlined, except in the page, whose size counts more.
 
 mod address;
 mod misfit;
@@ -150,13 +152,13 @@ impl<'m> Matcher<'m> {
         self.bindings.iter().find(|found| found.name.start() == start)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn named(&self, name: Span) -> Named {
         self.binding(name.start()).map_or(Named::Undeclared, |found| found.named)
     }
 
     /// For an operand in brackets or braces, only the span says anything.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn term(&self, operand: &Operand) -> Term {
         let span = operand.span;
         let plain = |named| Term { span, named, sign: None, has_offset: false };

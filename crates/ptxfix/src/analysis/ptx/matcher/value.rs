@@ -39,7 +39,7 @@ pub(in crate::analysis::ptx) fn is_predicate(named: Named) -> bool {
 }
 
 impl Matcher<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn scalar(
         &self,
         operand: &Operand,
@@ -68,7 +68,7 @@ impl Matcher<'_> {
         self.value(&other, &Value { of_type: Type::PRED, is_spelled: false, may_be_sink, ..*first }, None)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn value(&self, term: &Term, value: &Value, space: Option<&'static str>) -> Verdict {
         match term.sign {
             Some(b'!') => term.require(value.of_type == Type::PRED && !value.is_result, Reason::Sign)?,
@@ -94,7 +94,7 @@ impl Matcher<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn register(
         &self,
         term: &Term,
@@ -113,7 +113,7 @@ impl Matcher<'_> {
         term.require(self.takes_register(value, register) || term.has_offset && !self.is_strict, Reason::Type)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn takes_register(&self, value: &Value, register: Type) -> bool {
         let wanted = value.of_type;
         // ptxas takes an `.f16x2` for whatever type of the opcode is no float.
