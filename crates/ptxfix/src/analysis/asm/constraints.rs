@@ -4,7 +4,6 @@ use ptxfix_isa::Type;
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::Literal;
 
-use crate::analysis::ir;
 use crate::analysis::ptx::{Declared, Kind, Layout, Named, Passing};
 use crate::target::Llc;
 
@@ -33,13 +32,13 @@ pub(crate) fn letter_for(bits: u32) -> Option<char> {
     REGISTERS.iter().find(|(_, name, _)| has_bits(name)).map(|&(letter, ..)| letter)
 }
 
-pub(super) fn operand(constraints: &[&[u8]], index: usize, llc: Llc) -> Option<Named> {
+pub(super) fn operand(constraints: &[&[u8]], index: usize, value: Option<i64>, llc: Llc) -> Option<Named> {
     let own = *constraints.get(index)?;
     // A number ties an input to an output.
     let tied = str::from_utf8(own).ok()?.parse().ok().and_then(|output: usize| constraints.get(output));
     let &[letter] = tied.copied().unwrap_or(own) else { return None };
     if letter == b'n' {
-        return Some(Named::Literal(Literal::Integer(None)));
+        return Some(Named::Literal(Literal::Integer(value)));
     }
     let &(letter, new, old) = REGISTERS.iter().find(|(found, ..)| *found == char::from(letter))?;
     let layout = Layout::scalar(Type::named(if llc.may_predate(21) { old } else { new }.as_bytes())?);
@@ -50,12 +49,9 @@ pub(super) fn operand(constraints: &[&[u8]], index: usize, llc: Llc) -> Option<N
     )
 }
 
-/// Gives a constant operand the value of its argument. The inputs come last, and each has one.
-pub(super) fn with_value(named: Named, text: &[u8], asm: &ir::Asm, index: usize) -> Named {
-    let value = || {
-        let from_end = of_operands(asm.constraints.of(text)).len().checked_sub(index)?;
-        let argument = asm.arguments.get(asm.arguments.len().checked_sub(from_end)?)?;
-        str::from_utf8(argument.of(text)).ok()?.parse().ok()
-    };
-    if matches!(named, Named::Literal(_)) { Named::Literal(Literal::Integer(value())) } else { named }
+/// The number that the call passes for an operand. The inputs come last, and each has an argument.
+pub(super) fn value(constraints: &[&[u8]], index: usize, arguments: &[Span], text: &[u8]) -> Option<i64> {
+    let from_end = constraints.len().checked_sub(index)?;
+    let argument = arguments.get(arguments.len().checked_sub(from_end)?)?;
+    str::from_utf8(argument.of(text)).ok()?.parse().ok()
 }

@@ -162,8 +162,8 @@ impl AsmText {
                 if let Some(number) = number.filter(|_| printed == operand.as_bytes()) {
                     let at = Span::new(self.bytes.len(), self.bytes.len() + printed.len());
                     // A modifier, as in `${0:n}`, changes what is printed.
-                    let named = constraints::operand(&constraints, number, llc)
-                        .map(|named| constraints::with_value(named, text, asm, number))
+                    let value = constraints::value(&constraints, number, &asm.arguments, text);
+                    let named = constraints::operand(&constraints, number, value, llc)
                         .filter(|_| !rest[..length].contains(&b':'));
                     self.operands.push((at, named.unwrap_or(Named::Anything)));
                     self.unmatched_operands

@@ -78,6 +78,11 @@ impl<'a> Module<'a> {
             .any(|flaw| flaw.is_unread || flaw.error.problem.is_about_nesting() && !self.is_fragment())
     }
 
+    /// Where a word such as `texmode_unified` stands in the `.target`.
+    pub fn target_option(&self, word: &str) -> Option<Span> {
+        self.header.options.iter().copied().find(|option| option.of(self.text) == word.as_bytes())
+    }
+
     pub fn has_narrow_addresses(&self) -> bool {
         self.header.address_size.is_some_and(|size| size.of(self.text) == b"32")
     }

@@ -102,8 +102,8 @@ fn in_ptx(pass: &mut PtxPass<'_, '_>) {
 }
 
 fn check_options(pass: &mut PtxPass<'_, '_>, stated: Gpu) {
-    let (text, options) = (pass.module.text, &pass.module.header.options);
-    let find = |word: &str| options.iter().copied().find(|option| option.of(text) == word.as_bytes());
+    let module = pass.module;
+    let find = |word| module.target_option(word);
     if let Some(at) = find("map_f64_to_f32").filter(|_| stated.number() >= 13) {
         pass.out.add(RULE.error(at, "`map_f64_to_f32` is only for a target before sm_13"));
     }

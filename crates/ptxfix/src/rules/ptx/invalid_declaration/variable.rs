@@ -66,8 +66,7 @@ fn misplacement(pass: &PtxPass<'_, '_>, symbol: &Symbol<'_>) -> Option<&'static 
     // PTX 2 has functions without a stack, which share their registers.
     let has_stack = pass.version.is_some_and(|version| version.0 >= 3);
     let (is_outside, of_type) = (symbol.scope == 0, symbol.layout.of_type);
-    let has_samplers =
-        || pass.module.header.options.iter().any(|at| at.of(pass.module.text) == b"texmode_independent");
+    let has_samplers = || pass.module.target_option("texmode_independent").is_some();
     Some(match symbol.kind {
         Kind::Register if is_outside && has_stack => "is a register, and stands outside any function",
         Kind::Variable(Space::Param) if is_outside => "is a parameter, and stands outside any function",
