@@ -35,6 +35,19 @@ pub(super) fn language(text: &[u8]) -> Result<Language, Error> {
     Err(Error::new(message))
 }
 
+/// Takes the user's word for the language, unless the text has lines of the other and none of this one.
+pub(super) fn confirm(text: &[u8], chosen: Language) -> Result<Language, Error> {
+    let has_own_line = || line::all(text).any(|line| guess_line(line) == Some(Guess::Code(chosen)));
+    let (other, message) = match chosen {
+        Language::LlvmIr => (Language::Ptx, "This is PTX, but the language is set to LLVM IR."),
+        Language::Ptx => (Language::LlvmIr, "This is LLVM IR, but the language is set to PTX."),
+    };
+    if guess(text) == Some(Guess::Code(other)) && !has_own_line() {
+        return Err(Error::new(message));
+    }
+    Ok(chosen)
+}
+
 pub(super) fn guess(text: &[u8]) -> Option<Guess> {
     let mut fallback = None;
     let mut in_comment = false;

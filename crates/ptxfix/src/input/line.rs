@@ -1,5 +1,6 @@
 //! What one line of a paste looks like, before anything is parsed.
 
+use memchr::memmem;
 use ptxfix_syntax::ir::keywords;
 use ptxfix_syntax::span::lines;
 use ptxfix_syntax::{Span, ptx};
@@ -37,10 +38,55 @@ pub(super) fn starts_module(line: &[u8]) -> bool {
     [".version", "; ModuleID", "target triple"].iter().any(|start| trim(line).starts_with(start.as_bytes()))
 }
 
-/// Whether the next line has a caret that points into this one, which is how llc quotes a faulty line.
+/// Whether a line is one that a tool has quoted from the module.
 pub(super) fn is_echo(text: &[u8], line: Span) -> bool {
+    has_caret(text, line) || is_below_its_error(text, line) || is_from_verifier(text, line)
+}
+
+fn has_caret(text: &[u8], line: Span) -> bool {
     let next = all(&text[line.end()..]).next().unwrap_or_default().trim_ascii();
     next.contains(&b'^') && next.iter().all(|byte| b"^~ ".contains(byte))
+}
+
+/// The lines above one, from the nearest.
+fn above(text: &[u8], line: Span) -> impl Iterator<Item = &[u8]> {
+    text[..line.start()].rsplit(|&byte| byte == b'\n').skip(1).map(<[u8]>::trim_ascii_end)
+}
+
+/// People leave out the caret. They also paste the module right below its error, but then the line occurs once.
+fn is_below_its_error(text: &[u8], line: Span) -> bool {
+    let previous = above(text, line).next().unwrap_or_default();
+    let has_place = |level: &str| {
+        memmem::rfind(previous, level.as_bytes())
+            .is_some_and(|at| at > 0 && previous[at - 1].is_ascii_digit())
+    };
+    let quoted = line.of(text).trim_ascii();
+    [": error: ", ": warning: "].into_iter().any(has_place)
+        && !quoted.is_empty()
+        && memmem::find_iter(text, quoted).nth(1).is_some()
+}
+
+/// LLVM's verifier prints a sentence with a `!`, and below it the instructions, indented.
+fn is_from_verifier(text: &[u8], line: Span) -> bool {
+    const MOST_QUOTED: usize = 3;
+    let is_sentence = |found: &[u8]| found.ends_with(b"!") && found[0].is_ascii_uppercase();
+    line.of(text).starts_with(b"  ")
+        && above(text, line)
+            .take(MOST_QUOTED)
+            .find(|found| !found.starts_with(b"  "))
+            .is_some_and(is_sentence)
+        && ["cannot be verified", "does not verify"]
+            .iter()
+            .any(|words| memmem::find(text, words.as_bytes()).is_some())
+}
+
+/// Where some lines first have code of the other language, which no tool has quoted.
+pub(super) fn first_foreign(text: &[u8], among: Span, language: Language) -> Option<usize> {
+    let is_foreign = |line: &Span| {
+        matches!(detect::guess_line(line.of(text)), Some(Guess::Code(found)) if found != language)
+            && !is_echo(text, *line)
+    };
+    lines(text, among).find(is_foreign).map(Span::start)
 }
 
 /// Whether a line is code, or code with a slip. Leaving out such a line would hide its fault.

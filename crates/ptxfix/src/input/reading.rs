@@ -182,7 +182,7 @@ impl<'a> Reading<'a> {
         }
         let new = found.iter().map(|&(span, litter)| Cut { span: self.locate(span), litter, at: 0 });
         let mut all: Vec<Cut> = new.chain(self.cuts.iter().copied()).collect();
-        all.sort_by_key(|cut| cut.span.start());
+        all.sort_by_cached_key(|cut| cut.span.start());
         self.cuts.clear();
         for cut in all {
             match self.cuts.last_mut() {

@@ -32,14 +32,20 @@ pub(crate) fn unwrapped<'a>(
             break;
         }
     }
-    let language = language.map_or_else(|| detect::language(&reading.code), Ok)?;
+    let language = match language {
+        Some(chosen) => detect::confirm(&reading.code, chosen)?,
+        None => detect::language(&reading.code)?,
+    };
 
     // A quote in the prose above would throw off the search for spaces outside strings.
     let start = stretch::start(&reading.code, language);
+    reading.pass_over(Vec::from_iter(line::first_foreign(&reading.code, Span::new(0, start), language)));
     narrow(&mut reading, start, None);
     reading.cut(spaces::find(&reading.code, language));
     reading.cut(line::gaps(&reading.code));
     let end = stretch::end(&reading.code, language);
+    let below = Span::new(end, reading.code.len());
+    reading.pass_over(Vec::from_iter(line::first_foreign(&reading.code, below, language)));
     narrow(&mut reading, 0, Some(end));
     Ok((reading, language))
 }
