@@ -8,6 +8,7 @@ mod inline_asm;
 mod input;
 mod instructions;
 mod ir_names;
+mod logs;
 mod math;
 mod pastes;
 mod properties;

@@ -58,7 +58,10 @@ impl Bench {
         let folders = [self.path("bin"), ptxfix().with_file_name(""), home().join("bin")]
             .into_iter()
             .chain(std::env::split_paths(&path));
-        let mut command = Command::new(program);
+        let folders = Vec::from_iter(folders);
+        // With a bare name and another PATH, std forks, which is slow once this process holds the corpus.
+        let found = folders.iter().map(|folder| folder.join(program.as_ref())).find(|path| path.is_file());
+        let mut command = Command::new(found.unwrap_or_else(|| program.as_ref().into()));
         command.current_dir(self.0.path()).env("PATH", std::env::join_paths(folders).unwrap());
         command.env("LIBDEVICE", libdevice()).env("LLVM_DISABLE_SYMBOLIZATION", "1");
         command

@@ -11,6 +11,7 @@ mod faults;
 mod isa;
 mod judge;
 mod linking;
+mod logs;
 mod math_domains;
 mod math_matrix;
 mod math_values;

@@ -43,7 +43,7 @@ const SLIPS: [(&str, &str, &str); 14] = [
 ];
 
 /// The module with one slip, and the number of the line that has it.
-fn slip(module: &str, random: &mut Random) -> Option<(String, usize)> {
+pub fn slip(module: &str, random: &mut Random) -> Option<(String, usize)> {
     static PATTERNS: LazyLock<[[Regex; 2]; SLIPS.len()]> = LazyLock::new(|| {
         SLIPS.map(|(line, part, _)| [line, part].map(|pattern| Regex::new(pattern).unwrap()))
     });

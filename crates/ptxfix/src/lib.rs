@@ -25,13 +25,14 @@ mod options;
 mod report;
 mod text;
 
-// The layers. Each uses only those before it: input, target, analysis, fix, rules, build, run, describe.
+// The layers. Each uses only those before it: input, target, analysis, fix, rules, build, run, describe, log.
 mod analysis;
 mod build;
 mod describe;
 mod fix;
 mod highlight;
 mod input;
+mod log;
 mod rules;
 mod run;
 mod target;
@@ -44,11 +45,12 @@ pub use error::Error;
 pub use highlight::{Class, highlight};
 pub use input::MAX_INPUT;
 pub use job::{Job, Setup};
-pub use options::{Arch, CudaVersion, Language, Libdevice, LlvmVersion, Options};
+pub use log::{Log, LoggedError};
+pub use options::{Arch, CudaVersion, Language, Libdevice, LlvmVersion, Options, Setting};
 pub use report::{
     Diagnostic, ExternalCall, Provider, Rename, Report, Severity, Substitution, SymbolKind, report_json,
 };
-pub use rules::{MAIN_EXAMPLES, RULE_TITLES, RULES, Rule};
+pub use rules::{MAIN_EXAMPLES, RULE_TITLES, RULES, RULES_BY_TOPIC, Rule};
 pub use run::{Change, Mark, Outcome, RenameMap, fix_together};
 
 /// Repairs one module or fragment.

@@ -36,6 +36,22 @@ pub struct Options {
     pub keep_wrapping: bool,
 }
 
+/// One option with its value, as the command line spells them. A switch has `true` or `false`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Setting {
+    /// The flag's name without its dashes, such as `arch`.
+    pub option: String,
+    /// Such as `sm_80`. For `allow`, one more rule.
+    pub value: String,
+}
+
+impl Setting {
+    pub(crate) fn new(option: &str, value: impl fmt::Display) -> Self {
+        Self { option: option.to_owned(), value: value.to_string() }
+    }
+}
+
 /// The two languages that ptxfix reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

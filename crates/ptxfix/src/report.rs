@@ -5,7 +5,7 @@ use std::ops::Range;
 use ptxfix_syntax::Span;
 use serde::Serialize;
 
-use crate::options::Language;
+use crate::options::{Language, Setting};
 
 /// The tables and diagnostics for one input, each in the order of the text.
 ///
@@ -169,12 +169,29 @@ pub struct Diagnostic {
     pub(crate) span: Span,
     #[serde(skip)]
     pub(crate) declaration: Option<Span>,
+    /// The other places at which the tools complain of it.
+    #[serde(skip)]
+    pub(crate) covers: Box<[Span]>,
+    #[serde(skip)]
+    pub(crate) remedy: Option<Box<Setting>>,
+    #[serde(skip)]
+    pub(crate) is_unchecked: bool,
 }
 
 impl Diagnostic {
     /// The bytes of [`Outcome::source`](crate::Outcome::source) that it is about.
     pub fn span(&self) -> Range<usize> {
         self.span.range()
+    }
+
+    /// The option under which it is repaired, or is no fault.
+    pub fn remedy(&self) -> Option<&Setting> {
+        self.remedy.as_deref()
+    }
+
+    /// Whether it marks text on which ptxfix cannot say what the tools will do.
+    pub fn is_unchecked(&self) -> bool {
+        self.is_unchecked
     }
 }
 

@@ -1,8 +1,11 @@
 //! A fault that a rule has found, with its repair if it has one.
 
+use std::fmt::Display;
+
 use ptxfix_syntax::Span;
 
 use super::edit::Fix;
+use crate::options::Setting;
 use crate::report::Severity;
 use crate::text::lossy;
 
@@ -23,6 +26,9 @@ pub(crate) struct Finding {
     pub(super) is_guess: bool,
     /// The declaration whose line the message ends with.
     pub(super) declaration: Option<Span>,
+    pub(super) covers: Vec<Span>,
+    pub(super) remedy: Option<Box<Setting>>,
+    pub(super) is_unchecked: bool,
 }
 
 impl Finding {
@@ -37,6 +43,9 @@ impl Finding {
             fix: None,
             is_guess: false,
             declaration: None,
+            covers: Vec::new(),
+            remedy: None,
+            is_unchecked: false,
         }
     }
 
@@ -50,9 +59,24 @@ impl Finding {
         Self { places: places.into_iter().collect(), ..self }
     }
 
+    /// Gives the other places at which the tools complain of this one fault.
+    pub fn covering(self, places: impl IntoIterator<Item = Span>) -> Self {
+        Self { covers: places.into_iter().collect(), ..self }
+    }
+
     /// Says what the user can do.
     pub fn advise(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    /// Names the option under which this is repaired, or is no fault.
+    pub fn remedied_by(self, option: &str, value: impl Display) -> Self {
+        Self { remedy: Some(Box::new(Setting::new(option, value))), ..self }
+    }
+
+    /// Marks text that the tools may take or refuse, for all that ptxfix knows.
+    pub fn unchecked(self) -> Self {
+        Self { is_unchecked: true, ..self }
     }
 
     /// Gives the fix, and says what it does.

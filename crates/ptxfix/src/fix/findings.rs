@@ -76,16 +76,17 @@ impl<'a> Findings<'a> {
         let Some(worst) = findings.iter().map(|finding| finding.severity).min() else { return false };
         if findings.iter().any(|finding| finding.is_guess && !self.cx.allows(finding.rule)) {
             for mut finding in findings {
-                let how = finding.help.take().unwrap_or_default();
-                let help = format!("with `--allow {}`, this is {how}", finding.rule);
-                self.report(finding.advise(help), false);
+                let (rule, how) = (finding.rule, finding.help.take().unwrap_or_default());
+                let help = format!("with `--allow {rule}`, this is {how}");
+                self.report(finding.advise(help).remedied_by("allow", rule), false);
             }
             return false;
         }
         // What is wrapped around the code is no fault of the code, and still has to go.
         let is_preventive = worst != Severity::Error && !matches!(self.frame, Frame::Given);
         let refusal = if is_preventive && self.cx.options.minimal {
-            findings.retain(|finding| finding.severity != Severity::Note);
+            let warnings = findings.into_iter().filter(|finding| finding.severity != Severity::Note);
+            findings = warnings.map(|finding| finding.remedied_by("minimal", false)).collect();
             Some("without --minimal, this is repaired")
         } else if self.tidy(fix) {
             None
@@ -112,7 +113,19 @@ impl<'a> Findings<'a> {
     }
 
     fn report(&mut self, finding: Finding, fixed: bool) -> bool {
-        let Finding { rule, severity, places, subject, message, help, declaration, .. } = finding;
+        let Finding {
+            rule,
+            severity,
+            places,
+            subject,
+            message,
+            help,
+            declaration,
+            covers,
+            remedy,
+            is_unchecked,
+            ..
+        } = finding;
         let (subject, help) = (subject.map(|name| self.shown(name)), help.map(|help| self.shown(help)));
         let message = self.shown(message);
         for place in places {
@@ -129,6 +142,9 @@ impl<'a> Findings<'a> {
                 help: help.clone(),
                 span: self.locate(place),
                 declaration: declaration.map(|name| self.locate(name)),
+                covers: covers.iter().map(|&place| self.locate(place)).collect(),
+                remedy: remedy.clone(),
+                is_unchecked,
             });
         }
         fixed

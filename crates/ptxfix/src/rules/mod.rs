@@ -1,6 +1,6 @@
 //! The registry. A rule is one file, with its checks, its explanation and its example, and one line here.
 
-mod messages;
+pub(crate) mod messages;
 mod opcodes;
 mod pass;
 mod rule;
@@ -23,16 +23,23 @@ macro_rules! ir_example {
 
 /// Declares each `folder/file` as a module, and lists its `RULE`.
 macro_rules! registry {
-    ($($folder:ident { $($file:ident)* })*) => {
+    ($($folder:ident $topic:literal { $($file:ident)* })*) => {
         $(mod $folder { $(pub(super) mod $file;)* })*
 
         /// Every rule, in the order of the reference. The checks of one phase run in this order too.
         pub const RULES: &[&Rule] = &[$($(&$folder::$file::RULE,)*)*];
+
+        /// The same rules without their prose. A run uses these, so that the page's engine need not download it.
+        pub(crate) const BARE_RULES: &[Rule] =
+            &[$($(Rule { title: "", rejection: "", explanation: "", example: "", ..$folder::$file::RULE },)*)*];
+
+        /// The same rules, under the headings of the reference.
+        pub const RULES_BY_TOPIC: &[(&str, &[&Rule])] = &[$(($topic, &[$(&$folder::$file::RULE,)*]),)*];
     };
 }
 
 registry! {
-    names {
+    names "Names and registers" {
         illegal_name
         generated_name
         stale_name
@@ -44,13 +51,13 @@ registry! {
         silent_capture
         bare_register
     }
-    math {
+    math "Math" {
         libdevice_math
         inexact_frem
         unsupported_math
         link_libdevice
     }
-    runtime {
+    runtime "Calls that nothing defines" {
         unknown_intrinsic
         unresolved_extern
         printf_call
@@ -58,7 +65,7 @@ registry! {
         stack_protector
         wide_arithmetic
     }
-    module {
+    module "What llc cannot compile for a GPU" {
         host_triple
         alias
         thread_local
@@ -70,7 +77,7 @@ registry! {
         kernel_misuse
         unsupported_construct
     }
-    ptx {
+    ptx "Instructions, declarations and targets in PTX" {
         joined_modules
         repeated_header
         unknown_opcode
@@ -87,7 +94,7 @@ registry! {
         prototype_conflict
         unsynced_warp
     }
-    syntax {
+    syntax "Syntax and pasted text" {
         syntax_error
         broken_declaration
         missing_semicolon

@@ -66,7 +66,7 @@ pub(super) fn report(
             .note(wrong.uses[0].0, message)
             .about(subject)
             .at_each(wrong.uses.iter().map(|found| found.0));
-        pass.out.add(finding.advise("a newer release may have it, so it goes unchecked"));
+        pass.out.add(finding.advise("a newer release may have it, so it goes unchecked").unchecked());
         pass.demands.extend(Demand::new(wrong.opcode.as_bytes(), None, &[wrong.uses[0].0]));
         return;
     }

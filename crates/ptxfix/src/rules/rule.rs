@@ -3,6 +3,7 @@
 use ptxfix_syntax::Span;
 
 use super::pass::{IrPass, PtxPass};
+use super::{RULES, messages};
 use crate::analysis::asm::Asm;
 use crate::analysis::ir;
 use crate::fix::{Context, Finding, Findings};
@@ -26,10 +27,8 @@ pub struct Rule {
     pub example: &'static str,
     /// The command-line options that go with the example.
     pub options: &'static str,
-    /// Phrases of the tools that only this rule's fault causes.
-    pub(crate) explains: &'static [&'static str],
-    /// Groups of phrases that it is one of several causes for.
-    pub(crate) may_explain: &'static [&'static [&'static str]],
+    /// What the tools print for its fault, as groups of [patterns](super::messages).
+    pub(crate) messages: &'static [&'static [&'static str]],
     pub(crate) checks: &'static [(Phase, Check)],
 }
 
@@ -87,26 +86,46 @@ pub(crate) enum Check {
 impl Rule {
     /// Whether only this rule's fault makes llc, ptxas or nvlink print such a message.
     pub fn explains(&self, message: &str) -> bool {
-        self.explains.iter().any(|phrase| message.contains(phrase))
+        self.knows(message) && RULES.iter().all(|other| other.id == self.id || !other.knows(message))
     }
 
     /// Whether its fault is one of several that make them print it.
     pub fn may_explain(&self, message: &str) -> bool {
-        self.may_explain.iter().copied().flatten().any(|phrase| message.contains(phrase))
+        self.knows(message) && !self.explains(message)
     }
 
+    /// What the tools print for its fault. Braces stand for text that varies, as in `Unknown symbol '{name}'`.
+    pub fn messages(&self) -> impl Iterator<Item = &'static str> {
+        self.messages.iter().copied().flatten().copied()
+    }
+
+    fn knows(&self, message: &str) -> bool {
+        self.closeness(message).is_some()
+    }
+
+    /// How much fixed text its closest pattern has, if any matches.
+    pub(crate) fn closeness(&self, message: &str) -> Option<usize> {
+        let matching = self.messages().filter(|pattern| messages::captures(pattern, message).is_some());
+        matching.map(|pattern| pattern.split(['{', '}']).step_by(2).map(str::len).sum()).max()
+    }
+
+    /// Inlined, like the three below, so that a check links only the id of its rule.
+    #[inline(always)]
     pub(crate) fn finding(&self, severity: Severity, at: Span, message: impl Into<String>) -> Finding {
         Finding::new(self.id, severity, at, message)
     }
 
+    #[inline(always)]
     pub(crate) fn error(&self, at: Span, message: impl Into<String>) -> Finding {
         self.finding(Severity::Error, at, message)
     }
 
+    #[inline(always)]
     pub(crate) fn warning(&self, at: Span, message: impl Into<String>) -> Finding {
         self.finding(Severity::Warning, at, message)
     }
 
+    #[inline(always)]
     pub(crate) fn note(&self, at: Span, message: impl Into<String>) -> Finding {
         self.finding(Severity::Note, at, message)
     }

@@ -28,7 +28,7 @@ impl List {
     /// In the order of their first calls.
     fn finish(mut self) -> Vec<External> {
         self.rows.iter_mut().for_each(|row| row.places.sort_unstable());
-        self.rows.sort_by_key(|row| row.places[0]);
+        self.rows.sort_by_cached_key(|row| row.places[0]);
         self.rows
     }
 }

@@ -15,7 +15,7 @@ use crate::fix::{Context, Siblings};
 use crate::input::{self, Given, Reading};
 use crate::job::Job;
 use crate::options::Language;
-use crate::rules::RULE_TITLES;
+use crate::rules::BARE_RULES;
 use crate::text::quoted;
 
 pub use diff::{Change, Mark};
@@ -38,7 +38,7 @@ impl Job {
         let skipped = self.options.skip.iter().map(|id| (id, "skip"));
         let allowed = self.options.allow.iter().filter(|id| *id != "all").map(|id| (id, "allow"));
         if let Some((unknown, verb)) =
-            skipped.chain(allowed).find(|(id, _)| !RULE_TITLES.iter().any(|(known, _)| known == id))
+            skipped.chain(allowed).find(|(id, _)| !BARE_RULES.iter().any(|rule| rule.id == *id))
         {
             return Err(Error(format!("There is no rule {} to {verb}.", quoted(unknown))));
         }

@@ -32,11 +32,12 @@ pub(super) struct Repair {
     pub exports: Exports,
     code: Span,
     commands: Vec<Command>,
+    is_piece: bool,
 }
 
 impl Repair {
     pub fn new(reading: &Reading<'_>, language: Language, out: Findings<'_>, results: Results) -> Self {
-        let Results { externals, commands, exports } = results;
+        let Results { externals, commands, exports, is_piece } = results;
         let external_calls = externals.into_iter().map(|found| ExternalCall {
             name: found.name,
             provider: found.provider,
@@ -57,7 +58,7 @@ impl Repair {
         position::fill_in(&mut report, reading);
         let splices =
             splices::in_given(reading, out.edits.render(&reading.code), out.cleanings.render(reading.given));
-        Self { splices, report, exports, code: reading.stretch, commands }
+        Self { splices, report, exports, code: reading.stretch, commands, is_piece }
     }
 }
 
@@ -84,6 +85,11 @@ impl<'a> Outcome<'a> {
     /// The bytes of [`Self::source`] that hold the code. The rest is prose or a log that was pasted with it.
     pub fn code(&self) -> Range<usize> {
         self.repair.code.range()
+    }
+
+    /// Whether the code has no header or has gaps, so that it may not build even without an error.
+    pub fn is_piece(&self) -> bool {
+        self.repair.is_piece
     }
 
     /// Whether the repaired text differs from the input.

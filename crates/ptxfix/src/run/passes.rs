@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::fix::names::{Plan, PtxSymbols};
 use crate::fix::{Context, Findings, Frame};
 use crate::options::Language;
-use crate::rules::{Check, External, IrPass, Phase, PtxPass, RULES};
+use crate::rules::{BARE_RULES, Check, External, IrPass, Phase, PtxPass};
 
 pub(super) enum Module<'a> {
     Ir(Box<ir::Module<'a>>),
@@ -41,6 +41,8 @@ pub(super) struct Results {
     pub externals: Vec<External>,
     pub commands: Vec<Command>,
     pub exports: Exports,
+    /// The text has no header, or has gaps.
+    pub is_piece: bool,
 }
 
 pub(super) fn run(
@@ -65,7 +67,7 @@ pub(super) fn run(
 
 /// The checks of a phase, in the order of the registry.
 fn checks(cx: &Context<'_>, phase: Phase) -> impl Iterator<Item = Check> {
-    let of_all_phases = RULES.iter().filter(|rule| cx.runs(rule.id)).flat_map(|rule| rule.checks);
+    let of_all_phases = BARE_RULES.iter().filter(|rule| cx.runs(rule.id)).flat_map(|rule| rule.checks);
     of_all_phases.filter(move |(own, _)| *own == phase).map(|&(_, check)| check)
 }
 
@@ -77,7 +79,7 @@ fn on_ptx<'p>(cx: &'p Context<'p>, module: &'p ptx::Module<'p>, out: &mut Findin
     }
     let commands = build::for_ptx(&pass);
     let exports = Exports::new(&PtxSymbols::new(module), pass.plan, cx.siblings);
-    Results { commands, exports, externals: pass.externals }
+    Results { commands, exports, externals: pass.externals, is_piece: !cx.is_whole(module) }
 }
 
 fn ptx_phases(pass: &mut PtxPass<'_, '_>, asm: Option<&Asm<'_>>) {
@@ -136,5 +138,11 @@ fn on_ir(cx: &Context<'_>, mut module: ir::Module<'_>, out: &mut Findings<'_>) -
     pass.needed_ptx = pass.needed_ptx.max(asm_pass.version.map(|Version(major, minor)| major * 10 + minor));
 
     let commands = build::for_ir(&pass);
-    Ok(Results { commands, exports: Exports::new(&&asm, pass.plan, cx.siblings), externals: pass.externals })
+    let exports = Exports::new(&&asm, pass.plan, cx.siblings);
+    Ok(Results {
+        commands,
+        exports,
+        externals: pass.externals,
+        is_piece: cx.is_excerpt || module.triple.is_none(),
+    })
 }

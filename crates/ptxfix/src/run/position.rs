@@ -5,9 +5,9 @@ use crate::report::Report;
 
 /// Sorts the report's tables, and gives each row its place.
 pub(super) fn fill_in(report: &mut Report, reading: &Reading<'_>) {
-    report.renames.sort_by_key(|row| row.span.start());
-    report.substitutions.sort_by_key(|row| row.span.start());
-    report.diagnostics.sort_by_key(|row| row.span.start());
+    report.renames.sort_by_cached_key(|row| row.span.start());
+    report.substitutions.sort_by_cached_key(|row| row.span.start());
+    report.diagnostics.sort_by_cached_key(|row| row.span.start());
 
     let mut declared = vec![0; report.diagnostics.len()];
     let mut wanted = Vec::new();
@@ -28,7 +28,7 @@ pub(super) fn fill_in(report: &mut Report, reading: &Reading<'_>) {
 
 /// Resolves the offsets in one pass over the text, however long its lines are.
 fn locate(text: &[u8], line_end: u8, mut wanted: Vec<(usize, &mut usize, Option<&mut usize>)>) {
-    wanted.sort_by_key(|(offset, ..)| *offset);
+    wanted.sort_by_cached_key(|(offset, ..)| *offset);
     let (mut reached, mut line, mut column) = (0, 1, 1);
     for (offset, line_slot, column_slot) in wanted {
         let mut passed = &text[reached..offset];

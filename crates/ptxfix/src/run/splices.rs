@@ -30,7 +30,7 @@ pub(super) fn in_given(reading: &Reading<'_>, edits: Vec<Splice>, cleanings: Vec
     };
     let cleanings: Vec<Splice> = cleanings.into_iter().filter(is_free).collect();
     all.extend(cleanings);
-    all.sort_by_key(|splice| splice.span);
+    all.sort_by_cached_key(|splice| splice.span);
     all
 }
 

@@ -33,7 +33,7 @@ impl Module<'_> {
             demands
                 .extend(signatures.filter_map(|(found, places)| Demand::new(name, Some(found.need), places)));
         }
-        demands.sort_by_key(|demand| demand.first);
+        demands.sort_by_cached_key(|demand| demand.first);
         demands
     }
 }

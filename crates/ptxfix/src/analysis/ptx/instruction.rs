@@ -149,7 +149,7 @@ impl Binder<'_> {
             open.named = settled(module, open.name).unwrap_or(Named::Undeclared);
         }
         module.calls = calls;
-        module.suspects.sort_by_key(|found| found.instruction.opcode);
+        module.suspects.sort_by_cached_key(|found| found.instruction.opcode);
         module.opcodes.values_mut().flat_map(|found| &mut found.places).for_each(|places| places.sort());
     }
 }

@@ -132,7 +132,7 @@ impl Plan {
     /// Answers every request.
     pub fn apply(&mut self, cx: &Context<'_>, symbols: &mut impl Symbols, out: &mut Findings<'_>) {
         let mut ids: Vec<SymbolId> = self.requests.keys().copied().collect();
-        ids.sort_by_key(|&id| symbols.rank(id));
+        ids.sort_by_cached_key(|&id| symbols.rank(id));
         let mut was_exported = true;
         for id in ids {
             if self.names.contains_key(&id) {

@@ -69,7 +69,7 @@ pub(crate) struct PtxSymbols<'m> {
 impl<'m> PtxSymbols<'m> {
     pub fn new(module: &'m Module<'m>) -> Self {
         let mut prototypes: Vec<&Prototype> = module.prototypes.iter().collect();
-        prototypes.sort_by_key(|found| found.symbol);
+        prototypes.sort_by_cached_key(|found| found.symbol);
         Self { module, prototypes, registers: None, shared: FxHashMap::default() }
     }
 

@@ -29,8 +29,7 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::NOT_LOWERED],
+    messages: &[messages::NOT_LOWERED],
     checks: &[(Phase::Calls, Check::Ir(check))],
 };
 
@@ -73,9 +72,13 @@ fn substitute(
     };
     let finding = finding.at_each(places.iter().copied()).about("frem");
     let obstacle = remainders.iter().find_map(|(site, _)| pass.redirects.obstacle(fit.target, site.function));
-    let is_off = pass.cx.options.libdevice == Libdevice::Never;
-    if let Some(obstacle) = obstacle.or(is_off.then(|| "substitutions are switched off".to_owned())) {
-        pass.out.add(finding.advise(format!("libdevice's `fmod` is exact, but {obstacle}")));
+    let but = |why: &str| format!("libdevice's `fmod` is exact, but {why}");
+    if let Some(obstacle) = obstacle {
+        pass.out.add(finding.advise(but(&obstacle)));
+        return;
+    }
+    if pass.cx.options.libdevice == Libdevice::Never {
+        pass.out.add(finding.advise(but("substitutions are switched off")).remedied_by("libdevice", "auto"));
         return;
     }
 

@@ -26,8 +26,7 @@ declare float @__nv_tanhf(float)
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::UNRESOLVED],
+    messages: &[messages::UNRESOLVED],
     checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Checks, Check::Ptx(in_ptx))],
 };
 

@@ -28,8 +28,7 @@ declare void @log(ptr)
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::UNRESOLVED, messages::NOT_LOWERED],
+    messages: &[messages::UNRESOLVED, messages::NOT_LOWERED, messages::NO_LIBRARY],
     checks: &[(Phase::Calls, Check::Ir(constrained))],
 };
 

@@ -30,8 +30,12 @@ define private ptx_kernel void @main.fill(ptr %out) {
 "
     ),
     options: "",
-    explains: &["aliases", "aliasee"],
-    may_explain: &[],
+    messages: &[&[
+        "Module has aliases",
+        "NVPTX aliasee must be a non-kernel function definition",
+        "NVPTX aliasee must not be '.weak'",
+        "Parsing error near ';'",
+    ]],
     checks: &[(Phase::Structure, Check::Reshape(check))],
 };
 
@@ -42,7 +46,7 @@ fn check(cx: &Context<'_>, module: &mut Module<'_>, out: &mut Findings<'_>) {
         return;
     }
     // Once the local ones are gone, it shows who uses a target itself.
-    aliases.sort_by_key(|&id| (!module.symbols[id].is_local(), module.symbols[id].span()));
+    aliases.sort_by_cached_key(|&id| (!module.symbols[id].is_local(), module.symbols[id].span()));
     let targets = targets(module, &aliases);
     let in_asm = Asm::read(module, &AsmText::new(module, cx.llc))
         .map(|asm| asm.mentions.into_keys().collect())
@@ -62,7 +66,7 @@ fn check(cx: &Context<'_>, module: &mut Module<'_>, out: &mut Findings<'_>) {
     module.remove(&is_gone);
     for symbol in &mut module.symbols {
         symbol.references.retain(|found| !vacated.contains(&found.statement));
-        symbol.references.sort_by_key(|found| found.span);
+        symbol.references.sort_by_cached_key(|found| found.span);
     }
 }
 

@@ -13,8 +13,13 @@ pub(crate) const RULE: Rule = Rule {
         "define ptx_kernel void @publish(ptr %flag) {\n  fence seq_cst\n  store atomic i32 1, ptr %flag monotonic, align 4\n  ret void\n}\n"
     ),
     options: "--llvm 19",
-    explains: &["AtomicFence", "AtomicLoad", "AtomicStore"],
-    may_explain: &[],
+    messages: &[&[
+        "Cannot select: {} = Atomic{math}",
+        "Cannot select: {} = AtomicFence",
+        "Cannot select: {} = AtomicLoad",
+        "Cannot select: {} = AtomicStore",
+        "NVPTX backend does not support syncscope",
+    ]],
     checks: &[(Phase::Checks, Check::Ir(check))],
 };
 
@@ -36,7 +41,8 @@ fn check(pass: &mut IrPass<'_, '_>) {
                         lossy(ordering)
                     ),
                 )
-                .advise("use llc 22, or `monotonic` accesses and `llvm.nvvm.membar.sys`"),
+                .advise("use llc 22, or `monotonic` accesses and `llvm.nvvm.membar.sys`")
+                .remedied_by("llvm", 22),
             // llc 22 has a fence only for the scopes of a GPU.
             (_, Some(scope))
                 if opcode == b"fence" && !matches!(scope, b"" | b"block" | b"cluster" | b"device") =>

@@ -4,7 +4,7 @@ use ptxfix_syntax::Span;
 
 use crate::analysis::{graph, ir};
 use crate::fix::Findings;
-use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, messages};
+use crate::rules::{Check, IrPass, Phase, PtxPass, Rule};
 use crate::text::quoted;
 
 pub(crate) const RULE: Rule = Rule {
@@ -19,8 +19,10 @@ pub(crate) const RULE: Rule = Rule {
         "@head = addrspace(1) global ptr addrspace(1) @tail\n@tail = addrspace(1) global ptr addrspace(1) @head\n"
     ),
     options: "",
-    explains: &["Circular dependency"],
-    may_explain: &[messages::UNKNOWN],
+    messages: &[&[
+        "Circular dependency found in global variable set",
+        "Invalid initial value symbol '{name}'",
+    ]],
     checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Checks, Check::Ptx(in_ptx))],
 };
 
@@ -57,7 +59,7 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
         .declarations()
         .filter(|(_, found)| found.kind == ir::Kind::Variable && !found.is_metadata)
         .collect();
-    variables.sort_by_key(|(_, found)| found.span);
+    variables.sort_by_cached_key(|(_, found)| found.span);
     let mut edges = vec![Vec::new(); variables.len()];
     for (to, (symbol, _)) in variables.iter().enumerate() {
         for reference in symbol.references.iter().filter(|found| found.role == ir::Role::Initializer) {

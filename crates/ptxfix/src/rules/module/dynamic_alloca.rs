@@ -21,8 +21,13 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "--llvm 16",
-    explains: &["dynamic_stackalloc", "dynamic alloca"],
-    may_explain: &[],
+    messages: &[&[
+        "Cannot select: {} = dynamic_stackalloc",
+        "Cannot select: {} = stackrestore",
+        "Cannot select: {} = stacksave",
+        "Support for dynamic alloca introduced in PTX ISA",
+        "Alignment must be a power of two",
+    ]],
     checks: &[(Phase::Checks, Check::Ir(check))],
 };
 
@@ -35,7 +40,9 @@ fn check(pass: &mut IrPass<'_, '_>) {
     let with_version = (with_version, "PTX 7.3", "give llc `-mattr=+ptx73` or newer");
     let mut report = |at: Span, cause: &str, (severity, need, help): (Severity, &str, &str)| {
         pass.needed_ptx = pass.needed_ptx.max(Some(NEEDED_PTX));
-        pass.out.add(RULE.finding(severity, at, format!("{cause}, which needs {need}")).advise(help));
+        pass.out.needs_commands = true;
+        let finding = RULE.finding(severity, at, format!("{cause}, which needs {need}")).advise(help);
+        pass.out.add(if severity == Severity::Error { finding.remedied_by("llvm", 22) } else { finding });
     };
     for (site, alloca) in module.instructions(|opcode, _| opcode == b"alloca") {
         let verdict = match () {

@@ -20,8 +20,7 @@ define internal void @prepare() {
 "
     ),
     options: "--llvm 19",
-    explains: &["global ctor", "global dtor"],
-    may_explain: &[],
+    messages: &[&["Module has a nontrivial global ctor", "Module has a nontrivial global dtor"]],
     checks: &[(Phase::Checks, Check::Ir(check))],
 };
 

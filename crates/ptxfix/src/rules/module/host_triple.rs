@@ -24,8 +24,7 @@ define ptx_kernel void @fill(ptr %out) {
 }
 ",
     options: "--retarget",
-    explains: &["not a recognized processor"],
-    may_explain: &[],
+    messages: &[&["is not a recognized processor for this target"]],
     checks: &[(Phase::Structure, Check::Reshape(check))],
 };
 
@@ -42,15 +41,17 @@ fn check(cx: &Context<'_>, module: &mut Module<'_>, out: &mut Findings<'_>) {
     if triple.starts_with(b"spir") || triple.starts_with(b"unknown") {
         let finding =
             RULE.warning(span, format!("the triple is {}, not NVPTX", quoted(triple))).about(triple);
-        out.add(finding.advise(format!("llc needs `-mtriple={TRIPLE}`")));
+        out.add(finding.advise(format!("llc needs `-mtriple={TRIPLE}`")).unchecked());
         return;
     }
     let finding = RULE
         .error(span, format!("this is host IR, or IR for another GPU: its triple is {}", quoted(triple)))
         .about(triple);
+    let difference = difference(module, triple);
     module.is_retargeted = out.add(if !cx.options.retarget {
+        let finding = if difference.is_none() { finding.remedied_by("retarget", true) } else { finding };
         finding.advise("give the device's module, which `clang --cuda-device-only` writes, or --retarget if this one is meant for the GPU")
-    } else if let Some(why) = difference(module, triple) {
+    } else if let Some(why) = difference {
         finding.advise(format!("it cannot be retargeted, since {why}; compile the source for nvptx64"))
     } else {
         let mut fix = Fix::replacing(span, TRIPLE);

@@ -26,8 +26,10 @@ define ptx_kernel void @outer(ptr %out) {
 "
     ),
     options: "",
-    explains: &["Illegal call target"],
-    may_explain: &[],
+    messages: &[&[
+        "Illegal call target, device function expected",
+        "Illegal operand type to instruction 'st'",
+    ]],
     checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Checks, Check::Ptx(in_ptx))],
 };
 

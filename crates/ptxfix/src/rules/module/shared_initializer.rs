@@ -17,8 +17,12 @@ pub(crate) const RULE: Rule = Rule {
         Local memory belongs to a call, so ptxas rejects a `.local` variable, or an `addrspace(5)` global, outside a function.",
     example: ir_example!("@tile = addrspace(3) global i32 7\n"),
     options: "",
-    explains: &["initial value", "Module-scoped variables"],
-    may_explain: &[],
+    messages: &[&[
+        "initial value of '{name}' is not allowed in addrspace",
+        "No initial value is allowed for '{name}' in this state space",
+        "Variable used as initial value not in .global or .const state space",
+        "Module-scoped variables in {} state space are not allowed",
+    ]],
     checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Checks, Check::Ptx(in_ptx))],
 };
 

@@ -13,8 +13,7 @@ pub(crate) const RULE: Rule = Rule {
         "@seed = thread_local global i32 1\n\ndefine ptx_kernel void @reseed(i32 %x) {\n  store i32 %x, ptr @seed\n  ret void\n}\n"
     ),
     options: "--llvm 19",
-    explains: &["GlobalTLSAddress"],
-    may_explain: &[],
+    messages: &[&["Cannot select: {} = GlobalTLSAddress<{} @{name}>"]],
     checks: &[(Phase::Checks, Check::Ir(check))],
 };
 

@@ -1,7 +1,7 @@
 use ptxfix_syntax::ir::Type;
 
 use crate::analysis::ir::{Call, Kind, Role};
-use crate::rules::{Check, IrPass, Phase, Rule, messages};
+use crate::rules::{Check, IrPass, Phase, Rule};
 use crate::text::quoted;
 
 pub(crate) const RULE: Rule = Rule {
@@ -23,8 +23,11 @@ done:
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::SYNTAX],
+    messages: &[&[
+        "Parsing error near ';'",
+        "Call has wrong number of parameters",
+        "Call to '{name}' requires call prototype",
+    ]],
     checks: &[(Phase::Checks, Check::Ir(check)), (Phase::Checks, Check::Ir(variadic_calls))],
 };
 
@@ -77,7 +80,8 @@ fn variadic_calls(pass: &mut IrPass<'_, '_>) {
                 format!("llc 14 cannot pass the variadic arguments of {}", quoted(symbol.shown())),
             );
             let finding = finding.at_each(calls.map(|found| found.span)).about(symbol.shown());
-            pass.out.add(finding.advise("use llc 16 or later, or pass them in a struct"));
+            pass.out
+                .add(finding.advise("use llc 16 or later, or pass them in a struct").remedied_by("llvm", 22));
         }
     }
 }

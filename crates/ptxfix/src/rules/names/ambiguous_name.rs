@@ -31,8 +31,7 @@ again:
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::DUPLICATE],
+    messages: &[messages::DUPLICATE, messages::BAD_NAME],
     checks: &[(Phase::Checks, Check::PtxAndAsm(check))],
 };
 

@@ -31,8 +31,7 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[],
+    messages: &[],
     checks: &[(Phase::Names, Check::PtxAndAsm(check))],
 };
 

@@ -28,8 +28,11 @@ pub(crate) const RULE: Rule = Rule {
 "#
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::WRONG_BINDING, messages::DUPLICATE],
+    messages: &[
+        messages::DUPLICATE,
+        messages::WRONG_BINDING,
+        &["invalid redefinition of function '{name}'", "redefinition of global '@{name}'"],
+    ],
     checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Names, Check::PtxAndAsm(in_ptx))],
 };
 

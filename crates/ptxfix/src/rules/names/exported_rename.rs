@@ -5,7 +5,7 @@ use crate::fix::names::{Plan, Symbols};
 use crate::fix::{Context, Findings};
 use crate::report::Severity;
 use crate::report::SymbolKind;
-use crate::rules::{Check, Phase, Rule};
+use crate::rules::{Check, Phase, Rule, messages};
 use crate::text::quoted;
 
 pub(crate) const RULE: Rule = Rule {
@@ -27,8 +27,7 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[],
+    messages: &[messages::BAD_NAME],
     checks: &[
         (Phase::Checks, Check::Ir(|pass| flag(&pass.plan, pass.out))),
         (Phase::Checks, Check::PtxAndAsm(|pass| flag(&pass.plan, pass.out))),

@@ -32,8 +32,7 @@ define ptx_kernel void @scale(ptr %out) {
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::WRONG_BINDING, messages::DUPLICATE],
+    messages: &[messages::DUPLICATE, messages::WRONG_BINDING],
     checks: &[(Phase::Names, Check::Ir(check))],
 };
 

@@ -39,8 +39,7 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::WRONG_BINDING],
+    messages: &[messages::WRONG_BINDING],
     checks: &[
         (Phase::Names, Check::Asm(in_asm)),
         (Phase::Names, Check::PtxAndAsm(in_uses)),

@@ -34,8 +34,11 @@ define ptx_kernel void @fill.i32(ptr %out) {
 "#
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::BAD_NAME],
+    messages: &[
+        messages::BAD_NAME,
+        messages::DUPLICATE,
+        &["Parsing error near '.'", "Symbol name with unsupported characters"],
+    ],
     checks: &[(Phase::Names, Check::Ir(in_ir)), (Phase::Names, Check::PtxAndAsm(in_ptx))],
 };
 

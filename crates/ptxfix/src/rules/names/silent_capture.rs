@@ -34,8 +34,7 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::DUPLICATE],
+    messages: &[messages::DUPLICATE],
     checks: &[(Phase::Names, Check::Asm(in_asm)), (Phase::Checks, Check::PtxAndAsm(in_uses))],
 };
 

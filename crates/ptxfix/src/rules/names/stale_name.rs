@@ -38,8 +38,7 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::BAD_NAME],
+    messages: &[messages::BAD_NAME],
     checks: &[(Phase::Checks, Check::PtxAndAsm(check))],
 };
 

@@ -32,8 +32,12 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::WRONG_BINDING, messages::UNKNOWN],
+    messages: &[
+        messages::UNKNOWN,
+        messages::SYNTAX,
+        messages::WRONG_BINDING,
+        &["Unknown field '{part}'", "Illegal expression '{token}'"],
+    ],
     checks: &[(Phase::Checks, Check::Ptx(in_ptx)), (Phase::Checks, Check::Asm(in_asm))],
 };
 
@@ -104,7 +108,8 @@ fn check(pass: &mut PtxPass<'_, '_>, severity: Severity) {
             _ => "declare it, or correct the spelling",
         };
         let message = format!("{} is not declared here{}{hint}", quoted(name), others(&group, text));
-        pass.out.add(RULE.finding(severity, found.span, message).about(name).advise(help));
+        let finding = RULE.finding(severity, found.span, message).about(name);
+        pass.out.add(finding.covering(group.iter().map(|other| other.span)).advise(help));
     }
 }
 

@@ -13,8 +13,7 @@ pub(crate) const RULE: Rule = Rule {
         data. An address in shared, local or constant memory may still have 32 bits.",
     example: ".version 7.8\n.target sm_80\n.address_size 32\n\n.visible .entry nothing()\n{\n\tret;\n}\n",
     options: "",
-    explains: &[],
-    may_explain: &[&["32-Bit compilation", "32-bit address"]],
+    messages: &[&["32-Bit compilation is no longer supported", "uses 32-bit address"]],
     checks: &[(Phase::Checks, Check::PtxAndAsm(in_ptx)), (Phase::Checks, Check::Ir(in_ir))],
 };
 

@@ -6,7 +6,7 @@ use crate::analysis::ptx::{
     Argument, Call, Declared, Kind, Module, Named, Passing, Prototype, Space, Table, holds, takes_literal,
 };
 use crate::fix::Finding;
-use crate::rules::{Check, Phase, PtxPass, Rule};
+use crate::rules::{Check, Phase, PtxPass, Rule, messages};
 use crate::text::{counted, quoted};
 
 pub(crate) const RULE: Rule = Rule {
@@ -33,13 +33,19 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &[
-        "Call has wrong number",
-        "does not match formal parameter",
-        "Call argument",
-        "as argument to call",
+    messages: &[
+        &[
+            "Call has wrong number of parameters",
+            "of argument does not match formal parameter",
+            "Call argument",
+            "cannot be used as argument to call",
+            "Call target not recognized",
+            "Inconsistent state space",
+            "for instruction 'call'",
+            "of instruction 'call'",
+        ],
+        messages::SYNTAX,
     ],
-    may_explain: &[&["instruction 'call'", "Call target not recognized", "Inconsistent state space"]],
     checks: &[(Phase::Checks, Check::PtxAndAsm(check))],
 };
 

@@ -12,8 +12,7 @@ pub(crate) const RULE: Rule = Rule {
         is dropped. ptxas then optimizes the code, which it does not do for a debug target; `.loc` lines keep working.",
     example: ".version 7.8\n.target sm_80, debug\n.address_size 64\n\n.visible .entry nothing()\n{\n\tret;\n}\n",
     options: "",
-    explains: &["Debug information not found"],
-    may_explain: &[],
+    messages: &[&["Debug information not found in presence of .target debug"]],
     checks: &[(Phase::Checks, Check::Ptx(check))],
 };
 

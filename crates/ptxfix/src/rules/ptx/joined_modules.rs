@@ -16,8 +16,7 @@ pub(crate) const RULE: Rule = Rule {
         ptx_example!(".visible .entry second()\n{\n\tret;\n}\n")
     ),
     options: "--cuda 13.5",
-    explains: &["Unexpected EOF"],
-    may_explain: &[],
+    messages: &[&["Unexpected EOF encountered"]],
     checks: &[(Phase::Structure, Check::Ptx(check))],
 };
 

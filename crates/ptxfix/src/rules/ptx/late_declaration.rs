@@ -35,8 +35,7 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::WRONG_BINDING, messages::UNKNOWN],
+    messages: &[messages::UNKNOWN, messages::WRONG_BINDING],
     checks: &[(Phase::Layout, Check::Ptx(check))],
 };
 
@@ -96,7 +95,7 @@ fn late_uses(module: &Module<'_>, rebound: &[(SymbolId, Span)]) -> Vec<(SymbolId
         .chain(rebound.iter().copied()))
     .filter(|&(id, at)| at.start() < module.symbols[id].span.start() && module.symbols[id].is_global())
     .collect();
-    late.sort_by_key(|&(_, at)| at);
+    late.sort_by_cached_key(|&(_, at)| at);
     let mut seen = FxHashSet::default();
     late.retain(|&(id, _)| seen.insert(id));
     late

@@ -32,15 +32,22 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::UNRESOLVED, messages::DUPLICATE, &["Inconsistent prototypes"]],
+    messages: &[
+        messages::DUPLICATE,
+        messages::UNRESOLVED,
+        &[
+            "Inconsistent prototypes of '{name}'",
+            "Prototype doesn't match for '{name}'",
+            "variable '{name}' cannot be resolved by a",
+        ],
+    ],
     checks: &[(Phase::Checks, Check::Ptx(functions)), (Phase::Checks, Check::Ptx(variables))],
 };
 
 fn functions(pass: &mut PtxPass<'_, '_>) {
     let module = pass.module;
     let mut prototypes: Vec<&Prototype> = module.prototypes.iter().collect();
-    prototypes.sort_by_key(|prototype| prototype.symbol);
+    prototypes.sort_by_cached_key(|prototype| prototype.symbol);
     for group in prototypes.chunk_by(|one, other| one.symbol == other.symbol) {
         let (model, symbol) = (
             group.iter().find(|found| found.has_body).unwrap_or(&group[0]),

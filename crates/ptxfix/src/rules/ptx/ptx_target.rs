@@ -37,13 +37,14 @@ pub(crate) const RULE: Rule = Rule {
 }
 ",
     options: "--arch sm_80",
-    explains: &[
-        "requires .target",
+    messages: &[&[
+        "requires .target {} or higher",
         "not supported on .target '",
-        "Unsupported .target",
-        "SM version specified by .target",
-    ],
-    may_explain: &[&["cannot be compiled for", "is not defined for option 'gpu-name'"]],
+        "Unsupported .target '{name}'",
+        "SM version specified by {token} is higher than default SM version assumed",
+        "with .target '{name}' cannot be compiled",
+        "Value '{name}' is not defined for option 'gpu-name'",
+    ]],
     checks: &[
         (Phase::Target, Check::Ptx(in_ptx)),
         (Phase::Target, Check::Asm(in_asm)),
@@ -56,7 +57,7 @@ fn check_arch(cx: &Context<'_>, at: Span, out: &mut Findings<'_>) {
     let Some(arch) = cx.arch() else { return };
     let finding = match (cx.gpu(), cx.options.cuda) {
         (None, _) if arch.is_newer_than_table() => {
-            RULE.note(at, format!("{arch} is newer than ptxfix, so what it has goes unchecked"))
+            RULE.note(at, format!("{arch} is newer than ptxfix, so what it has goes unchecked")).unchecked()
         }
         (None, _) => RULE.error(at, format!("there is no GPU {arch} to build for")),
         (Some(gpu), Some(cuda)) if is_dropped(cx, gpu) => RULE
@@ -88,10 +89,15 @@ fn in_ptx(pass: &mut PtxPass<'_, '_>) {
         }
         (Some(at), None) => {
             let finding = match pass.may_be_newer() {
-                true => RULE.note(
-                    at,
-                    format!("{} is newer than ptxfix, so what it has goes unchecked", quoted(at.of(text))),
-                ),
+                true => RULE
+                    .note(
+                        at,
+                        format!(
+                            "{} is newer than ptxfix, so what it has goes unchecked",
+                            quoted(at.of(text))
+                        ),
+                    )
+                    .unchecked(),
                 false => RULE.error(at, format!("{} is no GPU that CUDA 13.5 knows", quoted(at.of(text)))),
             };
             pass.out.add(finding.about(at.of(text)));
@@ -182,7 +188,8 @@ fn suggest_gpu(pass: &mut PtxPass<'_, '_>, lacking: &[(Demand, Gpus)], stated: G
                     "{stated} does not have it; if the module is for {gpu}, say so in `.target`"
                 )),
                 Some(gpu) => finding
-                    .advise(format!("if it is for such a GPU, give `--arch {gpu}` to have `.target` raised")),
+                    .advise(format!("if it is for such a GPU, give `--arch {gpu}` to have `.target` raised"))
+                    .remedied_by("arch", gpu),
                 None => finding,
             },
         );
@@ -240,12 +247,11 @@ fn against_gpu(pass: &mut PtxPass<'_, '_>, gpu: Option<Gpu>, severity: Severity)
     let Some(gpu) = gpu else { return };
     for (demand, gpus) in unmet(pass, Gpus::from_iter([gpu])) {
         let finding = lack(severity, &demand, gpus, &format!("and the module is for {gpu}"));
+        let finding = if severity == Severity::Error { finding } else { finding.unchecked() };
         let specific = gpus.iter().filter(|target| target.number() == gpu.number()).last();
-        pass.out.add(
-            specific
-                .into_iter()
-                .fold(finding, |finding, name| finding.advise(format!("give `--arch {name}`"))),
-        );
+        pass.out.add(specific.into_iter().fold(finding, |finding, name| {
+            finding.advise(format!("give `--arch {name}`")).remedied_by("arch", name)
+        }));
     }
 }
 

@@ -35,8 +35,14 @@ pub(crate) const RULE: Rule = Rule {
 }
 ",
     options: "",
-    explains: &["requires PTX ISA", "does not support .target", "Unsupported .version", "Missing .target"],
-    may_explain: &[],
+    messages: &[&[
+        "requires PTX ISA .version {} or later",
+        "PTX .version {} does not support .target",
+        "Unsupported .version {token}; current version is",
+        "Missing .version directive at start of file",
+        "Missing .target directive at start of file",
+        "uses too much parameter space",
+    ]],
     checks: &[
         (Phase::Structure, Check::Ptx(header)),
         (Phase::Target, Check::Ptx(version)),
@@ -89,7 +95,7 @@ fn header(pass: &mut PtxPass<'_, '_>) {
         }
         _ => return,
     };
-    pass.out.add(finding);
+    pass.out.add(finding.covering([Span::new(0, text.len())]));
 }
 
 fn version(pass: &mut PtxPass<'_, '_>) {
@@ -101,7 +107,8 @@ fn version(pass: &mut PtxPass<'_, '_>) {
     };
     if !pass.has_table() {
         pass.out.add(
-            RULE.note(at, "PTX 1 has rules of its own, so the instructions and declarations go unchecked"),
+            RULE.note(at, "PTX 1 has rules of its own, so the instructions and declarations go unchecked")
+                .unchecked(),
         );
     }
     let ((needed, cause, place), unknown) = (highest_need(pass).unwrap_or_default(), first_unknown(pass));
@@ -137,12 +144,17 @@ fn version(pass: &mut PtxPass<'_, '_>) {
         None if stated > Version::NEWEST => {
             let message =
                 format!("`.version {stated}` is newer than CUDA 13.5 reads, so what it adds goes unchecked");
-            (RULE.note(at, message).advise("for an older toolkit, give --cuda to have it lowered"), stated)
+            (
+                RULE.note(at, message)
+                    .advise("for an older toolkit, give --cuda to have it lowered")
+                    .unchecked(),
+                stated,
+            )
         }
         None if stated.real() != stated => lower(format!("there is no PTX version {stated}"), stated.real()),
         None => return,
     };
-    if pass.out.add(finding) {
+    if pass.out.add(finding.covering([Span::new(0, pass.module.text.len())])) {
         pass.version = Some(version);
     }
 }

@@ -21,8 +21,7 @@ pub(crate) const RULE: Rule = Rule {
         ptx_example!(".visible .entry second()\n{\n\tcall first;\n\tret;\n}\n")
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::SYNTAX],
+    messages: &[messages::SYNTAX],
     checks: &[(Phase::Structure, Check::Ptx(check))],
 };
 

@@ -29,8 +29,11 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &["uses too much shared data", "too much global constant data"],
-    may_explain: &[&["uses too much parameter space"]],
+    messages: &[&[
+        "uses too much shared data",
+        "uses too much global constant data",
+        "uses too much parameter space",
+    ]],
     checks: &[
         (Phase::Checks, Check::Ptx(constants)),
         (Phase::Checks, Check::Ptx(parameters)),
@@ -104,7 +107,7 @@ fn shared(pass: &mut PtxPass<'_, '_>) {
             .filter(|found| is_in(found, Space::Shared))
             .collect();
         // ptxas wastes no room on alignment.
-        variables.sort_by_key(|symbol| (std::cmp::Reverse(symbol.layout.alignment), symbol.span));
+        variables.sort_by_cached_key(|symbol| (std::cmp::Reverse(symbol.layout.alignment), symbol.span));
         // With `-c`, ptxas leaves this to the linker.
         let severity = if pass.cx.options.relocatable { Severity::Warning } else { Severity::Error };
         if let Some(finding) =

@@ -1,7 +1,7 @@
 use ptxfix_isa::Mismatch;
 
 use crate::rules::opcodes::{self, Wrong};
-use crate::rules::{Check, Phase, PtxPass, Rule};
+use crate::rules::{Check, Phase, PtxPass, Rule, messages};
 use crate::text::quoted;
 
 pub(crate) const RULE: Rule = Rule {
@@ -26,8 +26,11 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "--allow unknown-opcode",
-    explains: &["Not a name of any known instruction"],
-    may_explain: &[&["Unknown modifier", "Unexpected instruction types", "Parsing error"]],
+    messages: &[
+        &["Not a name of any known instruction: '{opcode}'"],
+        messages::BAD_MODIFIER,
+        messages::SYNTAX,
+    ],
     checks: &[(Phase::Instructions, Check::PtxAndAsm(check))],
 };
 

@@ -6,7 +6,7 @@ use crate::analysis::asm::Asm;
 use crate::analysis::ir;
 use crate::fix::{Context, Finding, Fix, Piece};
 use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, messages};
+use crate::rules::{Check, IrPass, Phase, PtxPass, Rule};
 use crate::target::architecture;
 use crate::text::{lossy, quoted};
 
@@ -32,8 +32,10 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "--allow unsynced-warp",
-    explains: &["without '.sync'"],
-    may_explain: &[messages::NOT_LOWERED],
+    messages: &[&[
+        "Instruction '{opcode}' without '.sync' is not supported on .target sm_70 and higher from PTX ISA version 6.4",
+        "Cannot select: intrinsic %{name}",
+    ]],
     checks: &[
         (Phase::Checks, Check::Ptx(in_ptx)),
         (Phase::Checks, Check::Asm(in_asm)),

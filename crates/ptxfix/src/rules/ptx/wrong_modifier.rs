@@ -1,7 +1,7 @@
 use ptxfix_isa::{Mismatch, Type, Version};
 
 use crate::rules::opcodes::{self, Wrong};
-use crate::rules::{Check, Phase, PtxPass, Rule};
+use crate::rules::{Check, Phase, PtxPass, Rule, messages};
 use crate::text::{listed, quoted};
 
 pub(crate) const RULE: Rule = Rule {
@@ -28,19 +28,27 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "--allow wrong-modifier",
-    explains: &[
-        "modifier required",
-        "Illegal modifier",
-        "Illegal rounding modifier",
-        "qualifier is not allowed",
+    messages: &[
+        messages::BAD_MODIFIER,
+        &[
+            "modifier required for instruction '{opcode}'",
+            "is required for instruction '{opcode}'",
+            "Illegal {} for instruction '{opcode}'",
+            "Incorrect {} instruction '{opcode}'",
+            "Unsupported modifier {} instruction '{opcode}'",
+            "qualifier is not allowed for instruction '{opcode}'",
+            "State space incorrect for instruction '{opcode}'",
+            "Operation {} requires {} type for instruction '{opcode}'",
+            "No state space qualifier expected for instruction '{opcode}'",
+            "Unexpected number of state spaces specified in instruction '{opcode}'",
+            "Instruction '{opcode}' applies only to",
+            "Arguments mismatch for instruction '{opcode}'",
+            "State space mismatch between instruction and address in instruction '{opcode}'",
+            "Multiple {} modifiers specified",
+            "Duplicate {} modifier",
+            "Modifier '{opcode}'",
+        ],
     ],
-    may_explain: &[&[
-        "Unknown modifier",
-        "Unexpected instruction types",
-        "Multiple ",
-        "Duplicate .",
-        "Modifier '",
-    ]],
     checks: &[
         (Phase::Instructions, Check::PtxAndAsm(anywhere)),
         (Phase::Checks, Check::PtxAndAsm(in_this_version)),

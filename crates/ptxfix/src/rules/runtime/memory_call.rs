@@ -24,8 +24,7 @@ declare ptr @memcpy(ptr, ptr, i64)
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::UNRESOLVED],
+    messages: &[messages::UNRESOLVED],
     checks: &[(Phase::Calls, Check::Ir(check))],
 };
 

@@ -28,8 +28,7 @@ declare i32 @printf(ptr, ...)
 "#
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::UNRESOLVED],
+    messages: &[messages::UNRESOLVED, &["Call has wrong number of parameters"]],
     checks: &[(Phase::Calls, Check::Ir(check))],
 };
 

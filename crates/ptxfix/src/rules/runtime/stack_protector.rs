@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::fix::Fix;
 use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, Rule};
+use crate::rules::{Check, IrPass, Phase, Rule, messages};
 use crate::text::quoted;
 
 pub(crate) const RULE: Rule = Rule {
@@ -21,8 +21,10 @@ pub(crate) const RULE: Rule = Rule {
         "define ptx_kernel void @fill(ptr %out) sspreq {\n  store float 1.0, ptr %out\n  ret void\n}\n"
     ),
     options: "",
-    explains: &["stackguard", "__stack_chk"],
-    may_explain: &[],
+    messages: &[
+        &["unable to lower stackguard", "Undefined external symbol \"__stack_chk_fail\""],
+        messages::NO_LIBRARY,
+    ],
     checks: &[(Phase::Checks, Check::Ir(check))],
 };
 

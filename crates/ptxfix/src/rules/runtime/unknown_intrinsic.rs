@@ -22,8 +22,7 @@ declare void @llvm.gpu.blockbarrier()
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::NOT_LOWERED, messages::SYNTAX],
+    messages: &[messages::DOTTED_EXTERN, &["Cannot select: intrinsic %{name}"]],
     checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Checks, Check::Ptx(in_ptx))],
 };
 

@@ -30,8 +30,7 @@ declare void @__kmpc_barrier(ptr, i32)
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::UNRESOLVED],
+    messages: &[messages::UNRESOLVED, &["Unresolved extern variable '{name}'"]],
     checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Checks, Check::Ptx(in_ptx))],
 };
 
@@ -107,7 +106,9 @@ fn function(name: &[u8], external: &External, out: &mut Findings<'_>) {
         _ => return,
     };
     let message = format!("function {} is used, but nothing defines it", quoted(name));
-    out.add(RULE.error(external.places[0], message).about(name).advise(help));
+    out.add(
+        RULE.error(external.places[0], message).about(name).advise(help).remedied_by("relocatable", true),
+    );
 }
 
 fn variable(name: &[u8], at: Span, is_unsized: bool) -> Finding {
@@ -125,5 +126,8 @@ fn variable(name: &[u8], at: Span, is_unsized: bool) -> Finding {
             format!("nothing defines the extern variable {}, so ptxas makes a new one", quoted(name)),
         )
     };
-    finding.about(name).advise(runtime::library(&lossy(name)).unwrap_or(DEFINE))
+    finding
+        .about(name)
+        .advise(runtime::library(&lossy(name)).unwrap_or(DEFINE))
+        .remedied_by("relocatable", true)
 }

@@ -1,6 +1,6 @@
 use ptxfix_syntax::ir::{Instruction, Scalar, Type};
 
-use crate::rules::{Check, IrPass, Phase, Rule};
+use crate::rules::{Check, IrPass, Phase, Rule, messages};
 use crate::target::{Llc, architecture};
 use crate::text::{lossy, quoted};
 
@@ -23,8 +23,21 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &["ti3\"", "tf3\"", "tf2\"", "__float", "__fix", "symbol \"\"", "unsupported library call"],
-    may_explain: &[],
+    messages: &[
+        messages::NO_LIBRARY,
+        &[
+            "Undefined external symbol \"__{}ti3\"",
+            "Undefined external symbol \"__{}ti4\"",
+            "Undefined external symbol \"__{}tf3\"",
+            "Undefined external symbol \"__{}tf2\"",
+            "Undefined external symbol \"__float",
+            "Undefined external symbol \"__fix",
+            "Undefined external symbol \"__sync_{}_16\"",
+            "Unresolved extern function '__atomic_{}_16'",
+            "unsupported atomic",
+            "unsupported cmpxchg",
+        ],
+    ],
     checks: &[(Phase::Checks, Check::Ir(instructions)), (Phase::Checks, Check::Ir(intrinsics))],
 };
 
@@ -63,7 +76,9 @@ fn instructions(pass: &mut IrPass<'_, '_>) {
         };
         let message =
             format!("`{}` on `{wide}` needs a library call, which {who} cannot make on a GPU", lossy(opcode));
-        pass.out.add(RULE.error(site.opcode, message).about(opcode).advise(help));
+        let finding = RULE.error(site.opcode, message).about(opcode).advise(help);
+        let is_division = matches!(opcode, b"udiv" | b"sdiv" | b"urem" | b"srem");
+        pass.out.add(if is_division { finding.remedied_by("llvm", 22) } else { finding });
     }
 }
 

@@ -20,8 +20,11 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &["Invalid $ operand number", "invalid operand in inline asm"],
-    may_explain: &[messages::UNKNOWN, messages::WRONG_BINDING],
+    messages: &[
+        &["Invalid $ operand number in inline asm string", "invalid operand in inline asm"],
+        messages::UNKNOWN,
+        messages::WRONG_BINDING,
+    ],
     checks: &[(Phase::Checks, Check::Asm(check))],
 };
 
@@ -45,7 +48,7 @@ fn check(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
         |name: &Span| matches!(name.of(text), [b'%', digits @ ..] if digits.iter().all(u8::is_ascii_digit));
     let mut numbered: Vec<_> = pass.module.undeclared.iter().filter(|found| is_number(&found.span)).collect();
     // One habit explains all those of a string.
-    numbered.sort_by_key(|found| found.span);
+    numbered.sort_by_cached_key(|found| found.span);
     numbered.dedup_by_key(|found| found.asm);
     for found in numbered.into_iter().filter(|found| !pass.module.doubt.covers(found.span.of(text))) {
         let name = lossy(found.span.of(text));

@@ -14,8 +14,7 @@ pub(crate) const RULE: Rule = Rule {
         text does not say where the name ends, so no rule renames or blames a name in that statement.",
     example: ptx_example!(".global .u32 hit count;\n"),
     options: "",
-    explains: &[],
-    may_explain: &[messages::SYNTAX],
+    messages: &[messages::SYNTAX, &["Constant expression type mismatch"]],
     checks: &[(Phase::Syntax, Check::PtxAndAsm(check))],
 };
 

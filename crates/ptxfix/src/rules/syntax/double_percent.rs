@@ -1,7 +1,7 @@
 use ptxfix_syntax::Problem;
 
 use crate::fix::Fix;
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
+use crate::rules::{Check, Phase, PtxPass, Rule};
 
 pub(crate) const RULE: Rule = Rule {
     id: "double-percent",
@@ -19,8 +19,7 @@ pub(crate) const RULE: Rule = Rule {
 "#
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::SYNTAX],
+    messages: &[&["Parsing error near '%'"]],
     checks: &[(Phase::Syntax, Check::PtxAndAsm(check))],
 };
 

@@ -18,8 +18,7 @@ pub(crate) const RULE: Rule = Rule {
         ".file 1 \"/src\" \"fill.c\"\n\n.visible .entry nothing()\n{\n\t.loc 1 2 1\n\tret;\n}\n"
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::SYNTAX],
+    messages: &[messages::SYNTAX],
     checks: &[(Phase::Syntax, Check::Ptx(strings)), (Phase::Syntax, Check::Ptx(numbers))],
 };
 

@@ -15,8 +15,7 @@ pub(crate) const RULE: Rule = Rule {
         `.type`, `.size` and the `.cfi_` family.",
     example: ptx_example!(".visible .entry nothing()\n{\n\tret;\n}\n.addrsig\n"),
     options: "",
-    explains: &["near '.addrsig"],
-    may_explain: &[messages::SYNTAX],
+    messages: &[messages::SYNTAX, &["Parsing error near '.addrsig'"]],
     checks: &[(Phase::Syntax, Check::PtxAndAsm(check))],
 };
 

@@ -26,8 +26,7 @@ define ptx_kernel void @hit() {
 "#
     ),
     options: "",
-    explains: &["Bad $ operand"],
-    may_explain: &[],
+    messages: &[&["Bad $ operand number in inline asm string"]],
     checks: &[(Phase::Checks, Check::Asm(check))],
 };
 

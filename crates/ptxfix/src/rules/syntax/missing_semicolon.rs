@@ -23,8 +23,7 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::SYNTAX],
+    messages: &[messages::SYNTAX],
     checks: &[(Phase::Syntax, Check::PtxAndAsm(check))],
 };
 
@@ -41,6 +40,7 @@ fn check(pass: &mut PtxPass<'_, '_>) {
             Span::new(statement.end() - last_word.max(1), statement.end()),
             "this statement has no `;` at its end",
         );
+        let finding = finding.covering([Span::at(lex::trivia(text, statement.end()))]);
         // The `;` belongs to the statement, and moves with it.
         pass.out.add(
             finding

@@ -3,7 +3,7 @@ use ptxfix_syntax::{Problem, Span};
 
 use crate::analysis::asm::Asm;
 use crate::fix::Fix;
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
+use crate::rules::{Check, Phase, PtxPass, Rule};
 
 pub(crate) const RULE: Rule = Rule {
     id: "negative-offset",
@@ -23,8 +23,7 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::SYNTAX],
+    messages: &[&["Parsing error near '-'"]],
     checks: &[(Phase::Syntax, Check::PtxAndAsm(check)), (Phase::Syntax, Check::Asm(after_operand))],
 };
 

@@ -22,8 +22,7 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::SYNTAX],
+    messages: &[messages::SYNTAX, &["Parsing error near '('"]],
     checks: &[(Phase::Syntax, Check::PtxAndAsm(check))],
 };
 

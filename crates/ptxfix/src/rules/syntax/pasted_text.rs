@@ -3,7 +3,7 @@ use ptxfix_syntax::Span;
 use crate::fix::{Context, Findings, Fix};
 use crate::input::{Litter, Reading};
 use crate::options::Language;
-use crate::rules::{Check, Phase, Rule, messages};
+use crate::rules::{Check, Phase, Rule};
 
 pub(crate) const RULE: Rule = Rule {
     id: "pasted-text",
@@ -18,8 +18,10 @@ pub(crate) const RULE: Rule = Rule {
         as `[...]` stay, and mark the text as an excerpt that is not blamed for what it leaves out.",
     example: concat!("```ptx\n", ptx_example!(".visible .entry nothing()\n{\n\tret;\n}\n"), "```\n"),
     options: "",
-    explains: &["Missing .version"],
-    may_explain: &[messages::BAD_NAME],
+    messages: &[&[
+        "Missing .version directive at start of file",
+        "Unexpected non-ASCII character encountered",
+    ]],
     checks: &[(Phase::Input, Check::Paste(encoding)), (Phase::Input, Check::Paste(wrapping))],
 };
 
@@ -94,7 +96,7 @@ fn wrapping(cx: &Context<'_>, _: Language, out: &mut Findings<'_>) {
     }
     for &start in &reading.other_blocks {
         let finding = RULE.warning(Span::at(start), "this block of code was not read: only one is");
-        out.add(finding.advise("give each block on its own"));
+        out.add(finding.advise("give each block on its own").unchecked());
     }
     if let Some(gap) = reading.cuts_of(&[Litter::Gap, Litter::Hunk]).next() {
         let help = "a rename reaches only the lines that are here; repair the whole file for a build";

@@ -4,7 +4,7 @@ use ptxfix_syntax::ptx::lex;
 use crate::analysis::ptx::Module;
 use crate::fix::Fix;
 use crate::report::Severity;
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
+use crate::rules::{Check, Phase, PtxPass, Rule};
 
 pub(crate) const RULE: Rule = Rule {
     id: "stray-bytes",
@@ -16,8 +16,7 @@ pub(crate) const RULE: Rule = Rule {
         ptxas 13 also rejects the NUL that ends a buffer from NVRTC or libNVVM. It is removed.",
     example: ptx_example!(".file 1 \"café.cu\"\n\n.visible .entry nothing()\n{\n\tret; // naïve\n}\n"),
     options: "",
-    explains: &["Unexpected EOF", "non-ASCII character"],
-    may_explain: &[messages::SYNTAX],
+    messages: &[&["Unexpected non-ASCII character encountered", "Unexpected EOF encountered"]],
     checks: &[(Phase::Syntax, Check::PtxAndAsm(final_nul)), (Phase::Syntax, Check::PtxAndAsm(non_ascii))],
 };
 

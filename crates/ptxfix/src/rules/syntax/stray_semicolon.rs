@@ -2,7 +2,7 @@ use ptxfix_syntax::Problem;
 use ptxfix_syntax::ptx::lex;
 
 use crate::fix::Fix;
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
+use crate::rules::{Check, Phase, PtxPass, Rule};
 
 pub(crate) const RULE: Rule = Rule {
     id: "stray-semicolon",
@@ -13,8 +13,7 @@ pub(crate) const RULE: Rule = Rule {
         as `.version` or `.loc` is removed, in PTX and in the IR's asm.",
     example: ptx_example!(".visible .entry nothing()\n{\n\tret;;\n};\n"),
     options: "",
-    explains: &[],
-    may_explain: &[messages::SYNTAX],
+    messages: &[&["Parsing error near ';'", "Missing .target directive at start of file"]],
     checks: &[(Phase::Syntax, Check::PtxAndAsm(check))],
 };
 

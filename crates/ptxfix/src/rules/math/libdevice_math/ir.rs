@@ -57,7 +57,7 @@ pub(super) fn check(pass: &mut IrPass<'_, '_>) {
     let mut callees: Vec<Callee<'_>> =
         (0..module.symbols.len()).filter(|&id| pass.is_library_call(id)).filter_map(callee).collect();
     // A wrong declaration of a libdevice function goes first, so that it is not in the others' way.
-    callees.sort_by_key(|callee| (!callee.is_libdevice, module.symbols[callee.id].span()));
+    callees.sort_by_cached_key(|callee| (!callee.is_libdevice, module.symbols[callee.id].span()));
     for callee in &callees {
         let (groups, mut successor) = (groups(pass.cx, module, callee), None);
         for group in &groups {
@@ -142,7 +142,7 @@ fn substitute(pass: &mut IrPass<'_, '_>, callee: &Callee<'_>, group: &Group<'_>)
     let finding =
         RULE.finding(group.severity, places[0], message).at_each(places.iter().copied()).about(name);
     if cx.options.libdevice == Libdevice::Never && fit.target.body == Body::Libdevice && !is_libdevice {
-        pass.out.add(finding.advise(NEVER_HELP));
+        pass.out.add(finding.advise(NEVER_HELP).remedied_by("libdevice", "auto"));
         return None;
     }
     let convention = group.uses[0].1.as_ref().or(header.as_ref()).and_then(|model| model.convention);

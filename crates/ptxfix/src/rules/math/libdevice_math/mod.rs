@@ -34,8 +34,12 @@ declare <2 x float> @llvm.cos.v2f32(<2 x float>)
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[messages::UNRESOLVED, messages::NOT_LOWERED, messages::SYNTAX],
+    messages: &[
+        messages::UNRESOLVED,
+        messages::NOT_LOWERED,
+        messages::DOTTED_EXTERN,
+        &["use of undefined value '@{name}'"],
+    ],
     checks: &[(Phase::Calls, Check::Ir(ir::check)), (Phase::Calls, Check::Ptx(ptx::check))],
 };
 

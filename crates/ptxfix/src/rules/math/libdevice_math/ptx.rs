@@ -48,7 +48,7 @@ pub(super) fn check(pass: &mut PtxPass<'_, '_>) {
     if externs.is_empty() {
         return;
     }
-    externs.sort_by_key(|(prototype, _)| prototype.symbol);
+    externs.sort_by_cached_key(|(prototype, _)| prototype.symbol);
     let calls = module.uses_of_externs();
     let own = module
         .symbols
@@ -100,6 +100,7 @@ fn judge(pass: &mut PtxPass<'_, '_>, found: &Extern<'_>, targets: &mut Targets<'
         Some(_) if is_gcc && cx.options.libdevice == Libdevice::Auto => {
             finding("is a math library function, which ptxas alone cannot resolve")
                 .advise("GCC's own libm has it; to use libdevice in its place, give --libdevice always")
+                .remedied_by("libdevice", "always")
         }
         None => unsupported_math::mismatch_in_ptx(
             if is_gcc { cx.severity_of_extern() } else { severity },
@@ -111,7 +112,7 @@ fn judge(pass: &mut PtxPass<'_, '_>, found: &Extern<'_>, targets: &mut Targets<'
             finding(problem).advise(format!("the module has its own {}", quoted(&target.name)))
         }
         Some(target) if cx.options.libdevice == Libdevice::Never && target.body == Body::Libdevice => {
-            finding(problem).advise(NEVER_HELP)
+            finding(problem).advise(NEVER_HELP).remedied_by("libdevice", "auto")
         }
         Some(target) => return substitute(pass, found, finding(problem), &target, targets),
     };

@@ -36,10 +36,34 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &["Result register required", "Address expected", "Predicate expression expected"],
-    may_explain: &[
+    messages: &[
         messages::WRONG_BINDING,
-        &["Vector", "vector", "Argument ", "Illegal to ", "Immediate addresses"],
+        messages::SYNTAX,
+        &[
+            "Argument {} of instruction '{opcode}'",
+            "Too many operands for instruction '{opcode}'",
+            "Result register required for instruction '{opcode}'",
+            "Address expected for argument {} of instruction '{opcode}'",
+            "Special register argument not allowed for instruction '{opcode}'",
+            "Operand negation not allowed for instruction '{opcode}'",
+            "Vector {} instruction '{opcode}'",
+            "vector size mismatch for instruction '{opcode}'",
+            "Vector expected for argument",
+            "Boolean operation is required for instruction '{opcode}'",
+            "Vector with elements of different types",
+            "Illegal argument to predicate negation",
+            "Array indexing on non-array",
+            "Barrier number '{token}' out of range",
+            "Type of argument does not match formal parameter",
+            "Incompatible elements of vector expression",
+            "Predicate expression expected",
+            "Illegal to write to",
+            "Illegal to read from",
+            "Illegal call target, device function expected",
+            "Immediate addresses allowed only for",
+            "Constant expression type mismatch",
+            "Read-only special register cannot be destination argument",
+        ],
     ],
     checks: &[(Phase::Checks, Check::PtxAndAsm(check)), (Phase::Checks, Check::PtxAndAsm(destinations))],
 };
@@ -92,6 +116,7 @@ fn blame_operand(pass: &mut PtxPass<'_, '_>, (suspect, misfit): &Found<'_>) {
     let finding = RULE
         .finding(severity, misfit.at, wording.message())
         .about(suspect.instruction.mnemonic.of(pass.module.text));
+    let finding = if severity == Severity::Error { finding } else { finding.unchecked() };
     let finding =
         misfit.named.declared().into_iter().fold(finding, |finding, found| finding.declared_at(found.at));
     pass.out.add(help.into_iter().fold(finding, |finding, help| finding.advise(help)));
@@ -120,7 +145,10 @@ fn blame_declaration(pass: &mut PtxPass<'_, '_>, declaration: Span, found: &[Fou
         quoted(symbol.type_span.of(module.text)),
         counted(found.len(), "instruction")
     );
-    let finding = RULE.error(symbol.type_span, message).about(symbol.name);
+    let finding = RULE
+        .error(symbol.type_span, message)
+        .about(symbol.name)
+        .covering(found.iter().map(|(_, misfit)| misfit.at));
     pass.out
         .add(finding.advise(format!("in the first, {}", Wording::new(module, suspect, misfit).message())));
     true

@@ -32,10 +32,9 @@ pub(crate) const RULE: Rule = Rule {
 "
     ),
     options: "",
-    explains: &[],
-    may_explain: &[
+    messages: &[
         messages::SYNTAX,
-        &["error: expected", "error: unterminated", "error: invalid", "error: found end of file"],
+        &["error: expected", "error: unterminated", "error: invalid type", "error: found end of file"],
     ],
     checks: &[
         (Phase::Syntax, Check::Ir(in_ir)),
@@ -48,6 +47,12 @@ const UNCHECKED: &str = "it may be a newer release's, so it goes unchecked";
 
 fn in_ir(pass: &mut IrPass<'_, '_>) {
     let text = pass.module.text;
+    let oldest = pass.module.oldest_reader.max(if pass.module.has_opaque_pointers { 15 } else { 14 });
+    if let Some(llvm) = pass.cx.options.llvm.filter(|llvm| llvm.0 < oldest) {
+        let message = format!("this IR has syntax that llc {llvm} may be too old to read");
+        let finding = RULE.note(pass.module.triple.unwrap_or_default(), message);
+        pass.out.add(finding.advise("use a newer llc, or an older front end").unchecked());
+    }
     for flaw in pass.flaws() {
         let meant = cause::keyword_near(text, flaw.error);
         let may_be_new = matches!(flaw.error.problem, Problem::Unknown(_))
@@ -113,7 +118,7 @@ fn finding(rule: &Rule, text: &[u8], flaw: &Flaw, may_be_new: bool) -> Option<Fi
     let (message, help) = wording::of(flaw.error.problem, at.of(text))?;
     let finding = match cause::of(text, flaw) {
         Some(cause) => rule.error(at, message).advise(cause),
-        None if may_be_new => rule.note(at, message).advise(UNCHECKED),
+        None if may_be_new => rule.note(at, message).advise(UNCHECKED).unchecked(),
         None => help.into_iter().fold(rule.error(at, message), Finding::advise),
     };
     Some(finding.about(at.of(text)))
