@@ -2,19 +2,23 @@
 
 import { history, historyKeymap, isolateHistory, standardKeymap } from "@codemirror/commands";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
-import { Compartment, type Extension, RangeSetBuilder, type Text } from "@codemirror/state";
-import { Decoration, EditorView, highlightActiveLine, keymap, lineNumbers, placeholder } from "@codemirror/view";
-import { type Describer, descriptions } from "./hover.ts";
+import { Compartment, EditorState, type Extension, RangeSetBuilder, type Text } from "@codemirror/state";
+import {
+  Decoration,
+  EditorView,
+  highlightActiveLine,
+  keymap,
+  lineNumbers,
+  placeholder,
+  type ViewUpdate,
+} from "@codemirror/view";
+import { type Describer, descriptions, prose } from "./hover.ts";
+import { decode, encode, respell, verbatim } from "./verbatim.ts";
 
 /** Gives the start, the end and the CSS class of each coloured stretch of a line. */
 type Highlighter = (line: string) => [number, number, string][];
 
 type Finding = { level: string; line: number; column: number; endLine: number; endColumn: number; message: string };
-
-/** What was loaded, byte for byte. It is the input for as long as the document equals it. */
-type Loaded = { doc: Text; source: Blob | string };
-
-type Snapshot = { doc: Text; loaded: Loaded | undefined; lineEnd: string };
 
 const LONGEST_COLOURED_LINE = 4000;
 
@@ -23,9 +27,8 @@ function utf16(bytes: Uint8Array): string | undefined {
 }
 
 /** Whether to ask the core about a file before it goes into the editor. */
-export async function mayBeBinary(file: Blob): Promise<boolean> {
-  const head = new Uint8Array(await file.slice(0, 1024).arrayBuffer());
-  return !utf16(head) && head.some((byte) => byte < 9);
+export function mayBeBinary(bytes: Uint8Array): boolean {
+  return !utf16(bytes) && bytes.subarray(0, 1024).some((byte) => byte < 9);
 }
 
 export function editorBox(): Element {
@@ -46,21 +49,44 @@ function colours(highlight: Highlighter): Extension {
   });
 }
 
+/** Asks the browser too, since the editor hears of a new selection only later. */
+function isAllSelected(view: EditorView): boolean {
+  const { anchorNode, anchorOffset, focusNode, focusOffset } = getSelection() ?? {};
+  const offset = (node?: Node | null, at?: number): number =>
+    node && view.contentDOM.contains(node) ? view.posAtDOM(node, at) : 0;
+  const { main } = view.state.selection;
+  const lengths = [main.to - main.from, Math.abs(offset(focusNode, focusOffset) - offset(anchorNode, anchorOffset))];
+  return lengths.includes(view.state.doc.length);
+}
+
 export class Editor {
   readonly #view: EditorView;
-  readonly #colours = new Compartment();
-  #loaded: Loaded | undefined;
-  #isLoading = false;
+  readonly #onEdit: (isNewText: boolean) => void;
+  readonly #looks = new Compartment();
+  #colours: Extension = [];
+  #wrapping: Extension = [];
+  /** The bytes of a document, as it was loaded or last asked for. */
+  #known: { doc: Text; bytes: Uint8Array } | undefined;
+  /** The document that was loaded, if it is one of ours. While it is unchanged, a paste takes its place. */
+  #example: Text | undefined;
+  #isTypingOver = false;
+  /** What the last edit started from. */
+  #before: EditorState | undefined;
   /** It answers for the text of the last run, so an edit ends it. */
   #describer: Describer | undefined;
-  /** CodeMirror holds lines, so their ends are put back on the way out. */
-  #lineEnd = "\n";
 
   /** `onEdit` is told whether the edit replaced everything. */
   constructor(parent: Element, onEdit: (isNewText: boolean) => void) {
-    this.#view = new EditorView({
-      parent,
+    this.#onEdit = onEdit;
+    this.#view = new EditorView({ parent, state: this.#stateOf(new Uint8Array()) });
+  }
+
+  #stateOf(bytes: Uint8Array): EditorState {
+    const { doc, spelling } = decode(bytes);
+    return EditorState.create({
+      doc,
       extensions: [
+        verbatim(spelling),
         lineNumbers(),
         lintGutter(),
         descriptions(() => this.#describer),
@@ -68,78 +94,74 @@ export class Editor {
         highlightActiveLine(),
         keymap.of([...standardKeymap, ...historyKeymap]),
         placeholder("Paste LLVM IR or PTX, or drop a file"),
-        this.#colours.of([]),
+        this.#looks.of([this.#colours, this.#wrapping]),
         EditorView.contentAttributes.of({ "aria-label": "Input", tabindex: "0" }),
-        // The page opens a dropped file, wherever it lands.
-        EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
-        EditorView.clipboardInputFilter.of((text, { selection, doc }) => {
-          if (selection.main.to - selection.main.from === doc.length) this.#adoptLineEnds(text);
-          return text;
+        EditorView.domEventHandlers({
+          // The page opens a dropped file, wherever it lands.
+          drop: (event) => Boolean(event.dataTransfer?.files.length),
+          // Where the old text and the new are alike, the editor would take this for a small edit.
+          beforeinput: ({ inputType }, view) => {
+            this.#isTypingOver = inputType === "insertText" && isAllSelected(view);
+          },
+          paste: (event) => this.#pasteAsWhole(event.clipboardData?.getData("text/plain") ?? ""),
         }),
-        EditorView.updateListener.of(({ docChanged, changes, startState }) => {
-          if (docChanged) this.#describer = undefined;
-          if (!docChanged || this.#isLoading) return;
-          let replaced = 0;
-          changes.iterChangedRanges((from, to) => {
-            replaced += to - from;
-          });
-          onEdit(replaced === startState.doc.length);
-        }),
+        EditorView.updateListener.of((update) => update.docChanged && this.#noteEdit(update)),
       ],
     });
   }
 
-  #adoptLineEnds(text: string): void {
-    this.#lineEnd = text[text.indexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
+  #pasteAsWhole(text: string): boolean {
+    const isWhole = text !== "" && (this.#example?.eq(this.#view.state.doc) || isAllSelected(this.#view));
+    if (isWhole) this.#replace(text);
+    return isWhole;
   }
 
-  load(text: string, source: Blob | string = text): void {
-    this.#adoptLineEnds(text);
-    this.#replace(text);
-    this.#loaded = { doc: this.#view.state.doc, source };
+  #noteEdit({ changes, startState }: ViewUpdate): void {
+    [this.#describer, this.#before] = [undefined, startState];
+    let replaced = 0;
+    changes.iterChangedRanges((from, to) => {
+      replaced += to - from;
+    });
+    const isTypedOver = this.#isTypingOver;
+    this.#isTypingOver = false;
+    this.#onEdit(replaced === startState.doc.length || isTypedOver);
   }
 
-  async open(file: Blob): Promise<void> {
-    const bytes = await file.arrayBuffer();
-    const encoding = utf16(new Uint8Array(bytes));
-    // A copy, since the file may change on disk while the page still needs it.
-    this.load(new TextDecoder(encoding, { ignoreBOM: !encoding }).decode(bytes), new Blob([bytes]));
-  }
-
-  snapshot(): Snapshot {
-    return { doc: this.#view.state.doc, loaded: this.#loaded, lineEnd: this.#lineEnd };
-  }
-
-  restore({ doc, loaded, lineEnd }: Snapshot): void {
-    this.#replace(doc);
-    this.#loaded = loaded;
-    this.#lineEnd = lineEnd;
-  }
-
-  #replace(insert: string | Text): void {
-    this.#isLoading = true;
+  /** Puts in another text, as an edit that can be undone. */
+  #replace(text: string): void {
+    const { doc, spelling } = decode(new TextEncoder().encode(text));
     this.#view.dispatch({
-      changes: { from: 0, to: this.#view.state.doc.length, insert },
-      selection: { anchor: 0 },
+      changes: { from: 0, to: this.#view.state.doc.length, insert: doc },
+      selection: { anchor: doc.length },
+      effects: [respell.of(spelling), EditorView.scrollIntoView(0)],
       annotations: isolateHistory.of("full"),
     });
-    this.#isLoading = false;
+  }
+
+  clear(): void {
+    this.#replace("");
+    this.#view.focus();
+  }
+
+  /** Starts afresh, so that Undo never leads to another text. */
+  load(bytes: Uint8Array, isExample: boolean): void {
+    const encoding = utf16(bytes);
+    const utf8 = encoding ? new TextEncoder().encode(new TextDecoder(encoding).decode(bytes)) : bytes;
+    this.#view.setState(this.#stateOf(utf8));
     this.#view.scrollDOM.scrollTo(0, 0);
-    this.mark([]);
+    this.#known = { doc: this.#view.state.doc, bytes };
+    [this.#describer, this.#before] = [undefined, undefined];
+    this.#example = isExample ? this.#view.state.doc : undefined;
   }
 
-  get #unedited(): Blob | string | undefined {
-    return this.#loaded?.doc.eq(this.#view.state.doc) ? this.#loaded.source : undefined;
+  bytes(): Uint8Array {
+    const { state } = this.#view;
+    if (this.#known?.doc !== state.doc) this.#known = { doc: state.doc, bytes: encode(state) };
+    return this.#known.bytes;
   }
 
-  text(): string {
-    const { doc } = this.#view.state;
-    const unedited = this.#unedited;
-    return typeof unedited === "string" ? unedited : doc.sliceString(0, doc.length, this.#lineEnd);
-  }
-
-  source(): Blob | string {
-    return this.#unedited ?? this.text();
+  bytesBeforeEdit(): Uint8Array {
+    return encode(this.#before ?? this.#view.state);
   }
 
   size(): number {
@@ -147,7 +169,17 @@ export class Editor {
   }
 
   colour(highlight: Highlighter): void {
-    this.#view.dispatch({ effects: this.#colours.reconfigure(colours(highlight)) });
+    this.#colours = colours(highlight);
+    this.#restyle();
+  }
+
+  wrap(isOn: boolean): void {
+    this.#wrapping = isOn ? EditorView.lineWrapping : [];
+    this.#restyle();
+  }
+
+  #restyle(): void {
+    this.#view.dispatch({ effects: this.#looks.reconfigure([this.#colours, this.#wrapping]) });
   }
 
   describeWith(describer: Describer): void {
@@ -166,7 +198,8 @@ export class Editor {
         from: this.#offset(line, column),
         to: this.#offset(endLine, endColumn),
         severity: level === "error" || level === "warning" ? level : level === "fixed" ? "hint" : "info",
-        message: level === "fixed" ? `Fixed: ${message}` : message,
+        message,
+        renderMessage: () => prose(level === "fixed" ? `Fixed: ${message}` : message),
       }),
     );
     this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics));

@@ -1,40 +1,57 @@
-// `<ptxfix-demo>`: turns the code block inside it into a live demo, once that scrolls into view.
+// `<ptxfix-demo>`: turns the code block inside it into a live demo, once that scrolls into view. A block with the
+// class of that name, or one that the script's `data-selector` matches, is put inside such an element.
 
+import { blockAfter, codeOf, MARK, optionsInClasses } from "./blocks.ts";
 import type { ToFrame, ToHost } from "./frame.ts";
 
-const SITE = (document.currentScript as HTMLScriptElement).src;
-const OPTIONS = [
-  "language",
-  "llvm",
-  "cuda",
-  "arch",
-  "libdevice",
-  "minimal",
-  "relocatable",
-  "retarget",
-  "skip",
-  "allow",
-];
+const script = document.currentScript as HTMLScriptElement;
+const SITE = script.src;
+const OPTIONS = "language llvm cuda arch libdevice minimal relocatable retarget skip allow".split(" ");
 const demos = new Set<Demo>();
 
-/** Hosts mark their theme in many ways, but their text is always light on a dark page. */
+function ancestors(element: Element | null): Element[] {
+  return element ? [element, ...ancestors(element.parentElement)] : [];
+}
+
+/** From 0 to 255, or nothing for a colour that mostly lets another through. */
+function brightness(colour: string): number | undefined {
+  const canvas = document.createElement("canvas").getContext("2d");
+  if (!canvas) return undefined;
+  canvas.fillStyle = colour;
+  canvas.fillRect(0, 0, 1, 1);
+  const [red = 0, green = 0, blue = 0, alpha = 0] = canvas.getImageData(0, 0, 1, 1).data;
+  return alpha > 128 ? 0.3 * red + 0.59 * green + 0.11 * blue : undefined;
+}
+
+/** Hosts mark their theme in many ways, but a dark one has light text or a dark background. */
 function themeAround(element: Element): ToFrame["ptxfixTheme"] {
   const chosen = element.getAttribute("theme");
   if (chosen === "light" || chosen === "dark") return chosen;
-  const canvas = document.createElement("canvas").getContext("2d");
-  if (!canvas) return "light";
-  canvas.fillStyle = getComputedStyle(element).color;
-  canvas.fillRect(0, 0, 1, 1);
-  const [red = 0, green = 0, blue = 0] = canvas.getImageData(0, 0, 1, 1).data;
-  return 0.3 * red + 0.59 * green + 0.11 * blue > 128 ? "dark" : "light";
+  const text = brightness(getComputedStyle(element).color) ?? 0;
+  const backgrounds = ancestors(element).map((one) => brightness(getComputedStyle(one).backgroundColor));
+  const background = backgrounds.find((found) => found !== undefined) ?? 255;
+  return text > 128 || background < 128 ? "dark" : "light";
+}
+
+/** Makes a change of height without moving the heading that the visitor came for, if that is in view. */
+function keepingTarget(above: Element, change: () => void): void {
+  const target = document.querySelector(":target");
+  const top = (): number => target?.getBoundingClientRect().top ?? Number.NaN;
+  const before = top();
+  const isBelow = target && above.compareDocumentPosition(target) === Node.DOCUMENT_POSITION_FOLLOWING;
+  change();
+  if (isBelow && Math.abs(before) < innerHeight && above !== document.activeElement) {
+    scrollBy({ top: top() - before, behavior: "instant" });
+  }
 }
 
 class Demo extends HTMLElement {
   readonly #frame = document.createElement("iframe");
   readonly #code = document.createElement("slot");
-  readonly #watcher = new IntersectionObserver((seen) => seen.some((entry) => entry.isIntersecting) && this.#load(), {
+  readonly #view = new IntersectionObserver((seen) => seen.some((entry) => entry.isIntersecting) && this.#load(), {
     rootMargin: "200px",
   });
+  readonly #theme = new MutationObserver(() => this.followTheme());
 
   constructor() {
     super();
@@ -50,41 +67,51 @@ class Demo extends HTMLElement {
 
   connectedCallback(): void {
     demos.add(this);
-    this.#watcher.observe(this);
+    this.#view.observe(this);
+    for (const ancestor of ancestors(this)) this.#theme.observe(ancestor, { attributes: true });
   }
 
   disconnectedCallback(): void {
     demos.delete(this);
-    this.#watcher.disconnect();
+    this.#view.disconnect();
+    this.#theme.disconnect();
   }
 
   #load(): void {
-    this.#watcher.disconnect();
+    this.#view.disconnect();
     if (this.#frame.isConnected) return;
-    const block = this.querySelector("pre code") ?? this.querySelector("pre") ?? this;
-    // HTML cannot hold a NUL, so its picture stands for one.
-    const pairs = new URLSearchParams({ code: (block.textContent ?? "").replaceAll("␀", "\0") });
+    const orphan = this.textContent?.trim() ? undefined : blockAfter(this);
+    if (orphan) this.append(orphan);
+    const pairs = new URLSearchParams({ code: codeOf(this) });
     for (const option of OPTIONS) {
       const value = this.getAttribute(option);
       if (value !== null) pairs.set(option, value);
     }
+    for (const [option, value] of optionsInClasses(this)) {
+      if (option === "theme") this.setAttribute(option, value);
+      else pairs.set(option, value);
+    }
     this.#frame.title = "ptxfix live demo";
     this.#frame.className = "loading";
+    this.#frame.allow = "clipboard-write";
     this.#frame.src = new URL(`embed.html?theme=${themeAround(this)}#${pairs}`, SITE).href;
     this.shadowRoot?.append(this.#frame);
   }
 
   hear({ source, data }: MessageEvent<Partial<ToHost> | null>): void {
     if (source !== this.#frame.contentWindow || typeof data?.ptxfixHeight !== "number") return;
-    this.#frame.style.height = `${data.ptxfixHeight}px`;
-    this.#frame.className = "";
-    this.#code.remove();
+    keepingTarget(this, () => {
+      this.#frame.style.height = `${data.ptxfixHeight}px`;
+      this.#frame.className = "";
+      this.#code.remove();
+    });
     this.followTheme();
   }
 
   followTheme(): void {
+    if (this.#code.isConnected) return;
     const message: ToFrame = { ptxfixTheme: themeAround(this) };
-    if (!this.#code.isConnected) this.#frame.contentWindow?.postMessage(message, new URL(SITE).origin);
+    this.#frame.contentWindow?.postMessage(message, new URL(SITE).origin);
   }
 }
 
@@ -92,16 +119,28 @@ function followTheme(): void {
   for (const demo of demos) demo.followTheme();
 }
 
-if (!customElements.get("ptxfix-demo")) {
-  customElements.define("ptxfix-demo", Demo);
+function wrapMarkedBlocks(): void {
+  for (const marked of document.querySelectorAll(`:is(.${MARK}, ${script.dataset.selector ?? ""})`)) {
+    const block = marked.closest("pre") ?? marked;
+    if (block.closest(MARK)) continue;
+    const demo = document.createElement(MARK);
+    block.replaceWith(demo);
+    demo.append(block);
+  }
+}
+
+if (!customElements.get(MARK)) {
+  customElements.define(MARK, Demo);
   addEventListener("message", (event) => {
     for (const demo of demos) demo.hear(event);
   });
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", followTheme);
-  addEventListener("transitionend", (event) => event.propertyName === "color" && followTheme());
-  const attributes = new MutationObserver(followTheme);
-  attributes.observe(document.documentElement, { attributes: true });
-  const watchBody = (): void => attributes.observe(document.body, { attributes: true });
-  if (document.body) watchBody();
-  else addEventListener("DOMContentLoaded", watchBody);
+  addEventListener("transitionend", (event) => event.propertyName.endsWith("color") && followTheme());
+  const start = (): void => {
+    wrapMarkedBlocks();
+    // Some themes put in the next page without loading it.
+    new MutationObserver(wrapMarkedBlocks).observe(document.body, { childList: true, subtree: true });
+  };
+  if (document.readyState === "loading") addEventListener("DOMContentLoaded", start);
+  else start();
 }

@@ -2,24 +2,42 @@
 
 import type { FromWorker, Job, ToWorker } from "./messages.ts";
 
-type Waiter = { resolve: (value: unknown) => void; reject: (reason: string) => void };
+/** Why there is no outcome. Unless the core refused the input, another try may work. */
+type Failure = { message: string; isRefusal: boolean };
+
+type Waiter = { resolve: (value: unknown) => void; reject: (failure: Failure) => void };
+
+function notLoaded(reason: string): Failure {
+  return { message: `The engine did not load (${reason}). Check your connection.`, isRefusal: false };
+}
+
+function crashed(reason: string): Failure {
+  const message = `The engine crashed on this input (${reason}). Your text is safe. It restarts with your next change.`;
+  return { message, isRefusal: false };
+}
+
+async function download(): Promise<WebAssembly.Module> {
+  const response = await fetch(new URL("engine.wasm", import.meta.url));
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  return WebAssembly.compile(await response.arrayBuffer());
+}
 
 export class Engine {
   readonly #waiters = new Map<number, Waiter>();
-  readonly #onCrash: (message: string) => void;
+  readonly #onFailure: (failure: Failure) => void;
   #module: Promise<WebAssembly.Module> | undefined;
   #worker: Worker | undefined;
   #lastId = 0;
   /** When the run in progress started. */
   #busySince: number | undefined;
 
-  constructor(onCrash: (message: string) => void) {
-    this.#onCrash = onCrash;
+  constructor(onFailure: (failure: Failure) => void) {
+    this.#onFailure = onFailure;
     this.#compile().catch(() => undefined);
   }
 
-  /** Resolves with the summary, or with nothing if superseded. Rejects with a message. */
-  async run(source: Blob | string, options: unknown, name: string | undefined): Promise<unknown> {
+  /** Resolves with the summary, or with nothing if superseded. Rejects with a `Failure`. */
+  async run(source: Uint8Array, options: unknown, name: string | undefined): Promise<unknown> {
     const module = await this.#compile();
     // Waiting for a run that is nearly done is cheaper than a new worker.
     if (this.#busySince !== undefined && performance.now() - this.#busySince > 100) this.#stop();
@@ -33,46 +51,49 @@ export class Engine {
     }
   }
 
+  /** Rejects as `run` would, and leaves the outcome as it is. */
+  async tryOut(source: Uint8Array): Promise<void> {
+    const module = await this.#compile();
+    this.#worker ??= this.#start(module);
+    await this.#send({ kind: "try", source });
+  }
+
   /** Resolves with the reply, or with nothing if the worker holds no outcome. */
   ask(request: unknown): Promise<unknown> {
     return this.#worker ? this.#send({ kind: "ask", request }) : Promise.resolve(undefined);
   }
 
   #compile(): Promise<WebAssembly.Module> {
-    this.#module ??= fetch(new URL("engine.wasm", import.meta.url))
-      .then((response) => response.arrayBuffer())
-      .then(WebAssembly.compile)
-      .catch((error: unknown) => {
-        this.#module = undefined;
-        throw `The engine did not load (${String(error)}). Check your connection.`;
-      });
+    this.#module ??= download().catch((error: Error) => {
+      this.#module = undefined;
+      throw notLoaded(error.message);
+    });
     return this.#module;
   }
 
   #start(module: WebAssembly.Module): Worker {
     const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-    worker.onerror = (event) => this.#stop(event.message ?? "it did not start");
+    // The worker catches whatever a job throws, so this is about its script or its start.
+    worker.onerror = (event) => this.#stop(notLoaded(event.message || "its script did not come"));
     worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
-      if (data.crash !== undefined) return this.#stop(data.crash);
+      if (data.crash !== undefined) return this.#stop(crashed(data.crash));
       const waiter = this.#waiters.get(data.id);
       this.#waiters.delete(data.id);
       if (data.refusal === undefined) waiter?.resolve(data.value);
-      else waiter?.reject(data.refusal);
+      else waiter?.reject({ message: data.refusal, isRefusal: true });
     };
     worker.postMessage({ kind: "start", module } satisfies ToWorker);
     return worker;
   }
 
   /** The next run starts a new worker. Nothing is run again by itself, so a crash cannot loop. */
-  #stop(crash?: string): void {
+  #stop(failure?: Failure): void {
     this.#worker?.terminate();
     this.#worker = undefined;
-    if (crash === undefined) {
-      for (const waiter of this.#waiters.values()) waiter.resolve(undefined);
-    } else {
-      const message = `The engine crashed on this input (${crash}). Your text is safe. It restarts with your next change.`;
-      this.#onCrash(message);
-      for (const waiter of this.#waiters.values()) waiter.reject(message);
+    if (failure) this.#onFailure(failure);
+    for (const waiter of this.#waiters.values()) {
+      if (failure) waiter.reject(failure);
+      else waiter.resolve(undefined);
     }
     this.#waiters.clear();
   }

@@ -4,9 +4,14 @@ declare module "ptxfix-app" {
   export default function start(options: { module_or_path: URL }): Promise<unknown>;
 }
 
+declare module "ptxfix-engine-bytes" {
+  const bytes: Uint8Array<ArrayBuffer>;
+  export default bytes;
+}
+
 declare module "ptxfix-engine" {
   export default function start(options: { module_or_path: URL }): Promise<unknown>;
-  export function fix(input: Uint8Array, options: unknown): unknown;
+  export function fix(input: Uint8Array, options: unknown): [report: object, text: Uint8Array];
   export function initSync(options: { module: WebAssembly.Module }): unknown;
 
   export class Session {

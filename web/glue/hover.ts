@@ -1,4 +1,4 @@
-// The tooltip for the word under the pointer.
+// The tooltips for the word under the pointer.
 
 import type { Extension } from "@codemirror/state";
 import { hoverTooltip } from "@codemirror/view";
@@ -8,6 +8,15 @@ type Hover = { column: number; endColumn: number; rows: [string, string][] };
 
 /** Gives nothing where there is nothing to say, or the last run is not of this text. */
 export type Describer = (line: number, column: number) => Promise<Hover | null | undefined>;
+
+/** A message from the core, with what stands between backticks as code. */
+export function prose(text: string): HTMLElement {
+  const part = (textContent: string, index: number): HTMLElement =>
+    Object.assign(document.createElement(index % 2 ? "code" : "span"), { textContent });
+  const box = document.createElement("span");
+  box.append(...text.split("`").map(part));
+  return box;
+}
 
 function table(rows: Hover["rows"]): HTMLElement {
   const box = Object.assign(document.createElement("div"), { className: "description", role: "tooltip" });

@@ -2,4 +2,6 @@
 
 export { Editor, editorBox, mayBeBinary } from "./editor.ts";
 export { Engine } from "./engine.ts";
+export { History } from "./history.ts";
+export { RowSelection } from "./selection.ts";
 export * from "./site.ts";

@@ -9,19 +9,22 @@ export function isEmbedded(): boolean {
   return document.documentElement.classList.contains("embedded");
 }
 
-/** Storage may be full or blocked. The page then works as before, without it. */
-export function recall(key: string): string | undefined {
+/** What lasts until the site's data is cleared, or as long as the tab. */
+type Shelf = "local" | "session";
+
+/** Storage may be full or blocked. Only settings are kept here, so the page then goes without. */
+export function recall(shelf: Shelf, key: string): string | undefined {
   try {
-    return localStorage.getItem(key) ?? undefined;
+    return window[`${shelf}Storage`].getItem(key) ?? undefined;
   } catch {
     return undefined;
   }
 }
 
-export function keep(key: string, value: string | undefined): void {
+export function keep(shelf: Shelf, key: string, value: string | undefined): void {
   try {
-    if (value === undefined) localStorage.removeItem(key);
-    else localStorage.setItem(key, value);
+    if (value === undefined) window[`${shelf}Storage`].removeItem(key);
+    else window[`${shelf}Storage`].setItem(key, value);
   } catch {
     return;
   }
@@ -49,8 +52,54 @@ export function after(milliseconds: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
-export async function copy(text: string | Uint8Array): Promise<void> {
-  await navigator.clipboard.writeText(typeof text === "string" ? text : new TextDecoder().decode(text));
+export function onCopyKey(callback: () => void): void {
+  const handle = (event: KeyboardEvent): void => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    callback();
+  };
+  addEventListener("keydown", handle, { capture: true });
+}
+
+const askFirst = (event: Event): void => event.preventDefault();
+
+export function askBeforeLeaving(isOn: boolean): void {
+  if (isOn) addEventListener("beforeunload", askFirst);
+  else removeEventListener("beforeunload", askFirst);
+}
+
+export function onResize(element: Element, callback: () => void): void {
+  new ResizeObserver(() => callback()).observe(element);
+}
+
+/** Resolves once what the page shows now is on the screen. */
+export async function painted(): Promise<void> {
+  await new Promise(requestAnimationFrame);
+  await after(0);
+}
+
+export async function bytesOf(file: Blob): Promise<Uint8Array> {
+  return new Uint8Array(await file.arrayBuffer());
+}
+
+/** Rejects for bytes that are not UTF-8, which a clipboard would change. */
+export async function copy(what: string | Uint8Array): Promise<void> {
+  const text = typeof what === "string" ? what : new TextDecoder("utf-8", { fatal: true }).decode(what);
+  try {
+    await navigator.clipboard.writeText(text);
+  } catch (refusal) {
+    // That needs HTTPS, and in a frame the host's leave. The old command needs only the user's click.
+    const fill = (event: ClipboardEvent): void => {
+      event.clipboardData?.setData("text/plain", text);
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    addEventListener("copy", fill, { capture: true });
+    const isCopied = document.execCommand("copy");
+    removeEventListener("copy", fill, { capture: true });
+    if (!isCopied) throw refusal;
+  }
 }
 
 export function download(name: string, bytes: Uint8Array<ArrayBuffer>): void {
@@ -65,7 +114,7 @@ export function toggleTheme(): void {
   const root = document.documentElement;
   const current = root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
   root.dataset.theme = current === "dark" ? "light" : "dark";
-  keep("ptxfix.theme", root.dataset.theme);
+  keep("local", "ptxfix.theme", root.dataset.theme);
 }
 
 export function keepOffline(): void {

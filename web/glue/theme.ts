@@ -2,5 +2,5 @@
 
 import { isEmbedded, recall } from "./site.ts";
 
-const theme = isEmbedded() ? new URLSearchParams(location.search).get("theme") : recall("ptxfix.theme");
+const theme = isEmbedded() ? new URLSearchParams(location.search).get("theme") : recall("local", "ptxfix.theme");
 if (theme === "light" || theme === "dark") document.documentElement.dataset.theme = theme;

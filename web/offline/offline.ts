@@ -8,6 +8,9 @@ declare const FILES: string[];
 
 const FAMILY = `ptxfix ${self.registration.scope} `;
 
+/** How long the server may take, in milliseconds, before the kept copy serves. */
+const PATIENCE = 2500;
+
 async function install(): Promise<void> {
   const cache = await caches.open(FAMILY + RELEASE);
   await cache.addAll(FILES.map((file) => new Request(file, { cache: "no-cache" })));
@@ -25,13 +28,17 @@ async function answer(request: Request): Promise<Response> {
   // Assets are in a folder that is named after its contents.
   if (request.url.startsWith(`${self.registration.scope}assets/`))
     return (await caches.match(request)) ?? fetch(request);
-  try {
-    return await fetch(request, { cache: "no-cache" });
-  } catch (error) {
-    const kept = await caches.match(request, { cacheName: FAMILY + RELEASE, ignoreSearch: true });
-    if (kept) return kept;
-    throw error;
-  }
+  const kept = await caches.match(request, { cacheName: FAMILY + RELEASE, ignoreSearch: true });
+  const fresh = fetch(request, { cache: "no-cache" });
+  if (!kept) return fresh;
+  // The body is part of the wait, since a server can hang after its headers.
+  const whole = fresh.then(async (response) => {
+    if (response.status >= 500) return kept;
+    await response.clone().arrayBuffer();
+    return response;
+  });
+  const late = new Promise<Response>((resolve) => setTimeout(resolve, PATIENCE, kept));
+  return Promise.race([whole.catch(() => kept), late]);
 }
 
 self.addEventListener("install", (event) => event.waitUntil(install()));

@@ -1,22 +1,21 @@
-//! The page's state, and what changes it.
+//! Takes the page's messages to the parts of its state: the input, the runs and the notice.
 
-use ptxfix::highlight;
-use ptxfix::{Language, Options};
-use ptxfix_view::MAX_PAGE_INPUT;
-use ptxfix_view::stored::Work;
-use wasm_bindgen::prelude::*;
-use web_sys::{Element, File};
+use ptxfix::{Options, Setting};
+use ptxfix_view::protocol::Format;
+use ptxfix_view::setting;
 use yew::prelude::*;
 
-use crate::engine::{Run, to_js};
+use crate::engine::{Failure, Run};
+use crate::error_box::ErrorLog;
 use crate::export::{self, Export};
-use crate::glue::{self, Editor, Engine};
+use crate::glue::{self, js_fn};
+use crate::input::{Input, Unsaved};
+use crate::loading::{Loaded, Source};
 use crate::notice::Notice;
-use crate::text::css_class;
-use crate::{examples, page, storage};
+use crate::page;
+use crate::runs::Runs;
 
-const TOO_LARGE: &str = "The page takes up to 128 MiB. For more, use the command line: `ptxfix FILE -o OUT`.";
-const HELD: &str = "The page stopped while it last worked on this text, so it has not run it again.";
+const WRAP: &str = "ptxfix.wrap";
 
 /// A line of the input to show in the diff. Each request differs from the one before.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,23 +25,28 @@ pub struct Jump {
 }
 
 pub enum Msg {
+    Load(Source),
+    /// The load with this number has ended.
+    Loaded(usize, Loaded),
     Edited {
         is_new_text: bool,
     },
     /// No edit has come since the one with this number.
     Settled(usize),
-    Finished(usize, Result<Option<Run>, String>),
-    /// The worker died, and the outcome with it.
-    Crashed(String),
-    Retry,
+    Clear,
     Options(Options),
-    Example(&'static str),
-    FollowLink,
-    Open(File),
-    Opened(String, Replaced),
-    /// A file that did not open.
-    Refused(String),
-    Undo,
+    Set(Setting),
+    Name(String),
+    Saved {
+        has_failed: bool,
+    },
+    /// The history no longer has the text.
+    Removed,
+    Finished(usize, Result<Option<Run>, Failure>),
+    /// The worker died, and the outcome with it.
+    Failed(Failure),
+    Retry,
+    Log(String),
     Export(Export),
     Copy(String, &'static str),
     Share,
@@ -51,190 +55,67 @@ pub enum Msg {
         column: usize,
         takes_focus: bool,
     },
+    Wrap(bool),
     Notify(Notice),
     Expire(Notice),
     Dismiss,
     Leave,
 }
 
-/// What a load replaced.
-pub struct Replaced {
-    snapshot: JsValue,
-    name: Option<String>,
-    options: Options,
-}
-
 pub struct App {
-    engine: Engine,
-    editor: Editor,
-    /// The element that the editor lives in.
-    pub editor_box: Element,
-    pub name: Option<String>,
-    pub options: Options,
-    /// The last run, or why there is none.
-    pub run: Result<Run, String>,
+    pub input: Input,
+    pub runs: Runs,
+    pub log: ErrorLog,
     pub notice: Option<Notice>,
     pub jump: Option<Jump>,
-    pub text_id: usize,
-    /// In a demo: the address of its text in the playground.
-    pub playground: Option<String>,
-    /// Counts the changes to the input and the options.
-    revision: usize,
-    finished_revision: usize,
-    /// How many files are being read. Each one ends in a new run.
-    opening: usize,
-    /// The text is an example or a link's, as it came. It is not saved over the draft.
-    is_borrowed: bool,
-    replaced: Option<Replaced>,
+    pub wraps: bool,
+    /// It was asked for while the result was stale.
     waiting_export: Option<Export>,
-    coloured_as: Option<Language>,
-}
-
-pub fn listen(event: &str, callback: impl Fn() + 'static) {
-    glue::listen(event, &Closure::<dyn Fn()>::new(callback).into_js_value());
 }
 
 impl App {
-    /// Whether `run` and the editor's marks belong to an earlier input or to other options.
+    /// Whether the result and the editor's marks belong to an earlier input or to other options.
     pub fn is_busy(&self) -> bool {
-        self.revision != self.finished_revision || self.opening > 0
+        self.runs.is_stale() || self.input.loading.is_some()
     }
 
-    pub fn is_held(&self) -> bool {
-        self.run.as_ref().is_err_and(|reason| reason == HELD)
+    /// The text, its name or the options have changed, so a link that was made before no longer fits.
+    fn note_change(&mut self) {
+        self.notice.take_if(|notice| matches!(notice, Notice::Link { .. }));
     }
 
-    fn work(&self) -> Work {
-        Work { text: self.editor.text(), name: self.name.clone(), options: self.options.clone() }
+    fn set_options(&mut self, ctx: &Context<Self>, options: Options) {
+        self.input.set_options(options);
+        self.rerun(ctx);
     }
 
-    fn current(&self) -> Replaced {
-        Replaced { snapshot: self.editor.snapshot(), name: self.name.clone(), options: self.options.clone() }
+    fn rerun(&mut self, ctx: &Context<Self>) {
+        self.note_change();
+        self.runs.start(ctx.link(), &self.input);
+        self.input.save(ctx.link());
     }
 
-    fn put(&mut self, Work { text, name, options }: Work) {
-        self.editor.load(&text);
-        (self.name, self.options) = (name, options);
-        self.text_id += 1;
-    }
-
-    /// Offers to undo a load. After several in a row, the user's own text is the one to come back.
-    fn offer_undo(&mut self, replaced: Replaced, message: String) {
-        if !self.is_borrowed || self.replaced.is_none() {
-            self.replaced = Some(replaced);
+    fn take_in(&mut self, ctx: &Context<Self>, Loaded { text, notice }: Loaded) {
+        if let Some(text) = text {
+            let is_held = text.is_held;
+            self.log.is_old |= !self.input.is_blank();
+            self.notice = None;
+            self.input.put(ctx.link(), text);
+            if is_held { self.runs.hold() } else { self.rerun(ctx) }
         }
-        self.notice = Some(Notice::Undoable(message));
+        notice.into_iter().for_each(|notice| ctx.link().send_message(Msg::Notify(notice)));
     }
 
-    fn borrow(&mut self, ctx: &Context<Self>, work: Work, what: &str) {
-        self.save();
-        self.offer_undo(self.current(), format!("Loaded {what}."));
-        self.put(work);
-        self.is_borrowed = true;
-        self.start(ctx);
-    }
-
-    /// The text is now the user's own, and the link in the address bar no longer describes it.
-    fn adopt(&mut self) {
-        self.is_borrowed = false;
-        if !glue::is_embedded() && !glue::fragment().is_empty() {
-            glue::set_fragment("");
-        }
-    }
-
-    fn save(&self) {
-        if !self.is_borrowed && self.editor.size() <= storage::LARGEST_DRAFT {
-            storage::save(&self.work());
-        }
-    }
-
-    fn start(&mut self, ctx: &Context<Self>) {
-        self.revision += 1;
-        let revision = self.revision;
-        if self.editor.size() > MAX_PAGE_INPUT {
-            return ctx.link().send_message(Msg::Finished(revision, Err(TOO_LARGE.to_owned())));
-        }
-        let run =
-            Run::start(self.engine.clone(), self.editor.source(), self.options.clone(), self.name.clone());
-        ctx.link().send_future(async move { Msg::Finished(revision, run.await) });
-        self.save();
-        if glue::is_embedded() {
-            self.playground =
-                self.work().to_fragment().ok().map(|fragment| glue::address(&format!("./#{fragment}")));
-        }
-    }
-
-    fn finish(&mut self, ctx: &Context<Self>, run: Result<Run, String>) {
-        storage::end_start();
-        // Not sooner, or the offline copy would share the connection with what the user is waiting for.
-        if self.finished_revision == 0 && !glue::is_embedded() {
-            glue::keep_offline();
-        }
-        self.finished_revision = self.revision;
-        self.show(run);
-        if let Some(export) = self.waiting_export.take().filter(|_| self.run.is_ok()) {
-            ctx.link().send_message(Msg::Export(export));
-        }
-    }
-
-    fn show(&mut self, run: Result<Run, String>) {
-        self.run = run;
-        let Ok(run) = &self.run else { return self.editor.mark(&js_sys::Array::new()) };
-        let language = run.summary.language;
-        if self.coloured_as.replace(language) != Some(language) {
-            self.editor.colour(
-                &Closure::<dyn Fn(String) -> JsValue>::new(move |line: String| colours(&line, language))
-                    .into_js_value(),
-            );
-        }
-        self.editor.mark(&run.marks);
-        self.editor.describe_with(&run.describer());
-    }
-
-    fn open(&mut self, ctx: &Context<Self>, file: File) {
-        self.opening += 1;
-        self.save();
-        let (editor, engine, replaced) = (self.editor.clone(), self.engine.clone(), self.current());
-        let opened = async move {
-            if file.size() > MAX_PAGE_INPUT as f64 {
-                return Err(TOO_LARGE.to_owned());
+    fn export(&mut self, ctx: &Context<Self>, export: Export) {
+        match self.runs.last.clone() {
+            _ if self.is_busy() => self.waiting_export = Some(export),
+            Ok(run) => {
+                let name = self.input.name.clone();
+                ctx.link().send_future(async move { Msg::Notify(export.perform(run, name).await) });
             }
-            let unreadable = |_| "The browser could not read it. Is it a folder?".to_owned();
-            if glue::may_be_binary(&file).await.map_err(unreadable)?.is_truthy() {
-                // The core knows what it is, and what to do with it.
-                Run::start(engine, file.clone().into(), Options::default(), None).await?;
-            }
-            editor.open(&file).await.map_err(unreadable)?;
-            Ok(Msg::Opened(file.name(), replaced))
-        };
-        ctx.link().send_future(async {
-            opened.await.unwrap_or_else(|reason| Msg::Refused(format!("The file was not opened. {reason}")))
-        });
-    }
-
-    /// Loads the link in the address bar, and tells whether it held any work.
-    fn follow_link(&mut self, ctx: &Context<Self>) -> bool {
-        match Work::from_fragment(&glue::fragment()) {
-            Ok(Some(work)) => {
-                self.borrow(ctx, work, "the link's text and options");
-                return true;
-            }
-            Ok(None) => {}
-            Err(reason) => self.notice = Some(Notice::Problem(reason.to_owned())),
+            Err(_) => self.notice = Some(Notice::Problem("There is no result to take.".to_owned())),
         }
-        false
     }
-}
-
-/// The coloured stretches of a line, as the editor counts them: in UTF-16 units.
-fn colours(line: &str, language: Language) -> JsValue {
-    let units = |offset: usize| {
-        if line.is_ascii() { offset } else { line[..line.ceil_char_boundary(offset)].encode_utf16().count() }
-    };
-    let stretches = highlight(line.as_bytes(), language)
-        .into_iter()
-        .map(|(range, class)| (units(range.start), units(range.end), css_class(class)));
-    to_js(&stretches.filter(|(start, end, _)| start < end).collect::<Vec<_>>())
 }
 
 impl Component for App {
@@ -242,138 +123,84 @@ impl Component for App {
     type Properties = ();
 
     fn create(ctx: &Context<Self>) -> Self {
-        let on_edit = ctx.link().callback(|is_new_text| Msg::Edited { is_new_text });
-        let editor_box = glue::editor_box();
-        let editor = Editor::new(
-            &editor_box,
-            &Closure::<dyn Fn(bool)>::new(move |is_new_text| on_edit.emit(is_new_text)).into_js_value(),
-        );
-        let on_crash = ctx.link().callback(Msg::Crashed);
-        let engine =
-            Engine::new(&Closure::<dyn Fn(String)>::new(move |reason| on_crash.emit(reason)).into_js_value());
-        let (on_link, on_leave) =
-            (ctx.link().callback(|()| Msg::FollowLink), ctx.link().callback(|()| Msg::Leave));
-        listen("hashchange", move || on_link.emit(()));
-        listen("pagehide", move || on_leave.emit(()));
-
-        let mut app = Self {
-            engine,
-            editor,
-            editor_box,
-            name: None,
-            options: Options::default(),
-            run: Err("Starting…".to_owned()),
-            notice: None,
-            jump: None,
-            text_id: 0,
-            playground: None,
-            revision: 0,
-            finished_revision: 0,
-            opening: 0,
-            is_borrowed: true,
-            replaced: None,
-            waiting_export: None,
-            coloured_as: None,
+        let sending = |message: fn() -> Msg| {
+            let link = ctx.link().clone();
+            js_fn(move || link.send_message(message()))
         };
-        let was_clean = storage::begin_start();
-        let draft = storage::draft().and_then(|draft| {
-            draft.inspect_err(|reason| app.notice = Some(Notice::Problem((*reason).to_owned()))).ok()
-        });
-        let has_draft = draft.is_some();
-        app.put(draft.unwrap_or_else(examples::tour));
-        if app.follow_link(ctx) {
-            app.notice.take_if(|_| !has_draft);
-        } else if was_clean || !has_draft {
-            app.start(ctx);
-        } else {
-            app.run = Err(HELD.to_owned());
-        }
-        app
+        glue::listen("hashchange", &sending(|| Msg::Load(Source::Link)));
+        glue::listen("pagehide", &sending(|| Msg::Leave));
+        glue::on_copy_key(&sending(|| Msg::Export(Export::Copy(Format::Clipboard))));
+
+        let wraps = !glue::is_embedded() && glue::recall("local", WRAP).is_some();
+        let (mut input, runs) = (Input::new(ctx.link()), Runs::new(ctx.link()));
+        input.editor.wrap(wraps);
+        input.load(ctx.link(), Source::Start, &runs.engine);
+        Self { input, runs, log: ErrorLog::default(), notice: None, jump: None, wraps, waiting_export: None }
     }
 
     fn update(&mut self, ctx: &Context<Self>, message: Msg) -> bool {
+        let link = ctx.link();
         match message {
-            Msg::Edited { is_new_text } => {
-                self.adopt();
-                if is_new_text {
-                    self.name = None;
-                    self.text_id += 1;
+            Msg::Load(source) => self.input.load(link, source, &self.runs.engine),
+            Msg::Loaded(number, loaded) => {
+                if self.input.end_load(number) {
+                    self.take_in(ctx, loaded);
                 }
-                self.revision += 1;
-                let (revision, pause) = (self.revision, if self.editor.size() > 1 << 20 { 400 } else { 40 });
-                ctx.link().send_future(async move {
-                    glue::after(pause).await;
-                    Msg::Settled(revision)
-                });
             }
-            Msg::Settled(revision) if revision == self.revision => self.start(ctx),
-            Msg::Finished(revision, run) if revision == self.revision => {
-                // Only a look at a binary file supersedes the newest run, and a run follows that.
-                let Some(run) = run.transpose() else { return false };
-                self.finish(ctx, run);
+            Msg::Edited { is_new_text } => {
+                self.log.is_old |= is_new_text && !self.input.is_blank();
+                self.note_change();
+                self.input.note_edit(link, is_new_text);
+                self.runs.await_pause(link, &self.input);
+            }
+            Msg::Settled(revision) if self.runs.is_newest(revision) => self.rerun(ctx),
+            Msg::Finished(revision, run) if self.runs.is_newest(revision) => {
+                self.runs.finish(run, &self.input.editor)
             }
             Msg::Settled(_) | Msg::Finished(..) => return false,
-            Msg::Crashed(reason) => self.show(Err(reason)),
-            Msg::Retry => self.start(ctx),
-            Msg::Options(options) => {
-                self.options = options;
-                // Trying options on an example is no reason to lose the draft.
-                if self.replaced.is_none() {
-                    self.adopt();
+            Msg::Failed(failure) => self.runs.show(Err(failure), &self.input.editor),
+            Msg::Retry => self.rerun(ctx),
+            Msg::Clear => {
+                self.log = ErrorLog::default();
+                self.input.editor.clear();
+            }
+            Msg::Options(options) => self.set_options(ctx, options),
+            Msg::Set(Setting { option, value, .. }) => {
+                let mut options = self.input.options.clone();
+                match setting::apply(&mut options, &option, &value) {
+                    Ok(()) => self.set_options(ctx, options),
+                    Err(reason) => self.notice = Some(Notice::Problem(reason)),
                 }
-                glue::set_fragment("");
-                self.start(ctx);
             }
-            Msg::Example(rule) => {
-                glue::set_fragment("");
-                self.borrow(ctx, examples::of(rule), "the example");
+            Msg::Name(name) => {
+                self.input.set_name(name);
+                self.rerun(ctx);
             }
-            Msg::FollowLink => _ = self.follow_link(ctx),
-            Msg::Open(file) => self.open(ctx, file),
-            Msg::Opened(name, replaced) => {
-                self.opening -= 1;
-                self.offer_undo(replaced, format!("Opened {name}."));
-                self.name = Some(name);
-                self.text_id += 1;
-                self.adopt();
-                self.start(ctx);
-            }
-            Msg::Refused(reason) => {
-                self.opening -= 1;
-                self.notice = Some(Notice::Problem(reason));
-                self.start(ctx);
-            }
-            Msg::Undo => {
-                let Some(Replaced { snapshot, name, options }) = self.replaced.take() else { return false };
-                self.editor.restore(&snapshot);
-                (self.name, self.options, self.notice) = (name, options, None);
-                self.text_id += 1;
-                self.adopt();
-                self.start(ctx);
-            }
-            Msg::Export(export) => match self.run.clone() {
-                Ok(run) if !self.is_busy() => {
-                    let name = self.name.clone();
-                    ctx.link().send_future(async move { Msg::Notify(export.perform(run, name).await) });
-                }
-                _ => self.waiting_export = Some(export),
-            },
+            Msg::Saved { has_failed } => self.input.end_save(has_failed),
+            Msg::Removed => self.input.unsaved = Some(Unsaved::Removed),
+            Msg::Log(text) => self.log = ErrorLog { text, is_old: false },
+            Msg::Export(export) => self.export(ctx, export),
             Msg::Copy(text, what) => {
-                ctx.link().send_future(async move { Msg::Notify(export::copy(text.into(), what).await) })
+                link.send_future(async move { Msg::Notify(export::copy(text.into(), what).await) });
             }
             Msg::Share => {
-                let work = self.work();
-                ctx.link().send_future(async { Msg::Notify(export::share(work).await) });
+                let work = self.input.work();
+                link.send_future(async { Msg::Notify(export::share(work).await) });
             }
             Msg::Jump { line, column, takes_focus } => {
-                self.editor.go_to(line, column, takes_focus);
+                self.input.editor.go_to(line, column, takes_focus);
                 self.jump = Some(Jump { line, serial: self.jump.map_or(0, |jump| jump.serial + 1) });
+            }
+            Msg::Wrap(wraps) => {
+                self.wraps = wraps;
+                self.input.editor.wrap(wraps);
+                glue::keep("local", WRAP, wraps.then_some("1"));
             }
             Msg::Notify(notice) => {
                 self.notice = Some(notice.clone());
                 if matches!(notice, Notice::Done(_)) {
-                    ctx.link().send_future(async {
-                        glue::after(3000).await;
+                    link.send_future(async {
+                        glue::after(4000).await;
                         Msg::Expire(notice)
                     });
                 }
@@ -381,12 +208,15 @@ impl Component for App {
             Msg::Expire(notice) => _ = self.notice.take_if(|shown| *shown == notice),
             Msg::Dismiss => self.notice = None,
             Msg::Leave => {
-                if self.is_busy() {
-                    self.save();
-                }
+                self.input.save(link);
                 // Leaving is no crash.
-                storage::end_start();
+                crate::loading::end_start();
             }
+        }
+        glue::ask_before_leaving(self.input.is_at_risk());
+        let is_ready = !self.is_busy();
+        if let Some(export) = self.waiting_export.take_if(|_| is_ready) {
+            self.export(ctx, export);
         }
         true
     }

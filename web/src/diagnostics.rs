@@ -1,69 +1,55 @@
-//! The findings, and which of them explains an error that a tool printed.
+//! The findings, rule by rule, below the answers to a tool's errors.
 
-use ptxfix_view::protocol::{Explanation, Finding, Request};
-use web_sys::HtmlTextAreaElement;
+use ptxfix::RULE_TITLES;
+use ptxfix_view::protocol::{Group, LogReading, Request};
 use yew::prelude::*;
 
 use crate::engine::{Run, use_answer};
+use crate::error_box::{self, ErrorLog};
+use crate::finding::{self, Actions};
 use crate::text::prose;
-
-const BATCH: usize = 100;
-
-/// Takes a line and a column.
-type OnJump = Callback<(usize, usize)>;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub run: Option<Run>,
     /// A newer run is on its way.
     pub is_busy: bool,
-    pub on_jump: OnJump,
-    /// Like `on_jump`, but the keyboard stays where it is.
-    pub on_reveal: OnJump,
+    pub log: ErrorLog,
+    pub on_log: Callback<String>,
+    pub actions: Actions,
+    /// Like a jump, but the keyboard stays where it is.
+    pub on_reveal: Callback<(usize, usize)>,
 }
 
 #[component]
-pub fn Diagnostics(Props { run, is_busy, on_jump, on_reveal }: &Props) -> Html {
-    let (count, log) = (use_state(|| BATCH), use_state(String::new));
-    let findings = use_answer::<Vec<Finding>>(run, Request::Findings { count: *count });
-    let explanations = use_answer::<Vec<Explanation>>(run, Request::Explain { log: (*log).clone() });
-    let is_busy = *is_busy || findings.is_stale || explanations.is_stale;
-    let (findings, explanations) =
-        (findings.value.unwrap_or_default(), explanations.value.unwrap_or_default());
+pub fn Diagnostics(Props { run, is_busy, log, on_log, actions, on_reveal }: &Props) -> Html {
+    let widened = use_state(Vec::new);
+    let groups = use_answer::<Vec<Group>>(run, Request::Groups { widened: (*widened).clone() });
+    let reading = use_answer::<LogReading>(run, log.request());
+    let is_busy = *is_busy || groups.is_stale || reading.is_stale;
+    let (groups, reading) = (groups.value.unwrap_or_default(), reading.value.unwrap_or_default());
 
     // Only a new message moves the editor: typing there shifts the line, and must not.
-    let first = explanations.iter().find_map(|found| Some((found.message.clone(), found.line?)));
+    let first = reading.explanations.iter().find_map(|found| Some((found.message.clone(), found.line?)));
     let (line, on_reveal) = (first.as_ref().map(|first| first.1), on_reveal.clone());
     use_effect_with(first.map(|first| first.0), move |_| {
         line.inspect(|&line| on_reveal.emit((line, 1)));
     });
 
     let total = run.as_ref().map_or(0, |run| run.summary.findings);
-    let oninput = {
-        let log = log.setter();
-        move |event: InputEvent| log.set(event.target_unchecked_into::<HtmlTextAreaElement>().value())
-    };
-    let show_more = {
-        let count = count.clone();
-        move |_| count.set(*count + BATCH)
-    };
+    let is_vacant = total == 0 && reading.explanations.is_empty() && log.text.is_empty();
+    let on_widen = Callback::from(move |rule| widened.set([&widened[..], &[rule]].concat()));
     html! {
-        <section class={classes!("panel", "diagnostics", (total == 0).then_some("vacant"))} aria-label="Diagnostics"
+        <section class={classes!("panel", "diagnostics", is_vacant.then_some("vacant"))} aria-label="Diagnostics"
             aria-busy={is_busy.to_string()}>
             <header>
                 <h2>{"Diagnostics"}</h2>
                 <span class="badge">{total}</span>
-                <textarea class="full" rows="1" wrap="off" spellcheck="false" aria-label="Error from llc or ptxas"
-                    placeholder="Paste an llc or ptxas error here" value={(*log).clone()} {oninput} />
+                {error_box::field(log, on_log)}
             </header>
             <div class="body" tabindex="0">
-                {for explanations.iter().map(|found| explanation(found, on_jump))}
-                <ul class="findings">
-                    {for findings.iter().map(|found| html!(<li>{finding(found, on_jump)}</li>))}
-                </ul>
-                if total > *count {
-                    <p><button onclick={show_more}>{format!("Show more ({} left)", total - *count)}</button></p>
-                }
+                {error_box::answers(log, &reading, on_log, actions)}
+                {for groups.iter().map(|found| group(found, actions, &on_widen))}
                 <p class="muted full">
                     if total == 0 && run.is_some() { {"No rule found a fault. "} }
                     {"ptxfix knows "}<a href="rules.html" target="_blank">{"these rules"}</a>
@@ -74,37 +60,20 @@ pub fn Diagnostics(Props { run, is_busy, on_jump, on_reveal }: &Props) -> Html {
     }
 }
 
-fn finding(found: &Finding, on_jump: &OnJump) -> Html {
-    let place = (found.line, found.column);
+fn group(Group { rule, total, findings }: &Group, actions: &Actions, on_widen: &Callback<String>) -> Html {
+    let title = RULE_TITLES.iter().find(|(id, _)| id == rule).map_or("", |(_, title)| title);
+    let item = |(index, found): (usize, &ptxfix_view::protocol::Finding)| {
+        // One button does for all the findings that want the same option.
+        let is_first = findings[..index].iter().all(|earlier| earlier.remedy != found.remedy);
+        html!(<li>{finding::view(found, is_first, actions)}</li>)
+    };
+    let (left, widened) = (total - findings.len(), rule.clone());
     html! {
-        <div class="finding" onclick={on_jump.reform(move |_| place)}>
-            <span class={classes!("badge", found.level.clone())}>{&found.level}</span>
-            <div>
-                <button class="place">{prose(&found.message)}</button>
-                <small>
-                    if let Some(help) = &found.help { {prose(help)}{" · "} }
-                    {format!("line {} · ", found.line)}
-                    <a href={format!("rules.html#{}", found.rule)} target="_blank" onclick={|event: MouseEvent| event.stop_propagation()}>{&found.rule}</a>
-                </small>
-            </div>
-        </div>
-    }
-}
-
-fn explanation(found: &Explanation, on_jump: &OnJump) -> Html {
-    html! {
-        <div class="explanation">
-            <samp>{&found.message}</samp>
-            if let Some(cause) = &found.finding {
-                <p>{"This finding explains it:"}</p>
-                {finding(cause, on_jump)}
-            } else {
-                <p>
-                    {"No finding explains this error. "}
-                    if let Some(line) = found.line {
-                        <button onclick={on_jump.reform(move |_| (line, 1))}>{format!("Go to line {line}")}</button>
-                    }
-                </p>
+        <div class="rule" role="group" aria-label={rule.clone()}>
+            <h3>{finding::rule_link(rule)}<span class="badge">{total}</span><small>{prose(title)}</small></h3>
+            <ul class="findings">{for findings.iter().enumerate().map(item)}</ul>
+            if left > 0 {
+                <button class="link" onclick={on_widen.reform(move |_| widened.clone())}>{format!("Show more ({left} left)")}</button>
             }
         </div>
     }

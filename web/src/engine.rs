@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use js_sys::Promise;
+use js_sys::{Promise, Uint8Array};
 use ptxfix::Options;
 use ptxfix_view::protocol::{Request, Summary};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::{Closure, JsValue};
 use wasm_bindgen_futures::{future_to_promise, spawn_local};
 use yew::prelude::*;
@@ -19,6 +19,28 @@ pub fn to_js(value: &impl Serialize) -> JsValue {
 
 /// How many findings the editor underlines.
 const MOST_MARKS: usize = 1000;
+
+/// Why there is no run.
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Failure {
+    pub message: String,
+    /// The input or the options are at fault, so another try would end the same.
+    pub is_refusal: bool,
+}
+
+impl Failure {
+    pub fn refusal(message: &str) -> Self {
+        Self { message: message.to_owned(), is_refusal: true }
+    }
+}
+
+impl From<JsValue> for Failure {
+    fn from(thrown: JsValue) -> Self {
+        serde_wasm_bindgen::from_value(thrown)
+            .unwrap_or_else(|error| Self { message: error.to_string(), is_refusal: false })
+    }
+}
 
 /// A handle on a finished run. Two are equal only if they are the same run.
 #[derive(Clone)]
@@ -39,14 +61,13 @@ impl Run {
     /// Gives nothing if a newer run superseded this one.
     pub async fn start(
         engine: Engine,
-        source: JsValue,
+        source: Uint8Array,
         options: Options,
         name: Option<String>,
-    ) -> Result<Option<Self>, String> {
-        let message = |reason: JsValue| reason.as_string().unwrap_or_default();
-        let summary = engine.run(source, to_js(&options), name).await.map_err(message)?;
+    ) -> Result<Option<Self>, Failure> {
+        let summary = engine.run(&source, to_js(&options), name).await?;
         let Ok(summary) = serde_wasm_bindgen::from_value(summary) else { return Ok(None) };
-        let marks = engine.ask(to_js(&Request::Findings { count: MOST_MARKS })).await.map_err(message)?;
+        let marks = engine.ask(to_js(&Request::Findings { count: MOST_MARKS })).await?;
         Ok(marks.is_array().then(|| Self { engine, summary: Rc::new(summary), marks }))
     }
 

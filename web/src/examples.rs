@@ -11,10 +11,16 @@ pub const BUTTONS: [(&str, &str); 3] = [
 ];
 
 /// One module that needs all three repairs.
+const TOUR: &str = include_str!("../tour.ll");
+
 pub fn tour() -> Work {
-    of(include_str!("../tour.ll"))
+    of(TOUR)
+}
+
+pub fn has(text: &[u8]) -> bool {
+    MAIN_EXAMPLES.iter().chain([&TOUR]).any(|example| example.as_bytes() == text)
 }
 
 pub fn of(text: &str) -> Work {
-    Work { text: text.to_owned(), ..Work::default() }
+    Work { text: text.into(), ..Work::default() }
 }

@@ -1,10 +1,11 @@
 //! Copy, download and share.
 
-use js_sys::Uint8Array;
+use js_sys::{TypeError, Uint8Array};
 use ptxfix_view::protocol::{Format, Request};
 use ptxfix_view::stored::{LONG_LINK, Work};
-use ptxfix_view::{input_name, output_name};
+use ptxfix_view::{base_name, input_name, output_name};
 use wasm_bindgen::{JsCast, JsValue};
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::engine::Run;
@@ -19,7 +20,7 @@ pub enum Export {
 
 fn title(format: Format) -> &'static str {
     match format {
-        Format::Text => "repaired text",
+        Format::Text | Format::Clipboard => "repaired text",
         Format::Patch => "patch",
         Format::Report => "JSON report",
         Format::Markdown => "Markdown",
@@ -29,6 +30,9 @@ fn title(format: Format) -> &'static str {
 pub async fn copy(text: JsValue, what: &str) -> Notice {
     match glue::copy(text).await {
         Ok(()) => Notice::Done(format!("Copied the {what}.")),
+        Err(reason) if reason.is_instance_of::<TypeError>() => Notice::Problem(format!(
+            "The {what} has bytes that are not UTF-8, which a clipboard would change. Download it."
+        )),
         Err(_) => Notice::Problem(format!("The browser did not let the page copy the {what}.")),
     }
 }
@@ -45,10 +49,10 @@ impl Export {
         let file = match (self, format) {
             _ if array.length() == 0 => return Notice::Done(format!("The {} is empty.", title(format))),
             (Self::Copy(_), _) => return copy(bytes, title(format)).await,
-            (_, Format::Text) => output,
-            (_, Format::Patch) => name + ".patch",
-            (_, Format::Report) => name + ".json",
-            (_, Format::Markdown) => name + ".md",
+            (_, Format::Text | Format::Clipboard) => output,
+            (_, Format::Patch) => format!("{}.patch", base_name(&name)),
+            (_, Format::Report) => format!("{}.json", base_name(&name)),
+            (_, Format::Markdown) => format!("{}.md", base_name(&name)),
         };
         glue::download(&file, array);
         Notice::Done(format!("Downloaded {file}."))
@@ -74,7 +78,18 @@ pub async fn share(work: Work) -> Notice {
     Notice::Link { message, address }
 }
 
-pub fn buttons(is_ready: bool, on_export: &Callback<Export>) -> Html {
+pub struct ExportBar {
+    pub is_ready: bool,
+    /// The input's, and what it is called without one.
+    pub name: Option<String>,
+    pub default_name: &'static str,
+    pub on_name: Callback<String>,
+    pub on_export: Callback<Export>,
+}
+
+pub fn bar(&ExportBar { is_ready, ref name, default_name, ref on_name, ref on_export }: &ExportBar) -> Html {
+    let oninput =
+        on_name.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
     let button = |export: Export, class: &'static str, label: Option<String>| {
         let verb = if matches!(export, Export::Copy(_)) { "Copy" } else { "Download" };
         html!(<button {class} aria-label={label} disabled={!is_ready} onclick={on_export.reform(move |_| export)}>{verb}</button>)
@@ -95,11 +110,19 @@ pub fn buttons(is_ready: bool, on_export: &Callback<Export>) -> Html {
     ];
     html! {
         <div class="group">
-            {button(Export::Copy(Format::Text), "primary", None)}
+            <button class="primary" title="Copy the repaired text (Ctrl+Enter or ⌘+Enter)" aria-keyshortcuts="Control+Enter Meta+Enter"
+                disabled={!is_ready} onclick={on_export.reform(|_| Export::Copy(Format::Clipboard))}>
+                {"Copy"}<kbd class="full" aria-hidden="true" />
+            </button>
             {button(Export::Download(Format::Text), "full", None)}
             <button class="full" popovertarget="exports" disabled={!is_ready}>{"Export…"}</button>
             <div id="exports" popover="auto" role="dialog" aria-label="Export">
                 <h3>{"Export"}</h3>
+                <label class="file">
+                    {"File name"}
+                    <input spellcheck="false" placeholder={default_name} value={name.clone().unwrap_or_default()} {oninput} />
+                </label>
+                <small>{"A patch applies to this path, such as src/kernel.ll."}</small>
                 <ul class="formats">{for formats.map(row)}</ul>
             </div>
         </div>

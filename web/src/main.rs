@@ -1,20 +1,33 @@
 //! The page. It holds no large text: the editor has the input, and the worker has the outcome.
 
+// The state.
 mod app;
+mod input;
+mod loading;
+mod runs;
+
+// What is outside the app.
+mod engine;
+mod glue;
+mod history;
+
+// What it shows.
 mod diagnostics;
 mod diff;
 mod diff_row;
-mod engine;
+mod error_box;
 mod examples;
 mod export;
-mod glue;
+mod finding;
+mod history_list;
+mod masthead;
 mod notice;
 mod options;
 mod page;
 mod scroll;
-mod storage;
 mod tables;
 mod text;
+mod verdict;
 
 fn main() {
     yew::Renderer::<app::App>::with_root(glue::root()).render();

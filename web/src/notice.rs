@@ -10,20 +10,17 @@ pub enum Notice {
     /// It goes away by itself.
     Done(String),
     Problem(String),
-    /// Something replaced the input.
-    Undoable(String),
     Link {
         message: String,
         address: String,
     },
 }
 
-pub fn toast(notice: Option<&Notice>, on_undo: &Callback<()>, on_dismiss: &Callback<()>) -> Html {
+pub fn toast(notice: Option<&Notice>, on_dismiss: &Callback<()>) -> Html {
     let select = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
     let body = notice.map(|notice| match notice {
         Notice::Done(message) => html!(<p>{message}</p>),
         Notice::Problem(message) => html!(<p role="alert">{prose(message)}</p>),
-        Notice::Undoable(message) => html!(<><p>{message}</p><button onclick={on_undo.reform(drop)}>{"Undo"}</button></>),
         Notice::Link { message, address } => html! {
             <p>{message}<input readonly=true aria-label="Share link" value={address.clone()} onfocus={select} /></p>
         },

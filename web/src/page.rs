@@ -4,116 +4,139 @@
 
 use ptxfix::Language;
 use ptxfix_view::input_name;
-use ptxfix_view::protocol::{RenameRow, SubstitutionRow, Summary};
-use web_sys::HtmlInputElement;
+use ptxfix_view::protocol::{RenameRow, SubstitutionRow};
 use yew::html::Scope;
 use yew::prelude::*;
 
 use crate::app::{App, Msg};
 use crate::diagnostics::Diagnostics;
 use crate::diff::Diff;
+use crate::export::{self, ExportBar};
+use crate::finding::Actions;
+use crate::input::{Input, Unsaved};
+use crate::loading::Source;
+use crate::masthead;
 use crate::notice::toast;
 use crate::options::{self, OptionsBar};
 use crate::tables::Table;
-use crate::text::counted;
-use crate::{examples, glue};
+use crate::verdict::{Progress, Verdict};
 
 pub fn view(app: &App, link: &Scope<App>) -> Html {
-    let (run, is_busy) = (app.run.clone().ok(), app.is_busy());
+    let (input, run, is_busy) = (&app.input, app.runs.last.clone().ok(), app.is_busy());
     let language = run.as_ref().map(|run| run.summary.language);
-    let file =
-        app.name.clone().unwrap_or_else(|| input_name(language.unwrap_or(Language::LlvmIr)).to_owned());
+    let default_name = input_name(language.unwrap_or(Language::LlvmIr));
     let jump =
         |takes_focus: bool| link.callback(move |(line, column)| Msg::Jump { line, column, takes_focus });
-    let on_copy = link.callback(|commands| Msg::Copy(commands, "link commands"));
+    let actions = Actions { on_jump: jump(true), on_set: link.callback(Msg::Set) };
     let ondrop = link.batch_callback(|event: DragEvent| {
         let file = event.data_transfer()?.files()?.get(0)?;
         event.prevent_default();
-        Some(Msg::Open(file))
+        Some(Msg::Load(Source::File(file)))
     });
     let ondragover = |event: DragEvent| {
         if event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0)) {
             event.prevent_default();
         }
     };
-    let bar = OptionsBar {
-        options: app.options.clone(),
-        file,
+    let options_bar = OptionsBar {
+        options: input.options.clone(),
+        file: input.name.clone().unwrap_or_else(|| default_name.to_owned()),
         on_change: link.callback(Msg::Options),
         on_copy: link.callback(|command| Msg::Copy(command, "command line")),
     };
+    let export_bar = ExportBar {
+        is_ready: run.is_some(),
+        name: input.name.clone(),
+        default_name,
+        on_name: link.callback(Msg::Name),
+        on_export: link.callback(Msg::Export),
+    };
+    let progress = is_busy.then(|| Progress {
+        label: input.loading.clone().unwrap_or_else(|| "Repairing…".to_owned()),
+        is_long: input.loading.is_some() || input.is_large(),
+    });
     html! {
-        <div class="app" {ondrop} {ondragover}>
-            {masthead(link)}
-            {options::view(&bar)}
+        <div class={classes!("app", app.wraps.then_some("wraps"))} {ondrop} {ondragover}>
+            {input.history.as_ref().map(|history| masthead::view(history, link))}
+            {options::view(&options_bar)}
             <main>
                 <div class="column">
-                    <div class="panel input">
-                        <header>
-                            <h2>{"Input"}</h2>
-                            <span class="muted name">
-                                {app.name.as_ref().map(|name| format!("{name} · "))}
-                                {language.map(|language| if language == Language::Ptx { "PTX" } else { "LLVM IR" })}
-                            </span>
-                            <div class="group">
-                                <span role="status" aria-busy={is_busy.to_string()}>{run.as_ref().map(|run| verdict(&run.summary))}</span>
-                                if let Some(href) = app.playground.clone() {
-                                    <a {href} target="_blank">{"Open in playground"}</a>
-                                }
-                            </div>
-                        </header>
-                        {Html::VRef(app.editor_box.clone().into())}
-                    </div>
-                    <Diagnostics run={run.clone()} {is_busy} on_jump={jump(true)} on_reveal={jump(false)} />
+                    {input_panel(input, language, link)}
+                    {splitter("Resize the diagnostics", "horizontal")}
+                    <Diagnostics run={run.clone()} {is_busy} log={app.log.clone()} on_log={link.callback(Msg::Log)}
+                        {actions} on_reveal={jump(false)} />
                 </div>
+                {splitter("Resize the columns", "vertical")}
                 <div class="column">
-                    <Diff run={app.run.clone()} {is_busy} text_id={app.text_id} jump={app.jump}
-                        on_export={link.callback(Msg::Export)} on_retry={app.is_held().then(|| link.callback(|()| Msg::Retry))} />
-                    <Table<RenameRow> run={run.clone()} {is_busy} on_jump={jump(true)} on_copy={on_copy.clone()} />
-                    <Table<SubstitutionRow> {run} {is_busy} on_jump={jump(true)} {on_copy} />
+                    <Verdict run={run.clone()} {progress} log={app.log.clone()} on_copy={link.callback(|commands| Msg::Copy(commands, "commands"))}>
+                        {export::bar(&export_bar)}
+                    </Verdict>
+                    <Diff run={run.clone()} {is_busy} text_id={input.id} jump={app.jump} wraps={app.wraps}
+                        on_wrap={link.callback(Msg::Wrap)} on_notice={link.callback(Msg::Notify)}>
+                        {no_result(app, link)}
+                    </Diff>
+                    {splitter("Resize the renamed symbols", "horizontal")}
+                    <Table<RenameRow> run={run.clone()} {is_busy} on_jump={jump(true)} />
+                    {splitter("Resize the substitutions", "horizontal")}
+                    <Table<SubstitutionRow> {run} {is_busy} on_jump={jump(true)} />
                 </div>
             </main>
-            {toast(app.notice.as_ref(), &link.callback(|()| Msg::Undo), &link.callback(|()| Msg::Dismiss))}
+            {toast(app.notice.as_ref(), &link.callback(|()| Msg::Dismiss))}
         </div>
     }
 }
 
-fn masthead(link: &Scope<App>) -> Html {
-    let example = |(label, rule): (&str, &'static str)| html!(<button onclick={link.callback(move |_| Msg::Example(rule))}>{label}</button>);
-    let onchange = link.batch_callback(|event: Event| {
-        let input: HtmlInputElement = event.target_unchecked_into();
-        let file = input.files()?.get(0);
-        // Or picking the same file again would not be a change.
-        input.set_value("");
-        file.map(Msg::Open)
+fn input_panel(input: &Input, language: Option<Language>, link: &Scope<App>) -> Html {
+    let unsaved = input.unsaved.map(|why| match why {
+        Unsaved::Failed => {
+            "Not saved: the browser's storage is full or blocked. This text is gone once you leave."
+        }
+        Unsaved::Removed => {
+            "Not saved: this text was removed from the history. Your next change saves it again."
+        }
     });
     html! {
-        <header class="masthead full">
-            <h1>{"ptx"}<b>{"fix"}</b></h1>
-            <p>{"Paste IR or PTX, get text that llc and ptxas accept. It never leaves your browser."}</p>
-            <div class="group" role="group" aria-label="Examples">
-                <span class="muted">{"Examples"}</span>
-                <div class="segments">{for examples::BUTTONS.map(example)}</div>
-            </div>
-            <div class="group">
-                <label class="button">{"Open file"}<input type="file" {onchange} /></label>
-                <button onclick={link.callback(|_| Msg::Share)}>{"Share"}</button>
-                <a href="rules.html">{"Reference"}</a>
-                <button class="quiet" aria-label="Switch between light and dark" title="Light or dark" onclick={|_| glue::toggle_theme()}>{"◐"}</button>
-            </div>
-        </header>
+        <div class="panel input">
+            <header>
+                <h2>{"Input"}</h2>
+                <span class="muted name" aria-busy={input.is_saving().to_string()}>
+                    {input.name.as_ref().map(|name| format!("{name} · "))}
+                    {language.map(|language| if language == Language::Ptx { "PTX" } else { "LLVM IR" })}
+                </span>
+                if let Some(href) = input.playground.clone() {
+                    <a {href} target="_blank">{"Open in playground"}</a>
+                }
+                <button class="full" onclick={link.callback(|_| Msg::Clear)}>{"Clear"}</button>
+            </header>
+            if let Some(why) = unsaved {
+                <p class="unsaved" role="alert">{why}</p>
+            }
+            // Or the first text could arrive between the user's Select All and their paste.
+            if input.id > 0 || input.loading.is_none() {
+                {Html::VRef(input.element.clone().into())}
+            }
+        </div>
     }
 }
 
-fn verdict(summary: &Summary) -> Html {
-    let badge =
-        |class: &'static str, text: String| html!(<span class={classes!("badge", class)}>{text}</span>);
+/// Why there is no result, and the button that may bring one.
+fn no_result(app: &App, link: &Scope<App>) -> Html {
+    let Err(failure) = &app.runs.last else { return Html::default() };
+    let mut detecting = app.input.options.clone();
+    let has_language = detecting.language.take().is_some();
     html! {
-        <>
-            if summary.repairs > 0 { {badge("fixed", counted(summary.repairs, "repair"))} }
-            if summary.errors > 0 { {badge("error", format!("{} left", counted(summary.errors, "error")))} }
-            if summary.warnings > 0 { {badge("warning", counted(summary.warnings, "warning"))} }
-            if summary.repairs + summary.errors + summary.warnings == 0 { {badge("note", "no known fault".to_owned())} }
-        </>
+        <div class="empty">
+            <p role="status">{crate::text::prose(&failure.message)}</p>
+            if !failure.is_refusal {
+                <button onclick={link.callback(|_| Msg::Retry)}>{"Run it"}</button>
+            } else if has_language {
+                <button onclick={link.callback(move |_| Msg::Options(detecting.clone()))}>{"Detect the language"}</button>
+            }
+        </div>
     }
+}
+
+/// `web/glue/splitter.ts` makes it work.
+fn splitter(label: &'static str, orientation: &'static str) -> Html {
+    html!(<div class="splitter full" role="separator" tabindex="0" aria-label={label} aria-orientation={orientation} aria-valuenow="50" />)
 }

@@ -17,7 +17,6 @@ pub struct Props {
     pub is_busy: bool,
     /// Takes a line and a column.
     pub on_jump: Callback<(usize, usize)>,
-    pub on_copy: Callback<String>,
 }
 
 /// What differs between the two tables.
@@ -29,7 +28,7 @@ pub trait Entry: DeserializeOwned + 'static {
     fn count(summary: &Summary) -> usize;
     fn request(filter: String, window: Window) -> Request;
     fn row(&self, on_jump: &Callback<(usize, usize)>) -> Html;
-    fn footer(_: &Summary, _: &Callback<String>) -> Option<Html> {
+    fn footer(_: &Summary) -> Option<Html> {
         None
     }
 }
@@ -119,8 +118,7 @@ impl Entry for SubstitutionRow {
         row(None, &self.from, None, self.line, on_jump, rest)
     }
 
-    fn footer(summary: &Summary, on_copy: &Callback<String>) -> Option<Html> {
-        let commands = summary.next_steps.join("\n");
+    fn footer(summary: &Summary) -> Option<Html> {
         let provider = |(label, count, names): &(String, usize, Vec<String>)| {
             let more = if *count > names.len() {
                 format!(" and {} more", count - names.len())
@@ -129,37 +127,24 @@ impl Entry for SubstitutionRow {
             };
             html!(<li><b>{label}{": "}</b><code>{names.join(", ")}</code>{more}</li>)
         };
-        let heading = match summary.needs_libdevice {
-            true => "The output needs libdevice. To link it:",
-            false => "The output needs flags that plain llc lacks. To build it:",
-        };
-        (!summary.providers.is_empty() || !commands.is_empty()).then(|| html! {
-            <div class="linking">
-                if commands.is_empty() {
-                    <h3>{"The output does not need libdevice"}</h3>
-                } else {
-                    <h3>
-                        {heading}
-                        <button class="link" aria-label="Copy link commands" onclick={let commands = commands.clone(); on_copy.reform(move |_| commands.clone())}>{"Copy"}</button>
-                    </h3>
-                    <pre>{commands}</pre>
-                }
-                if !summary.providers.is_empty() {
-                    <h3 class="full">{"External calls"}</h3>
-                    <ul class="full">{for summary.providers.iter().map(provider)}</ul>
-                }
-            </div>
+        (!summary.providers.is_empty()).then(|| {
+            html! {
+                <details class="providers full">
+                    <summary>{"External calls"}</summary>
+                    <ul>{for summary.providers.iter().map(provider)}</ul>
+                </details>
+            }
         })
     }
 }
 
 #[component]
-pub fn Table<T: Entry>(Props { run, is_busy, on_jump, on_copy }: &Props) -> Html {
+pub fn Table<T: Entry>(Props { run, is_busy, on_jump }: &Props) -> Html {
     let (filter, first) = (use_state(String::new), use_state(|| 0));
     let Answer { value: page, is_stale } =
         use_answer::<Page<T>>(run, T::request((*filter).clone(), Window { first: *first, count: PAGE }));
     let count = run.as_ref().map_or(0, |run| T::count(&run.summary));
-    let footer = run.as_ref().and_then(|run| T::footer(&run.summary, on_copy));
+    let footer = run.as_ref().and_then(|run| T::footer(&run.summary));
     let oninput = {
         let (filter, first) = (filter.setter(), first.setter());
         move |event: InputEvent| {
@@ -172,11 +157,12 @@ pub fn Table<T: Entry>(Props { run, is_busy, on_jump, on_copy }: &Props) -> Html
         html!(<button class="quiet" aria-label={label} disabled={to.is_none()} onclick={move |_| first.set(to.unwrap_or(0))}>{arrow}</button>)
     };
     html! {
-        <section class={classes!("panel", "table", (count == 0).then_some("vacant"))} aria-label={T::TITLE}
+        <section class={classes!("panel", "table", (count == 0).then_some("rowless"), (count == 0 && footer.is_none()).then_some("vacant"))} aria-label={T::TITLE}
             aria-busy={(*is_busy || is_stale).to_string()}>
             <header>
                 <h2>{T::TITLE}</h2>
                 <span class="badge">{count}</span>
+                if count == 0 && run.is_some() { <span class="muted">{T::NONE}</span> }
                 <div class="group full">
                     if let Some(page) = page.as_ref().filter(|page| page.total > PAGE) {
                         <span class="muted">{format!("{}–{} of {}", page.first + 1, page.first + page.rows.len(), page.total)}</span>
@@ -192,8 +178,8 @@ pub fn Table<T: Entry>(Props { run, is_busy, on_jump, on_copy }: &Props) -> Html
                         <thead><tr>{for T::COLUMNS.iter().map(|column| html!(<th scope="col">{*column}</th>))}</tr></thead>
                         <tbody>{for page.rows.iter().map(|entry| entry.row(on_jump))}</tbody>
                     </table>
-                } else {
-                    <p class="muted">{if count > 0 && !filter.is_empty() { "No row matches the filter." } else { T::NONE }}</p>
+                } else if count > 0 && !filter.is_empty() {
+                    <p class="muted">{"No row matches the filter."}</p>
                 }
                 {footer}
             </div>

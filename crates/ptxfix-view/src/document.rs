@@ -1,11 +1,11 @@
 //! One outcome, with the indexes that answer the page's requests.
 
-use ptxfix::{Change, Error, Job, Language, Options, Outcome, Provider, Severity, report_json};
+use ptxfix::{Change, Error, Job, Language, Options, Outcome, report_json};
 
 use crate::layout::{Layout, Slot};
 use crate::line::Side;
-use crate::protocol::{Finding, Format, Page, Reply, Request, Row, Summary, View};
-use crate::{hover, log, markdown, tables};
+use crate::protocol::{Finding, Format, Page, Place, Reply, Request, Row, Summary, View, Window};
+use crate::{findings, hover, markdown, summary, tables};
 
 pub struct Document {
     outcome: Outcome<'static>,
@@ -31,75 +31,32 @@ impl Document {
     }
 
     pub fn summary(&self) -> Summary {
-        let report = self.outcome.report();
-        let remaining = |severity| {
-            report.diagnostics.iter().filter(|found| !found.fixed && found.severity == severity).count()
-        };
-        let suppliers = [
-            (Provider::Libdevice, "libdevice"),
-            (Provider::Native, "native"),
-            (Provider::CudaRuntime, "CUDA runtime"),
-            (Provider::Unresolved, "unresolved"),
-        ];
-        let providers = suppliers.into_iter().filter_map(|(provider, label)| {
-            let names = || {
-                report
-                    .external_calls
-                    .iter()
-                    .filter(move |call| call.provider == provider)
-                    .map(|call| tables::shortened(&call.name))
-            };
-            names().next().map(|_| (label.to_owned(), names().count(), names().take(12).collect()))
-        });
-        Summary {
-            language: report.language,
-            changes: self.changes.len(),
-            repairs: report.diagnostics.iter().filter(|found| found.fixed).count(),
-            errors: remaining(Severity::Error),
-            warnings: remaining(Severity::Warning),
-            findings: report.diagnostics.len(),
-            renames: report.renames.len(),
-            substitutions: report.substitutions.len(),
-            providers: providers.collect(),
-            needs_libdevice: report.needs_libdevice,
-            next_steps: report.next_steps.clone(),
-        }
+        summary::of(&self.outcome, &self.options, self.changes.len(), self.old.lines().max(self.new.lines()))
     }
 
     pub fn answer(&mut self, request: &Request) -> Reply {
         let report = self.outcome.report();
         match request {
-            Request::Rows { view, window } => {
-                let layout = self.layout(view);
-                let total = layout.rows();
-                let first = window.first.min(total.saturating_sub(window.count));
-                let slots: Vec<Slot> =
-                    (first..total.min(first + window.count)).map(|row| layout.slot(row)).collect();
-                Reply::Rows(Page {
-                    total,
-                    first,
-                    rows: slots.into_iter().map(|slot| self.row(slot)).collect(),
-                })
+            Request::Rows { view, window } => Reply::Rows(self.rows(view, *window)),
+            Request::Locate { view, line } => Reply::Place(self.locate(view, line.saturating_sub(1))),
+            Request::Change { view, index } => {
+                Reply::Place(self.layout(view).change(*index).map(|top| Place { top, unfold: None }))
             }
-            Request::Locate { view, line } => Reply::Place(self.layout(view).locate(line.saturating_sub(1))),
-            Request::Change { view, index } => Reply::Place(self.layout(view).change(*index)),
             Request::Renames { filter, window } => Reply::Renames(tables::renames(report, filter, *window)),
             Request::Substitutions { filter, window } => {
                 Reply::Substitutions(tables::substitutions(report, filter, *window))
             }
             Request::Findings { count } => {
-                let mut sorted: Vec<_> = report.diagnostics.iter().collect();
-                sorted.sort_by_key(|found| {
-                    if found.fixed { (Severity::Note, false) } else { (found.severity, true) }
-                });
-                Reply::Findings(sorted.into_iter().take(*count).map(Finding::from).collect())
+                Reply::Findings(findings::by_urgency(report).take(*count).map(Finding::from).collect())
             }
-            Request::Explain { log } => Reply::Explanations(log::explain(&self.outcome, &self.old, log)),
+            Request::Groups { widened } => Reply::Groups(findings::groups(report, widened)),
+            Request::Explain { log } => Reply::Log(findings::read_log(&self.outcome, &self.options, log)),
             Request::Describe { line, column } => {
                 Reply::Hover(hover::at(&self.outcome, &self.old, *line, *column))
             }
             Request::Export { format, name } => Reply::Bytes(match format {
                 Format::Text => self.output.clone(),
+                Format::Clipboard => for_clipboard(&self.output),
                 Format::Patch => self.outcome.patch(name),
                 Format::Report => {
                     serde_json::to_vec_pretty(&report_json([(&name[..], report)])).unwrap_or_default()
@@ -111,20 +68,46 @@ impl Document {
 
     fn layout(&mut self, view: &View) -> &Layout {
         self.layout.take_if(|layout| layout.view != *view);
-        self.layout.get_or_insert_with(|| Layout::new(view, &self.changes, self.old.lines()))
+        self.layout.get_or_insert_with(|| {
+            let width = |old: Option<usize>, new: Option<usize>| {
+                let old = old.map(|index| self.old.width(self.outcome.source(), index));
+                old.max(new.map(|index| self.new.width(&self.output, index))).unwrap_or(0)
+            };
+            Layout::new(view, &self.changes, self.old.lines(), width)
+        })
     }
 
-    fn row(&self, slot: Slot) -> Row {
+    fn locate(&mut self, view: &View, line: usize) -> Option<Place> {
+        let unfold = self.layout(view).fold_around(line);
+        let mut view = view.clone();
+        view.unfolded.extend(unfold);
+        Some(Place { top: self.layout(&view).locate(line)?, unfold })
+    }
+
+    fn rows(&mut self, view: &View, window: Window) -> Page<Row> {
+        let Page { total, first, rows } = self.layout(view).slots(window);
         let language = self.outcome.report().language;
-        match slot {
+        let row = |(slot, height)| match slot {
             Slot::Fold { index, lines } => Row::Fold { index, lines },
             Slot::Lines { old, new, is_changed } => Row::Lines {
                 old: old.map(|index| self.old.line(self.outcome.source(), index, language)),
                 new: new.map(|index| self.new.line(&self.output, index, language)),
                 is_changed,
+                height,
             },
-        }
+        };
+        Page { total, first, rows: rows.into_iter().map(row).collect() }
     }
+}
+
+/// A clipboard holds only Unicode. Any other byte is spelled `\E9`, which means the same in a string of IR.
+fn for_clipboard(bytes: &[u8]) -> Vec<u8> {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\{byte:02X}")));
+    }
+    text.into_bytes()
 }
 
 /// What to call an input that has no name.
@@ -132,12 +115,18 @@ pub fn input_name(language: Language) -> &'static str {
     if language == Language::Ptx { "input.ptx" } else { "input.ll" }
 }
 
-/// What the download of the repair is called. The link commands use the same name.
+/// What the download of the repair is called. The commands use the same name.
 pub fn output_name(input: Option<&str>, language: Language) -> String {
     input.map_or_else(|| input_name(language).replace("input", "fixed"), fixed_name)
 }
 
+/// A name without the folders that a patch needs.
+pub fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
 fn fixed_name(input: &str) -> String {
+    let input = base_name(input);
     input
         .rsplit_once('.')
         .map_or_else(|| format!("{input}.fixed"), |(stem, extension)| format!("{stem}.fixed.{extension}"))

@@ -1,11 +1,13 @@
 //! Which lines each row of the diff shows. Rows are computed, never stored, so a huge file costs
-//! only as much as its changes.
+//! only as much as its changes, unless it is wrapped.
+//!
+//! Heights and positions are counted in lines on the screen. A row that wraps takes several.
 
 use std::ops::Range;
 
 use ptxfix::Change;
 
-use crate::protocol::{Mode, Place, View};
+use crate::protocol::{Mode, Page, View, Window};
 
 /// Unchanged lines that stay in view on each side of a change.
 const CONTEXT: usize = 3;
@@ -37,11 +39,20 @@ pub struct Layout {
     /// The first row of each change.
     changes: Vec<usize>,
     rows: usize,
+    /// Where each row starts, and then where the last ends. Empty if no row wraps.
+    tops: Vec<usize>,
 }
 
 impl Layout {
-    pub fn new(view: &View, changes: &[Change], old_lines: usize) -> Self {
-        let mut layout = Self { view: view.clone(), segments: Vec::new(), changes: Vec::new(), rows: 0 };
+    /// `width` gives the columns of the wider of an old and a new line.
+    pub fn new(
+        view: &View,
+        changes: &[Change],
+        old_lines: usize,
+        width: impl Fn(Option<usize>, Option<usize>) -> usize,
+    ) -> Self {
+        let mut layout =
+            Self { view: view.clone(), segments: Vec::new(), changes: Vec::new(), rows: 0, tops: Vec::new() };
         let (mut old, mut new) = (0, 0);
         for index in 0..=changes.len() {
             let change = changes.get(index);
@@ -66,6 +77,16 @@ impl Layout {
                 (old, new) = (change.old_lines.end, change.new_lines.end);
             }
         }
+        if let Some(columns) = view.wrap_at {
+            layout.tops.push(0);
+            for row in 0..layout.rows {
+                let height = match layout.slot(row) {
+                    Slot::Lines { old, new, .. } => width(old, new).div_ceil(columns.max(1)).max(1),
+                    Slot::Fold { .. } => 1,
+                };
+                layout.tops.push(layout.tops[row] + height);
+            }
+        }
         layout
     }
 
@@ -80,11 +101,21 @@ impl Layout {
         self.rows += rows;
     }
 
-    pub fn rows(&self) -> usize {
-        self.rows
+    fn top(&self, row: usize) -> usize {
+        self.tops.get(row).copied().unwrap_or(row)
     }
 
-    pub fn slot(&self, row: usize) -> Slot {
+    /// The rows that reach into a window, each with its height.
+    pub fn slots(&self, window: Window) -> Page<(Slot, usize)> {
+        let total = self.top(self.rows);
+        let start = window.first.min(total.saturating_sub(window.count));
+        let first = self.tops.partition_point(|&top| top <= start).checked_sub(1).unwrap_or(start);
+        let rows = (first..self.rows).take_while(|&row| self.top(row) < start + window.count);
+        let rows = rows.map(|row| (self.slot(row), self.top(row + 1) - self.top(row))).collect();
+        Page { total, first: self.top(first), rows }
+    }
+
+    fn slot(&self, row: usize) -> Slot {
         let Segment { first_row, kind, old, new } =
             &self.segments[self.segments.partition_point(|segment| segment.first_row <= row) - 1];
         let offset = row - first_row;
@@ -101,22 +132,25 @@ impl Layout {
         }
     }
 
-    /// Where a line of the input is.
-    pub fn locate(&self, line: usize) -> Option<Place> {
-        let segment = self.segments.get(self.segments.partition_point(|segment| segment.old.end <= line))?;
-        let offset = line - segment.old.start;
-        let offset = if self.view.mode == Mode::Output {
-            offset.min(segment.new.len().saturating_sub(1))
-        } else {
-            offset
-        };
-        Some(Place {
-            row: segment.first_row + offset,
-            unfold: if let Kind::Fold(index) = segment.kind { Some(index) } else { None },
-        })
+    fn segment_of(&self, line: usize) -> Option<&Segment> {
+        self.segments.get(self.segments.partition_point(|segment| segment.old.end <= line))
     }
 
-    pub fn change(&self, index: usize) -> Option<Place> {
-        self.changes.get(index).map(|&row| Place { row, unfold: None })
+    /// The fold that hides a line of the input.
+    pub fn fold_around(&self, line: usize) -> Option<usize> {
+        if let Kind::Fold(index) = self.segment_of(line)?.kind { Some(index) } else { None }
+    }
+
+    /// Where a line of the input is, if no fold hides it.
+    pub fn locate(&self, line: usize) -> Option<usize> {
+        let segment = self.segment_of(line)?;
+        let last =
+            if self.view.mode == Mode::Output { segment.new.len().saturating_sub(1) } else { usize::MAX };
+        Some(self.top(segment.first_row + last.min(line - segment.old.start)))
+    }
+
+    /// Where the change with this index starts.
+    pub fn change(&self, index: usize) -> Option<usize> {
+        self.changes.get(index).map(|&row| self.top(row))
     }
 }

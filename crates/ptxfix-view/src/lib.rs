@@ -4,16 +4,18 @@
 //! for the few rows that are in view.
 
 mod document;
+mod findings;
 mod hover;
 mod layout;
 mod line;
-mod log;
 mod markdown;
 pub mod protocol;
+pub mod setting;
 pub mod stored;
+mod summary;
 mod tables;
 
-pub use document::{Document, input_name, output_name};
+pub use document::{Document, base_name, input_name, output_name};
 
 /// The largest input that the page takes, in bytes.
 pub const MAX_PAGE_INPUT: usize = 128 << 20;

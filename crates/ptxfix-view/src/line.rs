@@ -53,6 +53,13 @@ impl Side {
         start..end - text[start..end].iter().rev().take_while(|byte| matches!(byte, b'\n' | b'\r')).count()
     }
 
+    /// The most columns that a line can take. A tab takes up to four, and no character more than its bytes.
+    pub fn width(&self, text: &[u8], index: usize) -> usize {
+        let line = &text[self.range(text, index)];
+        let ellipses = if line.len() > LONGEST { 2 } else { 0 };
+        line.len().min(LONGEST) + ellipses + 3 * memchr_iter(b'\t', line).take(LONGEST).count()
+    }
+
     pub fn line(&self, text: &[u8], index: usize, language: Language) -> Line {
         let whole = self.range(text, index);
         let marks = &self.marks[self.marks.partition_point(|mark| mark.end <= whole.start)..];

@@ -1,7 +1,7 @@
 //! The messages between the page and its worker.
 
 use ptxfix::Class;
-use ptxfix::{Diagnostic, Language, Severity};
+use ptxfix::{Diagnostic, Language, Setting, Severity};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,7 +18,9 @@ pub enum Request {
     Substitutions { filter: String, window: Window },
     /// Gives so many [`Finding`]s, those that remain first.
     Findings { count: usize },
-    /// Gives an [`Explanation`] of each error in this log, and in the one pasted with the code.
+    /// Gives a [`Group`] for each rule. A rule is `widened` once for each time that more of it was asked for.
+    Groups { widened: Vec<String> },
+    /// Gives the [`LogReading`] of this log, and of the one pasted with the code.
     Explain { log: String },
     /// Gives the [`Hover`] at a place of the input, if there is one.
     Describe { line: usize, column: usize },
@@ -34,7 +36,8 @@ pub enum Reply {
     Renames(Page<RenameRow>),
     Substitutions(Page<SubstitutionRow>),
     Findings(Vec<Finding>),
-    Explanations(Vec<Explanation>),
+    Groups(Vec<Group>),
+    Log(LogReading),
     Hover(Option<Hover>),
     Bytes(Vec<u8>),
 }
@@ -42,6 +45,8 @@ pub enum Reply {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Format {
     Text,
+    /// The text, as far as a clipboard can hold it.
+    Clipboard,
     Patch,
     Report,
     Markdown,
@@ -51,6 +56,8 @@ pub enum Format {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     pub language: Language,
+    /// How many the longer of input and output has.
+    pub lines: usize,
     pub changes: usize,
     pub repairs: usize,
     pub errors: usize,
@@ -60,8 +67,12 @@ pub struct Summary {
     pub substitutions: usize,
     /// Who supplies the external functions, and the first few of each supplier's.
     pub providers: Vec<(String, usize, Vec<String>)>,
-    pub needs_libdevice: bool,
     pub next_steps: Vec<String>,
+    pub is_relocatable: bool,
+    /// What in this text could keep it from building, though it is no error. Each completes "Unchecked:".
+    pub doubts: Vec<String>,
+    /// The same for any text of its language.
+    pub unchecked: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -82,6 +93,8 @@ pub struct View {
     pub mode: Mode,
     /// The folds that are open. A fold has the index of the change after it.
     pub unfolded: Vec<usize>,
+    /// How many columns a line has before it wraps.
+    pub wrap_at: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -96,7 +109,14 @@ pub enum Mode {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Row {
     Fold { index: usize, lines: usize },
-    Lines { old: Option<Line>, new: Option<Line>, is_changed: bool },
+    Lines { old: Option<Line>, new: Option<Line>, is_changed: bool, height: usize },
+}
+
+impl Row {
+    /// How many lines it takes on the screen.
+    pub fn height(&self) -> usize {
+        if let Self::Lines { height, .. } = self { *height } else { 1 }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -113,10 +133,10 @@ pub struct Piece {
     pub is_marked: bool,
 }
 
-/// A row, once `unfold` is open.
+/// How many lines on the screen are above a row, once `unfold` is open.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Place {
-    pub row: usize,
+    pub top: usize,
     pub unfold: Option<usize>,
 }
 
@@ -155,6 +175,7 @@ pub struct Finding {
     pub end_column: usize,
     pub message: String,
     pub help: Option<String>,
+    pub remedy: Option<Setting>,
 }
 
 impl From<&Diagnostic> for Finding {
@@ -174,8 +195,24 @@ impl From<&Diagnostic> for Finding {
             end_column: found.end_column,
             message: found.message.clone(),
             help: found.help.clone(),
+            remedy: found.remedy().cloned(),
         }
     }
+}
+
+/// The first findings of one rule.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Group {
+    pub rule: String,
+    pub total: usize,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LogReading {
+    pub explanations: Vec<Explanation>,
+    /// What the log shows of the toolchain, and the options do not say yet.
+    pub offers: Vec<Setting>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -185,6 +222,10 @@ pub struct Explanation {
     /// The line of the input that it leads to.
     pub line: Option<usize>,
     pub finding: Option<Finding>,
+    /// The message says too little to be sure of that finding.
+    pub is_doubtful: bool,
+    /// The rules that know the message.
+    pub rules: Vec<String>,
 }
 
 /// What the editor shows for the word between two columns: lines of code, each with a remark.

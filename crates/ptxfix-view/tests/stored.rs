@@ -3,7 +3,7 @@ use ptxfix_view::stored::Work;
 
 fn sample() -> Work {
     let mut work = Work {
-        text: "; café\r\n@stored.sample = global i32 0\r\n".to_owned(),
+        text: "; café\r\n@stored.sample = global i32 0\r\n".into(),
         name: Some("k.ll".to_owned()),
         ..Work::default()
     };
@@ -15,25 +15,39 @@ fn sample() -> Work {
     work
 }
 
+fn linked(fragment: &str) -> Option<Work> {
+    Work::from_fragment(fragment).unwrap().map(|linked| linked.work)
+}
+
 #[test]
 fn version_1_opens_whole() {
     assert_eq!(Work::from_draft(include_str!("stored/draft-1.json")), Ok(sample()));
-    assert_eq!(Work::from_fragment(include_str!("stored/link-1.txt").trim()), Ok(Some(sample())));
+    assert_eq!(linked(include_str!("stored/link-1.txt").trim()), Some(sample()));
+    assert_eq!(linked(include_str!("stored/link-1-bytes.txt").trim()).unwrap().text, b"; caf\xE9\n");
 }
 
 #[test]
 fn what_is_written_reads_back() {
-    assert_eq!(Work::from_draft(&sample().to_draft()), Ok(sample()));
-    assert_eq!(Work::from_fragment(&sample().to_fragment().unwrap()), Ok(Some(sample())));
+    for work in [sample(), Work { text: b"c\"\xE9\xFF\"\r\n\n".into(), ..sample() }] {
+        assert_eq!(linked(&work.to_fragment().unwrap()), Some(work));
+    }
 }
 
 #[test]
 fn a_plain_fragment_takes_every_option() {
     let fragment = "code=%3B+caf%C3%A9%0D%0A@stored.sample+%3D+global+i32+0%0D%0A&language=ir&llvm=16&cuda=12.9\
         &minimal&relocatable=&retarget=true&libdevice=never&skip=bare-register";
-    assert_eq!(Work::from_fragment(fragment), Ok(Some(Work { name: None, ..sample() })));
+    assert_eq!(linked(fragment), Some(Work { name: None, ..sample() }));
     assert_eq!(Work::from_fragment("section-2"), Ok(None));
-    assert!(Work::from_fragment("code=x&llvm=99").is_err());
+}
+
+#[test]
+fn a_bad_option_is_named_and_the_code_stays() {
+    for bad in ["llvm=99", "language=llvm", "cuda=x", "arch=big", "libdevice=no", "minimum"] {
+        let linked = Work::from_fragment(&format!("code=x&{bad}&minimal")).unwrap().unwrap();
+        assert!(linked.work.text == b"x" && linked.work.options.minimal);
+        assert!(linked.problem.unwrap().contains(&format!("`{}`", bad.split('=').next().unwrap())));
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The WebAssembly bindings: `fix` for the npm package, and `Session` for the page's worker.
 
-use js_sys::{JSON, Object, Reflect, Uint8Array};
+use js_sys::{Array, JSON, Object, Reflect, Uint8Array};
 use ptxfix::Options;
 use ptxfix_view::Document;
 use ptxfix_view::protocol::Reply;
@@ -12,26 +12,34 @@ fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
 }
 
 fn read_options(options: JsValue) -> Result<Options, JsError> {
-    // The deserializer asks only for the fields that it knows, so it would miss a misspelled one.
     let known = to_js(&Options::default())?;
-    if let Some(key) = Object::keys(options.unchecked_ref::<Object>()).iter().find(|key| !key.js_in(&known)) {
-        return Err(JsError::new(&format!(
-            "Bad options: unknown field `{}`",
-            key.as_string().unwrap_or_default()
-        )));
+    // Each is read alone first. The deserializer would miss a misspelled one, and name no bad one.
+    for entry in Object::entries(options.unchecked_ref::<Object>()).iter() {
+        let key = entry.unchecked_ref::<Array>().get(0);
+        let name = key.as_string().unwrap_or_default();
+        if !key.js_in(&known) {
+            return Err(JsError::new(&format!("Bad options: unknown field `{name}`")));
+        }
+        let alone = Object::from_entries(&Array::of1(&entry)).unwrap_or_default();
+        if let Err(error) = serde_wasm_bindgen::from_value::<Options>(alone.into()) {
+            let is_list = Array::is_array(&Reflect::get(&known, &key).unwrap_or_default());
+            let reason = if is_list { "expected an array of rule ids".to_owned() } else { error.to_string() };
+            return Err(JsError::new(&format!(
+                "Bad options: `{name}`: {}",
+                reason.trim_start_matches("Error: ")
+            )));
+        }
     }
-    serde_wasm_bindgen::from_value(options).map_err(|error| JsError::new(&format!("Bad options: {error}")))
+    Ok(serde_wasm_bindgen::from_value(options)?)
 }
 
+/// Gives the report, and the repaired text as bytes.
 #[wasm_bindgen]
-pub fn fix(input: Vec<u8>, options: JsValue) -> Result<JsValue, JsValue> {
+pub fn fix(input: Vec<u8>, options: JsValue) -> Result<Array, JsValue> {
     let outcome = ptxfix::fix(input, &read_options(options)?).map_err(JsError::from)?;
     // Shares its code with the page's export. A second serializer of the report would add to every load.
-    let fixed = JSON::parse(&serde_json::to_string_pretty(outcome.report()).map_err(JsError::from)?)?;
-    let text = String::from_utf8(outcome.text())
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-    Reflect::set(&fixed, &"text".into(), &text.into())?;
-    Ok(fixed)
+    let report = JSON::parse(&serde_json::to_string_pretty(outcome.report()).map_err(JsError::from)?)?;
+    Ok(Array::of2(&report, &Uint8Array::from(&outcome.text()[..])))
 }
 
 /// One run, which the page asks for rows.

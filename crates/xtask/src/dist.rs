@@ -10,6 +10,7 @@ use std::path::Path;
 use anyhow::Result;
 use wasm_bindgen_cli_support::Bindgen;
 
+use crate::compact::compact;
 use crate::pages;
 use crate::process::{Run, command};
 use crate::toolchain::{self, WASM};
@@ -38,9 +39,9 @@ pub fn build() -> Result<()> {
             .out_name(name)
             .web(true)?
             .omit_default_module_path(true)
-            .remove_name_section(true)
-            .remove_producers_section(true)
             .generate(GENERATED)?;
+        let wasm = format!("{GENERATED}/{name}_bg.wasm");
+        fs::write(&wasm, compact(&fs::read(&wasm)?)?)?;
     }
     site()?;
     package()
@@ -71,7 +72,9 @@ fn start_afresh(folder: &str) -> Result<()> {
 fn site() -> Result<()> {
     const DRAFT: &str = "dist/assets/draft";
     start_afresh("dist")?;
-    esbuild(&format!("web/glue/main.ts web/glue/worker.ts --minify --format=esm --outdir={DRAFT}"))?;
+    esbuild(&format!(
+        "web/glue/main.ts web/glue/search.ts web/glue/worker.ts --minify --format=esm --outdir={DRAFT}"
+    ))?;
     esbuild(&format!(
         "web/glue/theme.ts web/style/style.css --minify --entry-names=[name] --outdir={DRAFT}"
     ))?;
@@ -82,7 +85,7 @@ fn site() -> Result<()> {
     fs::copy("web/icon.svg", "dist/icon.svg")?;
 
     // One folder for each release, so that a page never mixes the files of two.
-    let names = ["app.wasm", "engine.wasm", "main.js", "style.css", "theme.js", "worker.js"];
+    let names = ["app.wasm", "engine.wasm", "main.js", "search.js", "style.css", "theme.js", "worker.js"];
     let (pages, mut hasher) = (pages::read()?, DefaultHasher::new());
     (&pages, fs::read("dist/embed.js")?).hash(&mut hasher);
     for name in names {
@@ -96,7 +99,7 @@ fn site() -> Result<()> {
     }
 
     let fixed = ["./", "index.html", "embed.html", "rules.html", "embed.js", "icon.svg"].map(str::to_owned);
-    let files = serde_json::to_string(&[fixed, names.map(|name| format!("{assets}/{name}"))].concat())?;
+    let files = serde_json::to_string(&[&fixed[..], &names.map(|name| format!("{assets}/{name}"))].concat())?;
     esbuild(&format!(
         r#"web/offline/offline.ts --minify --outdir=dist --define:RELEASE="{release}" --define:FILES={files}"#
     ))
@@ -105,6 +108,11 @@ fn site() -> Result<()> {
 fn package() -> Result<()> {
     start_afresh(NPM)?;
     esbuild(&format!("npm/node.ts npm/browser.ts --format=esm --external:node:fs --outdir={NPM}"))?;
+    // ES2020 is what Vite 5 builds for.
+    esbuild(&format!(
+        "npm/bundled.ts --format=esm --target=es2020 --loader:.wasm=binary \
+         --alias:ptxfix-engine-bytes=./{GENERATED}/engine_bg.wasm --outdir={NPM}"
+    ))?;
     fs::copy(format!("{GENERATED}/engine_bg.wasm"), format!("{NPM}/ptxfix.wasm"))?;
     for file in ["npm/package.json", "npm/types.d.ts", "npm/README.md", "LICENSE-MIT", "LICENSE-APACHE"] {
         fs::copy(file, Path::new(NPM).join(file.trim_start_matches("npm/")))?;

@@ -120,3 +120,29 @@ pub fn mdbook() -> Result<PathBuf> {
     command("cargo install --locked mdbook --root").arg(&root).run()?;
     Ok(root.join("bin/mdbook"))
 }
+
+pub fn firefox() -> Result<PathBuf> {
+    if let Some(given) = env::var_os("FIREFOX") {
+        return Ok(given.into());
+    }
+    debian(&[("firefox-esr", "firefox-esr")])?;
+    Ok(which::which("firefox-esr")?)
+}
+
+/// A folder with MkDocs and Sphinx in `python`, and with Vite 5, 6 and 7 in `node_modules`.
+pub fn site_builders() -> Result<PathBuf> {
+    const PYTHON: &str = "mkdocs==1.6.* mkdocs-material==9.8.* sphinx==9.0.*";
+    const NODE: &str = "vite5@npm:vite@5.4 vite6@npm:vite@6.4 vite7@npm:vite@7.3";
+    let (home, contents) = (tools().join("builders"), format!("{PYTHON} {NODE}"));
+    if fs::read_to_string(home.join("complete")).is_ok_and(|installed| installed == contents) {
+        return Ok(home);
+    }
+    command(&format!("python3 -m pip install --quiet --upgrade {PYTHON} --target"))
+        .arg(home.join("python"))
+        .run()?;
+    command(&format!("npm install --no-audit --no-fund --ignore-scripts {NODE} --prefix"))
+        .arg(&home)
+        .run()?;
+    fs::write(home.join("complete"), contents)?;
+    Ok(home)
+}

@@ -1,6 +1,7 @@
 //! `cargo xtask`: builds, serves, tests and measures ptxfix, and installs what that takes.
 
 mod bench;
+mod compact;
 mod dist;
 mod judges;
 mod pages;

@@ -31,6 +31,7 @@ impl Page {
             ("icon.svg", "icon.svg".to_owned()),
             ("glue/embed.ts", "embed.js".to_owned()),
             ("glue/main.ts", format!("{assets}/main.js")),
+            ("glue/search.ts", format!("{assets}/search.js")),
             ("glue/theme.ts", format!("{assets}/theme.js")),
             ("style/style.css", format!("{assets}/style.css")),
         ];

@@ -1,27 +1,47 @@
 //! The site's rule reference, generated from the rules.
 
-use ptxfix::{RULES, Rule};
+use ptxfix::{RULES_BY_TOPIC, Rule};
 
 pub fn html() -> String {
-    let row = |rule: &&Rule| {
-        format!(
-            r##"<tr><td><a href="#{0}">{0}</a></td><td>{1}</td><td class="short">{2}</td></tr>"##,
-            rule.id,
-            prose(rule.title),
-            action(rule)
-        )
-    };
+    let (mut index, mut entries) = (String::new(), String::new());
+    for (topic, rules) in RULES_BY_TOPIC {
+        index += &format!(
+            r#"<h2>{topic}</h2><ul class="rules">{}</ul>"#,
+            String::from_iter(rules.iter().copied().map(row))
+        );
+        entries += &format!("<h2>{topic}</h2>\n{}", String::from_iter(rules.iter().copied().map(entry)));
+    }
     format!(
         r#"<main>
 <p><a href="./">← Playground</a></p>
 <h1>ptxfix rules</h1>
 <p>ptxfix knows these rules and is not a full verifier: llc and ptxas have the last word. Every example can be edited.
 Switch a rule off under Rules in the playground, or with <code>--skip RULE</code>.</p>
-<table><thead><tr><th>Rule</th><th>Fault</th><th>ptxfix</th></tr></thead><tbody>{}</tbody></table>
-{}</main>"#,
-        RULES.iter().map(row).collect::<String>(),
-        RULES.iter().map(|rule| entry(rule)).collect::<String>()
+<search>
+<textarea id="search" rows="2" spellcheck="false" aria-label="Search the rules"
+ placeholder="Paste an error from llc or ptxas, or type a few words"></textarea>
+<p id="count" role="status"></p>
+<ul id="results" class="rules" aria-label="Matching rules"></ul>
+</search>
+<nav aria-label="All rules">{index}</nav>
+{entries}</main>"#
     )
+}
+
+fn row(rule: &Rule) -> String {
+    format!(
+        r##"<li data-rule="{0}"><a href="#{0}">{0}</a> <span>{1}</span> {2}</li>"##,
+        rule.id,
+        prose(rule.title),
+        action(rule)
+    )
+}
+
+/// A pattern, with an ellipsis for each part that varies.
+fn message(pattern: &str) -> String {
+    let part = |(index, part): (usize, &str)| if index % 2 == 1 { "…".to_owned() } else { escape(part) };
+    let shown: String = pattern.split(['{', '}']).enumerate().map(part).collect();
+    format!(r#"<li data-pattern="{}"><samp>{shown}</samp></li>"#, escape(pattern))
 }
 
 fn action(rule: &Rule) -> &'static str {
@@ -34,8 +54,15 @@ fn action(rule: &Rule) -> &'static str {
 
 fn entry(rule: &Rule) -> String {
     let rejection = match rule.rejection {
-        "" => "<p>The toolchain prints no error for this.</p>".to_owned(),
-        printed => format!("<p>The toolchain prints:</p><pre><samp>{}</samp></pre>", escape(printed)),
+        "" => "<p>The toolchain prints no error for the example.</p>".to_owned(),
+        printed => format!(
+            "<p>For the example, the toolchain prints:</p><pre><samp>{}</samp></pre>",
+            escape(printed)
+        ),
+    };
+    let messages = match String::from_iter(rule.messages().map(message)) {
+        none if none.is_empty() => none,
+        list => format!(r#"<p>Its fault can give these messages:</p><ul class="messages">{list}</ul>"#),
     };
     let paragraphs: String =
         rule.explanation.split("\n\n").map(|text| format!("<p>{}</p>", prose(text))).collect();
@@ -50,7 +77,7 @@ fn entry(rule: &Rule) -> String {
         format!("<p>With <code>{}</code>:</p>", rule.options)
     };
     format!(
-        "<section id=\"{0}\">\n<h2>{0} {1}</h2>\n<p><b>{2}</b></p>\n{rejection}\n{paragraphs}{options}\n<ptxfix-demo{attributes}><pre><code>{3}</code></pre></ptxfix-demo>\n</section>\n",
+        "<section id=\"{0}\">\n<h3>{0} {1}</h3>\n<p><b>{2}</b></p>\n{paragraphs}\n{messages}\n{rejection}{options}\n<ptxfix-demo{attributes}><pre><code>{3}</code></pre></ptxfix-demo>\n</section>\n",
         rule.id,
         action(rule),
         prose(rule.title),
@@ -59,7 +86,7 @@ fn entry(rule: &Rule) -> String {
 }
 
 fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;")
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
 }
 
 fn prose(text: &str) -> String {

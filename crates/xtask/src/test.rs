@@ -14,7 +14,7 @@ pub enum Part {
     Rust,
     /// llc, ptxas, nvlink and clang judge the output
     Toolchain,
-    /// The site in Chromium, and the npm package
+    /// The site in Chromium and Firefox, and the npm package
     Browser,
     /// `cargo install` and `cargo package`
     Install,
@@ -33,13 +33,15 @@ pub fn run(parts: &[Part]) -> Result<()> {
                     .run()?;
             }
             Part::Browser => {
-                let (chromium, mdbook) = (judges::chromium()?, judges::mdbook()?);
+                let judges = [
+                    ("CHROMIUM", judges::chromium()?),
+                    ("FIREFOX", judges::firefox()?),
+                    ("MDBOOK", judges::mdbook()?),
+                    ("BUILDERS", judges::site_builders()?),
+                ];
                 dist::build()?;
                 command("cargo build --locked").run()?;
-                command("npx playwright test --config tests/browser")
-                    .env("CHROMIUM", chromium)
-                    .env("MDBOOK", mdbook)
-                    .run()?;
+                command("npx playwright test --config tests/browser").envs(judges).run()?;
             }
             Part::Install => command("cargo test --locked --features judges --test install").run()?,
         }

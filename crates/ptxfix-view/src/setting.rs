@@ -1,0 +1,34 @@
+//! One option as text: an attribute of a demo, a key of a plain link, or the remedy of a finding.
+
+use std::str::FromStr;
+
+use ptxfix::{Language, Libdevice, Options};
+
+/// Sets an option, or says what is wrong with it. `skip` and `allow` gain the rules.
+pub fn apply(options: &mut Options, option: &str, value: &str) -> Result<(), String> {
+    let rules = || value.split([',', ' ']).filter(|rule| !rule.is_empty()).map(str::to_owned);
+    let bad = |why: &str| format!("`{option}` cannot be `{}`: {why}.", value.replace('`', "'"));
+    match (option, value) {
+        ("language", "ir" | "llvm-ir") => options.language = Some(Language::LlvmIr),
+        ("language", "ptx") => options.language = Some(Language::Ptx),
+        ("language", _) => return Err(bad("expected `ir` or `ptx`")),
+        ("libdevice", "auto") => options.libdevice = Libdevice::Auto,
+        ("libdevice", "always") => options.libdevice = Libdevice::Always,
+        ("libdevice", "never") => options.libdevice = Libdevice::Never,
+        ("libdevice", _) => return Err(bad("expected `auto`, `always` or `never`")),
+        ("llvm", _) => options.llvm = Some(parsed(value, bad)?),
+        ("cuda", _) => options.cuda = Some(parsed(value, bad)?),
+        ("arch", _) => options.arch = Some(parsed(value, bad)?),
+        ("skip", _) => options.skip.extend(rules()),
+        ("allow", _) => options.allow.extend(rules()),
+        ("minimal", _) => options.minimal = value != "false",
+        ("relocatable", _) => options.relocatable = value != "false",
+        ("retarget", _) => options.retarget = value != "false",
+        _ => return Err(format!("There is no option `{}`.", option.replace('`', "'"))),
+    }
+    Ok(())
+}
+
+fn parsed<T: FromStr<Err = String>>(value: &str, bad: impl Fn(&str) -> String) -> Result<T, String> {
+    value.parse().map_err(|why: String| bad(&why))
+}

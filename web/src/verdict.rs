@@ -1,0 +1,93 @@
+//! What heads the result: whether the output builds, by which commands, and what is unchecked.
+
+use ptxfix_view::protocol::{LogReading, Summary};
+use yew::prelude::*;
+
+use crate::engine::{Run, use_answer};
+use crate::error_box::ErrorLog;
+use crate::text::{counted, prose};
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub run: Option<Run>,
+    /// What the page is working on, while the run is stale.
+    pub progress: Option<Progress>,
+    pub log: ErrorLog,
+    pub on_copy: Callback<String>,
+    /// The buttons that take the result away.
+    pub children: Html,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Progress {
+    pub label: String,
+    /// It will take a while, so it shows at once.
+    pub is_long: bool,
+}
+
+/// The CSS class and the words of the headline.
+fn headline(summary: &Summary, is_in_doubt: bool) -> (&'static str, String) {
+    match summary.errors {
+        0 if is_in_doubt => ("doubt", "No error found, but it may not build".to_owned()),
+        0 if !summary.next_steps.is_empty() => ("good", "Builds by these commands".to_owned()),
+        0 if summary.is_relocatable => ("good", "Builds with ptxas -c".to_owned()),
+        0 => ("good", "Builds".to_owned()),
+        1 => ("bad", "1 error remains".to_owned()),
+        errors => ("bad", format!("{errors} errors remain")),
+    }
+}
+
+fn counts(summary: &Summary) -> String {
+    let counts = [(summary.repairs, "repair"), (summary.warnings, "warning")];
+    let counts = counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| counted(count, noun));
+    Vec::from_iter(counts).join(", ")
+}
+
+fn commands(steps: &[String], on_copy: &Callback<String>) -> Option<Html> {
+    let script = steps.join("\n");
+    (!steps.is_empty()).then(|| html! {
+        <div class="commands">
+            <pre tabindex="0" role="group" aria-label="Commands">{&script}</pre>
+            <button class="link" aria-label="Copy link commands" onclick={on_copy.reform(move |_| script.clone())}>{"Copy"}</button>
+        </div>
+    })
+}
+
+#[component]
+pub fn Verdict(Props { run, progress, log, on_copy, children }: &Props) -> Html {
+    let reading = use_answer::<LogReading>(run, log.request());
+    let summary = run.as_ref().map(|run| &*run.summary);
+    let mut unchecked = summary.map_or(Vec::new(), |summary| summary.doubts.clone());
+    let explanations = reading.value.iter().flat_map(|reading| &reading.explanations);
+    let unexplained = explanations.filter(|found| found.finding.is_none()).count();
+    if unexplained > 0 {
+        unchecked.push(format!("{} in your log, which no finding explains", counted(unexplained, "error")));
+    }
+    let (tone, words) =
+        summary.map_or(("", "No result".to_owned()), |summary| headline(summary, !unchecked.is_empty()));
+    unchecked.extend(summary.and_then(|summary| summary.unchecked.clone()));
+    let commands = summary.and_then(|summary| commands(&summary.next_steps, on_copy));
+    html! {
+        <section class={classes!("panel", "verdict", tone)} aria-label="Result"
+            aria-busy={(progress.is_some() || reading.is_stale).to_string()}>
+            <header>
+                <div role="status">
+                    <h2>{words}</h2>
+                    <span class="muted">{summary.map(counts)}</span>
+                </div>
+                {children.clone()}
+                if let Some(Progress { label, is_long }) = progress {
+                    <div class={classes!("progress", is_long.then_some("long"))} role="progressbar" aria-label={label.clone()}>{label}</div>
+                }
+            </header>
+            if summary.is_some_and(|summary| summary.errors == 0) {
+                {commands}
+            } else if let Some(commands) = commands {
+                <details><summary>{"The commands for when no error remains"}</summary>{commands}</details>
+            }
+            if !unchecked.is_empty() {
+                <p class="unchecked"><b>{"Unchecked: "}</b>{prose(&unchecked.join("; "))}{"."}</p>
+            }
+        </section>
+    }
+}
