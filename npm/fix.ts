@@ -4,5 +4,8 @@ import type { Fixed, Options } from "./types.js";
 export function fix(text: string | Uint8Array, options: Options = {}): Fixed {
   if (typeof text !== "string" && !ArrayBuffer.isView(text)) throw new TypeError("fix takes a string or a Uint8Array");
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
-  return fixBytes(typeof text === "string" ? new TextEncoder().encode(text) : text, given) as Fixed;
+  const [report, bytes] = fixBytes(typeof text === "string" ? new TextEncoder().encode(text) : text, given);
+  const fixed = { ...report, text: new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes) };
+  // Not enumerable, so that a result stays small and plain as JSON.
+  return Object.defineProperty(fixed, "bytes", { value: bytes }) as Fixed;
 }

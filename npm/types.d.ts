@@ -72,7 +72,10 @@ export interface Diagnostic {
 
 /** One entry of the command line's JSON report, with the repaired text. */
 export interface Fixed {
+  /** A byte that is not UTF-8 is U+FFFD here. Write `bytes` to a file, where the input may have such. */
   text: string;
+  /** The repaired text, byte for byte. It is not enumerable, so JSON and a spread leave it out. */
+  readonly bytes: Uint8Array;
   language: "llvm-ir" | "ptx";
   renames: Rename[];
   substitutions: Substitution[];
