@@ -1,25 +1,17 @@
-import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { build, snippet } from "./builders.ts";
 import { serve } from "./server.ts";
-import { expect, Playground, test } from "./support.ts";
+import { expect, Playground, TRIPLE, test } from "./support.ts";
 
-/** Builds a book from the very snippets that the docs give. */
-async function book(site, folder) {
-  const docs = readFileSync("docs/embedding.md", "utf8").replaceAll("https://example.org/ptxfix/", site.url);
-  const [, head] = docs.match(/## mdBook[\s\S]*?```html\n([\s\S]*?)```/);
-  const [, demo] = docs.match(/````markdown\n([\s\S]*?)````/);
+function book(site, folder) {
   const second =
     '<ptxfix-demo language="ptx">\n\n```\n{ .reg .b32 act; mov.b32 act, 1; } // <b> & co\n```\n\n</ptxfix-demo>';
-  const files = {
+  return build("mdbook", folder, {
     "book.toml": '[book]\ntitle = "Kernels"\n',
-    "theme/head.hbs": `${head}<style>button, table { display: none !important }</style>`,
+    "theme/head.hbs": `${snippet(site, "mdBook", "html")}<style>button, table { display: none !important }</style>`,
     "src/SUMMARY.md": "[Demos](demos.md)\n",
-    "src/demos.md": `# Demos\n\n${demo}\n${"Text.\n\n".repeat(150)}${second}\n`,
-  };
-  for (const name of ["src", "theme"]) mkdirSync(`${folder}/${name}`, { recursive: true });
-  for (const [name, text] of Object.entries(files)) writeFileSync(`${folder}/${name}`, text);
-  execFileSync(process.env.MDBOOK, ["build", folder], { stdio: "pipe" });
-  return serve(`${folder}/book`, "/");
+    "src/demos.md": `# Demos\n\n${snippet(site, "mdBook", "markdown")}\n${"Text.\n\n".repeat(150)}${second}\n`,
+  });
 }
 
 test("an mdBook on another port shows live demos", async ({ page, context, site }, info) => {
@@ -42,7 +34,7 @@ test("an mdBook on another port shows live demos", async ({ page, context, site 
   await expect.poll(height).toBeGreaterThan(before);
   const inside = first.page.locator("body");
   await expect.poll(async () => Math.abs((await height()) - (await inside.boundingBox()).height)).toBeLessThan(2);
-  expect(await inside.evaluate(() => localStorage.length)).toBe(0);
+  expect(await inside.evaluate(async () => localStorage.length + (await indexedDB.databases()).length)).toBe(0);
 
   const link = first.page.getByRole("link", { name: "Open in playground" });
   const [tab] = await Promise.all([context.waitForEvent("page"), link.click()]);
@@ -79,14 +71,69 @@ test("a plain iframe address works, and leaves the draft alone", async ({ app, s
   await expect(app.input).toHaveText("@my.draft = global i32 0");
 });
 
-test("each rule in the reference has a live demo that finds it", async ({ page, site }) => {
-  await page.goto(`${site.url}rules.html`);
-  await expect(page.locator("#illegal-name samp")).toContainText("Parsing error near");
-  for (const section of await page.locator("section").all()) {
-    const name = await section.getAttribute("id");
-    await section.locator("ptxfix-demo").scrollIntoViewIfNeeded();
-    const demo = new Playground(section.frameLocator("iframe"));
+/** Serves one page with the script, on another origin than the site. */
+async function hostPage(site, info, body, attributes = "") {
+  mkdirSync(info.outputPath(), { recursive: true });
+  writeFileSync(
+    info.outputPath("index.html"),
+    `<!doctype html><script defer src="${site.url}embed.js" ${attributes}></script>${body}`,
+  );
+  return serve(info.outputPath(), "/");
+}
+
+const demoIn = (page, index = 0) => new Playground(page.locator("ptxfix-demo").nth(index).frameLocator("iframe"));
+
+test("Copy works across origins, also in a frame that its host has not allowed it", async ({ page, site }, info) => {
+  const code = (name) => `@${name}.x = global i8 0`;
+  const plain = `<iframe id="plain" height="400" width="600" src="${site.url}embed.html#code=${code("plain")}"></iframe>`;
+  const host = await hostPage(site, info, `<ptxfix-demo><pre>${code("element")}</pre></ptxfix-demo>${plain}`);
+  await page.goto(host.url);
+  for (const [name, demo] of Object.entries({
+    element: demoIn(page),
+    plain: new Playground(page.frameLocator("#plain")),
+  })) {
     await demo.settled();
-    await expect(demo.diagnostics.getByRole("link", { name, exact: true }).first()).toBeAttached();
+    await demo.press("Copy");
+    await expect(demo.toast).toContainText("Copied");
+    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(`@${name}_$_x = global i8 0`);
   }
+  host.close();
+});
+
+test("a bad attribute is named, and neither it nor Undo takes the author's code away", async ({ page, site }, info) => {
+  const host = await hostPage(site, info, '<ptxfix-demo language="llvm"><pre>@a.b = global i8 0</pre></ptxfix-demo>');
+  await page.goto(host.url);
+  const demo = demoIn(page);
+  await demo.settled();
+  await expect(demo.toast).toContainText("language cannot be llvm");
+  await demo.input.press("ControlOrMeta+z");
+  await expect(demo.input).toHaveText("@a.b = global i8 0");
+  host.close();
+});
+
+test("a demo without a substitution shows its commands", async ({ page, site }, info) => {
+  const code = `${TRIPLE}declare float @__nv_expf(float)
+    define float @f(float %x) {\n%y = call float @__nv_expf(float %x)\nret float %y\n}`;
+  const host = await hostPage(site, info, `<pre class="live">${code}</pre><pre>${code}</pre>`, 'data-selector=".live"');
+  await page.goto(host.url);
+  await expect(demoIn(page).result.getByRole("group", { name: "Commands" })).toContainText("llvm-link");
+  await expect(demoIn(page).result.getByRole("group", { name: "Commands" })).toBeVisible();
+  await expect(page.locator("ptxfix-demo")).toHaveCount(1);
+  host.close();
+});
+
+test("a demo follows a dark class on a wrapper", async ({ page, site }, info) => {
+  const style = "<style>.dark { background: #111 } .night { color: #eee }</style>";
+  const host = await hostPage(
+    site,
+    info,
+    `${style}<main><div><pre class="ptxfix-demo">@a = global i8 0</pre></div></main>`,
+  );
+  await page.goto(host.url);
+  await demoIn(page).settled();
+  for (const [name, scheme] of Object.entries({ dark: "dark", plain: "light", night: "dark" })) {
+    await page.locator("main").evaluate((main, name) => main.setAttribute("class", name), name);
+    await expect(demoIn(page).page.locator("html")).toHaveCSS("color-scheme", scheme);
+  }
+  host.close();
 });

@@ -19,6 +19,12 @@ for (const colorScheme of ["light", "dark"]) {
       await app.press("Side by side");
       await app.button("Rules").click();
       expect(await seriousFindings(page)).toEqual([]);
+      await page.keyboard.press("Escape");
+      await app.paste(".version 9.0\n.target sm_80\n.entry k() { mull.lo.u32 %r, 1, 2; }");
+      await app.explain("ptxas k.ptx, line 1; fatal   : Unsupported .version 9.0; current version is '8.8'");
+      expect(await seriousFindings(page)).toEqual([]);
+      await app.history();
+      expect(await seriousFindings(page)).toEqual([]);
       await page.goto(`${site.url}rules.html`);
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
       expect(await seriousFindings(page)).toEqual([]);
@@ -34,7 +40,9 @@ test("the theme switches and is remembered", async ({ app, page }) => {
 
 test("Tab reaches every control, and Enter works them", async ({ app, page }) => {
   await expect(app.renames.getByRole("button", { name: "decay.rate" })).toBeVisible();
-  const controls = page.locator("button:enabled, a, input, select, textarea, [contenteditable]").visible();
+  const controls = page
+    .locator("button:enabled, a, input, select, textarea, [contenteditable], [role=separator]")
+    .visible();
   for (let presses = 2 * (await controls.count()); presses > 0; presses--) {
     await page.keyboard.press("Tab");
     await page.evaluate(() => Object.assign(document.activeElement, { reached: true }));
@@ -46,4 +54,17 @@ test("Tab reaches every control, and Enter works them", async ({ app, page }) =>
   await app.settled();
   await expect(app.input).toBeFocused();
   await expect(page.locator(".cm-activeLine")).toContainText("llvm.exp.f32");
+});
+
+test("Copy has a shortcut, which works while typing", async ({ app, page }) => {
+  await app.paste("@a.b = global i32 0");
+  await page.keyboard.type("1");
+  await page.keyboard.press("ControlOrMeta+Enter");
+  await expect(app.toast).toContainText("Copied");
+  expect(await app.clipboard()).toBe("@a_$_b = global i32 01");
+});
+
+test("on a phone the verdict and Copy are on the first screen", async ({ app, page }) => {
+  await page.setViewportSize({ width: 375, height: 553 });
+  for (const part of [app.verdict, app.button("Copy")]) await expect(part).toBeInViewport({ ratio: 1 });
 });

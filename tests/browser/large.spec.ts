@@ -27,13 +27,46 @@ test("a large file shows few rows, scrolls to its end and exports whole", async 
 
 test("long work shows progress, and newer input supersedes it", async ({ app, page }) => {
   await page.workers()[0].evaluate(() => {
-    Blob.prototype.arrayBuffer = () => new Promise(() => undefined);
+    globalThis.postMessage = () => {};
   });
   await app.pick("slow.ptx", HEADER);
   await expect(page.getByRole("progressbar")).toHaveCSS("opacity", "1");
   await app.paste("@newer.text = global i32 0");
   await expect(app.renames).toContainText("newer_$_text");
   await expect(page.getByRole("progressbar")).toHaveCount(0);
+});
+
+test("opening a file shows progress before it is read", async ({ app, page }) => {
+  await page.evaluate(() => {
+    Blob.prototype.arrayBuffer = () => {
+      const bar = document.querySelector("[role=progressbar]");
+      document.title = `${bar.textContent} ${getComputedStyle(bar).opacity}`;
+      return new Promise(() => {});
+    };
+  });
+  await app.pick("large.ptx", HEADER);
+  await expect(page).toHaveTitle("Opening large.ptx… 1");
+  await expect(page.getByRole("progressbar")).toBeInViewport();
+});
+
+test("a slow file does not replace what came after it", async ({ app, page }) => {
+  const slow = await page.evaluateHandle(() => {
+    const [read, waiting] = [Blob.prototype.arrayBuffer, []];
+    Blob.prototype.arrayBuffer = async function () {
+      const bytes = await read.call(this);
+      if (this.name === "slow.ll") await new Promise((resolve) => waiting.push(resolve));
+      return bytes;
+    };
+    return waiting;
+  });
+  for (const next of [() => app.open("quick.ll", "@quick = global i8 0"), () => app.paste("@quick = global i8 0")]) {
+    await app.pick("slow.ll", "@slow = global i8 0");
+    await expect.poll(() => slow.evaluate((waiting) => waiting.length)).toBe(1);
+    await next();
+    await slow.evaluate((waiting) => waiting.pop()());
+    await app.type("");
+    expect(String(await app.download())).toBe("@quick = global i8 0");
+  }
 });
 
 test("past 128 MiB the page points to the command line", async ({ app, page }, info) => {

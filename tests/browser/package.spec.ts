@@ -1,7 +1,8 @@
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { serve } from "./server.ts";
 import { expect, ptxfix, test } from "./support.ts";
 
@@ -40,6 +41,47 @@ test("the packed package runs in a browser", async ({ page }) => {
   site.close();
 });
 
+for (const vite of ["vite5", "vite6", "vite7"]) {
+  test(`the packed package runs in ${vite} with no configuration, served and built`, async ({ page }) => {
+    const root = join(project, vite);
+    mkdirSync(root);
+    writeFileSync(join(root, "index.html"), '<!doctype html><script type="module" src="/main.js"></script>');
+    writeFileSync(
+      join(root, "main.js"),
+      'import { fix } from "ptxfix"; document.title = fix("@a.b = global i8 0").text;',
+    );
+    const program = join(process.env.BUILDERS, "node_modules", vite, "bin/vite.js");
+
+    const server = spawn("node", [program, root, "--host", "127.0.0.1", "--port", "0"]);
+    try {
+      let printed = "";
+      server.stdout.on("data", (chunk) => {
+        printed += chunk;
+      });
+      const address = () => stripVTControlCharacters(printed).match(/http:\S+\//)?.[0];
+      await expect.poll(address).toBeTruthy();
+      await page.goto(address());
+      await expect(page).toHaveTitle("@a_$_b = global i8 0");
+    } finally {
+      server.kill();
+    }
+
+    run("node", program, "build", root);
+    const site = await serve(join(root, "dist"), "/");
+    await page.goto(site.url);
+    await expect(page).toHaveTitle("@a_$_b = global i8 0");
+    site.close();
+  });
+}
+
+test("an option's error names the option", async () => {
+  const { fix } = await import(join(project, "node_modules/ptxfix/node.js"));
+  const bad = { llvm: "19", cuda: 12.9, arch: "big", language: "llvm", libdevice: true, minimal: "yes", allow: "all" };
+  for (const [name, value] of Object.entries(bad)) {
+    expect(() => fix("@a = global i8 0", { retarget: true, [name]: value })).toThrow(`\`${name}\`: `);
+  }
+});
+
 test("wasm and native agree on every case, whole and spliced", async () => {
   const { fix } = await import(join(project, "node_modules/ptxfix/node.js"));
   const names = readdirSync("tests/cases", { recursive: true }).filter((name) => /\.(ll|ptx)$/.test(name));
@@ -52,7 +94,8 @@ test("wasm and native agree on every case, whole and spliced", async () => {
   const spliced = whole.map((one) =>
     Buffer.concat([one.subarray(0, below(one.length)), one.subarray(below(one.length))]),
   );
-  for (const input of [...whole, ...spliced]) {
+  const latin1 = Buffer.from('@a.b = global [4 x i8] c"caf\xe9"\n', "latin1");
+  for (const input of [...whole, ...spliced, latin1]) {
     const [entry] = JSON.parse(ptxfix(input, "--report", "-", "-o", "/dev/null")).files;
     if (!entry) {
       expect(() => fix(input)).toThrow();
@@ -61,5 +104,6 @@ test("wasm and native agree on every case, whole and spliced", async () => {
     // The link commands name the files and tools that the command line finds.
     const particular = { path: "", next_steps: [] };
     expect({ ...fix(input), ...particular }).toEqual({ ...entry, ...particular, text: String(ptxfix(input)) });
+    expect(Buffer.from(fix(input).bytes)).toEqual(ptxfix(input));
   }
 });

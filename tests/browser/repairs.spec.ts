@@ -1,4 +1,4 @@
-import { expect, HEADER, ptxfix, readCase, TRIPLE, test } from "./support.ts";
+import { expect, HEADER, readCase, TRIPLE, test } from "./support.ts";
 
 test("it opens on a working example, with the main panels in view", async ({ app }) => {
   await expect(app.renames).toContainText("decay_$_rate");
@@ -92,13 +92,19 @@ test("marks fall on the token after non-ASCII text", async ({ app }) => {
   expect((await app.input.locator(".cm-lintRange").allTextContents()).join("")).toBe("@a.b");
 });
 
-test("an opened file keeps its bytes, and its line ends once edited", async ({ app }) => {
-  const text = Buffer.from(`${TRIPLE}; caf\xe9\n@a.b = global i32 0\n`.replaceAll("\n", "\r\n"), "latin1");
-  await app.open("k.ll", text);
-  expect(await app.download()).toEqual(ptxfix(text));
+test("a first paste replaces the example, and Clear empties the editor", async ({ app, page }) => {
+  await page.evaluate((text) => navigator.clipboard.writeText(text), HEADER);
   await app.input.press("ControlOrMeta+End");
-  await app.type("@c.d = global i32 0\n");
-  expect(String(await app.download())).toMatch(/^([^\n]*\r\n){3}@c_\$_d = global i32 0\r\n$/);
+  await page.keyboard.press("ControlOrMeta+v");
+  await page.keyboard.press("ControlOrMeta+z");
+  await page.keyboard.press("ControlOrMeta+v");
+  expect(String(await app.download())).toBe(HEADER);
+  await app.input.press("ControlOrMeta+v");
+  await app.settled();
+  await expect(app.input.locator(".cm-line")).toHaveCount(7);
+  await app.press("Clear");
+  await expect(app.diff).toContainText("empty");
+  await expect(app.input).toBeFocused();
 });
 
 test("a dropped UTF-16 file opens", async ({ app, page }) => {

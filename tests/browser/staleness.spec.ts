@@ -67,9 +67,7 @@ test("a panel is busy until the rows that it asked for have come", async ({ app,
   await app.settled();
   expect(await app.renames.locator(".place").allTextContents()).toEqual(["decay.rate"]);
 
-  await page.getByLabel("Error from llc or ptxas").fill("ptxas k.ptx, line 9; error   : Something new");
-  await app.settled();
-  expect(await app.diagnostics.locator(".explanation").count()).toBe(1);
+  expect(await (await app.explain("ptxas k.ptx, line 9; error   : Something new")).count()).toBe(1);
 });
 
 test("the page is busy while it reads a file", async ({ app, page }) => {

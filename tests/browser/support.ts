@@ -25,6 +25,9 @@ export class Playground {
     this.renames = region("Renamed symbols");
     this.substitutions = region("libdevice substitutions");
     this.diagnostics = region("Diagnostics");
+    this.result = region("Result");
+    this.verdict = this.result.getByRole("heading");
+    this.errorBox = page.getByLabel("Error from llc or ptxas");
     this.toast = page.locator(".toast");
   }
 
@@ -64,6 +67,7 @@ export class Playground {
   }
 
   async paste(text) {
+    await this.page.bringToFront();
     await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
     await this.input.focus();
     await this.page.keyboard.press("ControlOrMeta+a");
@@ -78,7 +82,38 @@ export class Playground {
   async open(name, contents) {
     await this.pick(name, contents);
     await this.settled();
-    await expect(this.toast).toContainText(`Opened ${name}`);
+    await expect(this.page.locator(".name")).toContainText(name);
+  }
+
+  async explain(log) {
+    await this.errorBox.fill(log);
+    await this.settled();
+    return this.diagnostics.locator(".explanation");
+  }
+
+  async choose(option, value) {
+    await this.page.getByLabel(option, { exact: true }).selectOption(value);
+    await this.settled();
+  }
+
+  /** Opens the history, and gives the buttons of its entries. */
+  async history() {
+    await this.button("History").click();
+    const dialog = this.page.getByRole("dialog", { name: "History" });
+    await expect(dialog).toContainText("kept");
+    return dialog.locator(".entry");
+  }
+
+  async reopen(text) {
+    await (await this.history()).filter({ hasText: text }).first().click();
+    await this.settled();
+  }
+
+  /** Another tab of the same browser, on the same page. */
+  async newTab() {
+    const other = new Playground(await this.page.context().newPage());
+    await other.visit(this.page.url().split("#")[0]);
+    return other;
   }
 
   async download(button = "Download") {

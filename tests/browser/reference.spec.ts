@@ -1,0 +1,57 @@
+import { expect, Playground, test } from "./support.ts";
+
+test("each rule in the reference has a live demo that finds it", async ({ page, site }) => {
+  await page.goto(`${site.url}rules.html`);
+  await expect(page.locator("#illegal-name pre samp")).toContainText("Parsing error near");
+  for (const section of await page.locator("section").all()) {
+    const name = await section.getAttribute("id");
+    await section.locator("ptxfix-demo").scrollIntoViewIfNeeded();
+    const demo = new Playground(section.frameLocator("iframe"));
+    await demo.settled();
+    await expect(demo.diagnostics.getByRole("link", { name, exact: true }).first()).toBeAttached();
+  }
+});
+
+test("a link to a rule stays at it while the demos around it load", async ({ page, site }) => {
+  // Safari has no scroll anchoring, so the page must not lean on it.
+  site.rewrite = (name, bytes) => (name.endsWith(".css") ? `${bytes} html { overflow-anchor: none }` : bytes);
+  for (const rule of ["inexact-frem", "pasted-text"]) {
+    await page.goto("about:blank");
+    await page.goto(`${site.url}rules.html#${rule}`);
+    const above = page.locator(`section:has(+ #${rule})`);
+    for (const section of [above, page.locator(`#${rule}`)]) {
+      const demo = section.locator("ptxfix-demo");
+      if ((await demo.boundingBox()).y > page.viewportSize().height + 150) continue;
+      await new Playground(demo.frameLocator("iframe")).settled();
+      await expect(demo.locator("pre")).toBeHidden();
+    }
+    expect(Math.abs((await page.locator(`#${rule}`).boundingBox()).y)).toBeLessThan(5);
+  }
+});
+
+test("a pasted message or a few words find their rule", async ({ page, site }) => {
+  await page.goto(`${site.url}rules.html`);
+  await expect(page.getByRole("navigation").getByRole("heading")).toHaveCount(6);
+  const found = page.getByRole("list", { name: "Matching rules" }).getByRole("link");
+  const firsts = {
+    "Parsing error near '.'": "illegal-name",
+    "ptxas k.ptx, line 9; fatal   : Parsing error near '.str': syntax error": "illegal-name",
+    "ptxas k.ptx, line 9; fatal   : Parsing error near '-': syntax error": "negative-offset",
+    "error: no libcall available for fexp": "libdevice-math",
+    "LLVM ERROR: Cannot select: t7: ch = AtomicFence t0": "atomic-ordering",
+    "ptxas k.ptx, line 1; fatal   : Unsupported .version 9.0; current version is ‘8.8’": "ptx-version",
+    "Unsupported .version 9.0": "ptx-version",
+    "Unresolved extern function": "unresolved-extern",
+    "byte order mark": "pasted-text",
+  };
+  for (const [query, rule] of Object.entries(firsts)) {
+    await page.getByLabel("Search the rules").fill(query);
+    await expect(found.first()).toHaveText(rule);
+  }
+  for (const section of await page.locator("section:has(pre samp)").all()) {
+    await page.getByLabel("Search the rules").fill(await section.locator("pre samp").textContent());
+    expect(await found.allTextContents()).toContain(await section.getAttribute("id"));
+  }
+  await page.getByLabel("Search the rules").fill("error: use of undefined value '%y'");
+  await expect(page.getByRole("status")).toHaveText("No rule knows this.");
+});

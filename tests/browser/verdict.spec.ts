@@ -1,0 +1,113 @@
+// What the page claims, and the next step that it offers.
+
+import { readFileSync } from "node:fs";
+import { expect, HEADER, readCase, TRIPLE, test } from "./support.ts";
+
+const log = (name) => ["", ".err"].map((end) => readFileSync(`tests/faults/logs/${name}${end}`, "utf8"));
+const kernel = (body) => `${HEADER}.visible .entry k()\n{\n.reg .f32 %f;\n.reg .b32 %v;\n${body}\n}\n`;
+
+test("one verdict heads the result, with its commands and what is unchecked", async ({ app }) => {
+  await expect(app.verdict).toHaveText("Builds by these commands");
+  await expect(app.result.getByRole("group", { name: "Commands" })).toBeInViewport({ ratio: 1 });
+  await expect(app.result).toContainText("Unchecked: what LLVM's verifier checks");
+  const verdicts = [
+    [kernel("ret;"), "Builds", "whether your ptxas is new enough"],
+    [kernel("foo;\nbar.baz;"), "2 errors remain", ""],
+    ["mov.u32 %r1, 0;", "No error found, but it may not build", "the rest of the module"],
+    [kernel("future.u32 %v;").replace("7.8", "9.9"), "No error found, but it may not build", "line 1"],
+    [`${TRIPLE}@a = global i8 0\n${kernel("ret;")}`, /may not build|remain/, ""],
+  ];
+  for (const [text, verdict, unchecked] of verdicts) {
+    await app.paste(text);
+    await expect(app.verdict).toHaveText(verdict);
+    await expect(app.result).toContainText(unchecked);
+  }
+});
+
+test("IR that the chosen LLVM cannot read does not look clean", async ({ app }) => {
+  await app.choose("LLVM", "14");
+  await expect(app.verdict).toContainText("may not build");
+});
+
+test("PTX under the language IR does not look clean", async ({ app }) => {
+  await app.choose("Language", "IR");
+  await app.paste(kernel("ret;"));
+  await expect(app.verdict).toHaveText("No result");
+  await expect(app.diff).toContainText("This is PTX");
+  await app.press("Detect the language");
+  await expect(app.verdict).toHaveText("Builds");
+});
+
+test("a finding that an option would repair has a button", async ({ app, page }) => {
+  await app.paste(kernel("div.f32 %f, %f, 3.0;\ndiv.f32 %f, %f, 5.0;\nredux.sync.add.u32 %v, %v, -1;"));
+  await expect(app.verdict).toHaveText("3 errors remain");
+  await app.press("Allow wrong-modifier to repair this");
+  await app.press("Build for sm_80");
+  await expect(app.verdict).toHaveText("Builds");
+  await expect(page.locator(".command code")).toHaveText("ptxfix input.ptx --arch sm_80 --allow wrong-modifier");
+  await app.paste(readCase("math/clang22-openmp-math.ll"));
+  await app.press("Turn on --relocatable");
+  await expect(app.verdict).toContainText("Builds");
+});
+
+test("the findings of one rule stand together", async ({ app }) => {
+  const lines = Array.from({ length: 30 }, (_, index) => `.global .u32 v.${index}${index % 10 ? ";" : ""}\n`);
+  await app.paste(`${HEADER}${lines.join("")}`);
+  const names = app.diagnostics.getByRole("group", { name: "illegal-name" });
+  await expect(app.diagnostics.getByRole("group", { name: "missing-semicolon" }).getByRole("listitem")).toHaveCount(3);
+  await expect(names.getByRole("listitem")).toHaveCount(5);
+  await app.press("Show more (25 left)");
+  await expect(names.getByRole("listitem")).toHaveCount(30);
+});
+
+test("an error is traced to its finding, from the box or from the paste", async ({ app, page }) => {
+  const module = `${HEADER}.global .u32 first.one;\n.global .u32 second.two;\n`;
+  const error = "ptxas k.ptx, line 5; fatal   : Parsing error near '.two': syntax error";
+  await app.paste(module);
+  const explanation = await app.explain(error);
+  await expect(explanation).toContainText(/This finding explains it.*second\.two/);
+  await expect(page.locator(".cm-activeLine")).toContainText("second.two");
+  await app.explain("");
+  await app.paste(`${error}\n${module}`);
+  await expect(explanation).toContainText("second.two");
+});
+
+test("an error that no finding explains is not called fixed, and puts the verdict in doubt", async ({ app }) => {
+  for (const name of ["cannot-select.ll", "constant.ll", "opaque-on-14.ll", "undefined-value.ll"]) {
+    const [module, printed] = log(name);
+    await app.paste(module);
+    const explanation = await app.explain(printed);
+    await expect(explanation).toContainText("No finding explains");
+    await expect(explanation).not.toContainText("fixed");
+    await expect(app.verdict).toContainText("may not build");
+  }
+});
+
+test("an error that shows the toolchain offers its option", async ({ app }) => {
+  const [module, printed] = log("too-new.ptx");
+  await app.paste(module);
+  const explanation = await app.explain(printed);
+  await app.press("Use CUDA 12.9");
+  await expect(explanation).toContainText(/This finding explains it:\s*fixed/);
+  await expect(app.diff).toContainText(".version 8.8");
+  await expect(app.button("Use CUDA 12.9")).toHaveCount(0);
+});
+
+test("a log with a prompt, a quoted line and a caret stays out of the output", async ({ app }) => {
+  const [module, printed] = log("undefined-value.ll");
+  await app.paste(module);
+  const clean = await app.download();
+  await app.paste(`$ llc-19 k.ll\n${printed}$ cat k.ll\n${module}$ \n`);
+  expect(await app.download()).toEqual(clean);
+  await expect(app.button("Use LLVM 19")).toBeVisible();
+});
+
+test("an old error does not explain new code, unless the user says so", async ({ app }) => {
+  const explanation = await app.explain("Parsing error near '.b'");
+  await app.paste(`${HEADER}.global .u32 a.b;\n`);
+  await expect(explanation).toContainText("a.b");
+  await app.paste(`${HEADER}.global .u32 c.b;\n`);
+  await expect(explanation).toHaveCount(0);
+  await app.press("It is about this one");
+  await expect(explanation).toContainText("c.b");
+});
