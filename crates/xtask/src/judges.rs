@@ -94,6 +94,17 @@ pub fn compilers() -> Result<PathBuf> {
     Ok(home)
 }
 
+/// Each llc, and its descriptions of the intrinsics.
+pub fn llvm_headers() -> Result<()> {
+    debian(COMPILERS)?;
+    debian(&[
+        ("llvm-14-dev", "/usr/include/llvm-14/llvm/IR/Intrinsics.td"),
+        ("llvm-16-dev", "/usr/include/llvm-16/llvm/IR/Intrinsics.td"),
+        ("llvm-19-dev", "/usr/include/llvm-19/llvm/IR/Intrinsics.td"),
+        ("llvm-22-dev", "/usr/include/llvm-22/llvm/IR/Intrinsics.td"),
+    ])
+}
+
 pub fn chromium() -> Result<PathBuf> {
     let find = || {
         let on_path = || {

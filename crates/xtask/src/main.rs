@@ -4,6 +4,7 @@ mod bench;
 mod compact;
 mod dist;
 mod judges;
+mod nvvm;
 mod pages;
 mod process;
 mod reference;
@@ -31,6 +32,8 @@ enum Task {
     },
     /// Time ptxfix beside sed, opt and cat, and in Chromium
     Bench,
+    /// Write the table of `llvm.nvvm.*` intrinsics anew from each llc, which takes a quarter of an hour
+    Nvvm,
 }
 
 fn main() -> Result<()> {
@@ -41,5 +44,6 @@ fn main() -> Result<()> {
         Task::Dist => dist::build(),
         Task::Test { parts } => test::run(&parts),
         Task::Bench => bench::run(),
+        Task::Nvvm => nvvm::run(),
     }
 }
