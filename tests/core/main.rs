@@ -8,6 +8,7 @@ mod inline_asm;
 mod input;
 mod instructions;
 mod ir_names;
+mod kernels;
 mod logs;
 mod math;
 mod pastes;
@@ -15,6 +16,7 @@ mod properties;
 mod ptx_names;
 mod registers;
 mod rejections;
+mod runtime;
 #[path = "../support/mod.rs"]
 mod support;
 mod syntax;

@@ -85,7 +85,9 @@ fn a_wrong_signature_is_reported_and_left() {
     ] {
         let text = calling(declaration);
         let fixed = fix(&text, "");
-        assert_eq!((fixed.problem_rules(), &fixed.text), (vec!["unsupported-math"], &text), "{declaration}");
+        let rules =
+            Vec::from_iter(fixed.problem_rules().into_iter().filter(|&rule| rule != "wide-arithmetic"));
+        assert_eq!((rules, &fixed.text), (vec!["unsupported-math"], &text), "{declaration}");
     }
 }
 

@@ -48,8 +48,8 @@ fn a_release_that_cannot_read_the_text_is_not_considered() {
     let module = |attribute: &str| {
         format!("{TRIPLE}define void @f(ptr {attribute} %p) {{\n  fence seq_cst\n  ret void\n}}\n")
     };
-    assert_eq!(fix(module("nocapture"), "").problem_rules(), ["atomic-ordering"]);
-    assert_eq!(fix(module("captures(none)"), "").problem_rules(), [""; 0]);
+    fix(module("nocapture"), "").assert_has(&["call void @llvm.nvvm.membar.sys()"]);
+    fix(module("captures(none)"), "").assert_has(&["fence seq_cst"]);
 }
 
 #[test]

@@ -26,6 +26,7 @@ pub fn options(flags: &str) -> Options {
             "--cuda" => options.cuda = Some(value().parse().unwrap()),
             "--arch" => options.arch = Some(value().parse().unwrap()),
             "--allow" => options.allow.push(value().to_owned()),
+            "--kernel" => options.kernel.push(value().to_owned()),
             "--skip" => options.skip.push(value().to_owned()),
             "--language" => {
                 options.language = Some(if value() == "ir" { Language::LlvmIr } else { Language::Ptx })
@@ -46,12 +47,12 @@ pub struct Fixed {
 }
 
 impl Fixed {
-    /// The errors and warnings that remain.
+    /// The errors and warnings that remain. Most samples have no kernel, and need none.
     pub fn problems(&self) -> Vec<&Diagnostic> {
         self.report
             .diagnostics
             .iter()
-            .filter(|found| !found.fixed && found.severity != Severity::Note)
+            .filter(|found| !found.fixed && found.severity != Severity::Note && found.rule != "no-kernel")
             .collect()
     }
 

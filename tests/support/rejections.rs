@@ -225,25 +225,25 @@ pub fn ir() -> Vec<Sample> {
         (kernel("", "%a = alloca i8, i32 %n, align 8\nstore volatile i8 1, i8* %a"), "!dynamic-alloca"),
         (kernel("", "%a = alloca i8, i32 %n, align 16\nstore volatile i8 1, i8* %a"), "!dynamic-alloca"),
         (kernel("", "%a = alloca i8, i32 4, align 8\nstore volatile i8 1, i8* %a"), ""),
-        (wide("sdiv exact i128 1000, %w"), "!wide-arithmetic"),
+        (wide("sdiv exact i128 1000, %w"), "wide-arithmetic"),
         (wide("udiv i128 %w, 10"), ""),
-        (wide("urem i128 %w, 7"), "!wide-arithmetic"),
+        (wide("urem i128 %w, 7"), "wide-arithmetic"),
         (wide("sdiv i128 %w, 16"), ""),
         (wide("mul i128 %w, %w"), ""),
         (
             wide("call i128 @llvm.fptosi.sat.i128.f64(double %x)")
                 .replace("%r =", "%x = load double, double* %d\n%r =")
                 + "declare i128 @llvm.fptosi.sat.i128.f64(double)\n",
-            "!wide-arithmetic",
+            "wide-arithmetic",
         ),
         (
             wide("extractvalue { i128, i1 } %x, 0").replace(
                 "%r =",
                 "%x = call { i128, i1 } @llvm.smul.with.overflow.i128(i128 %w, i128 %w)\n%r =",
             ) + "declare { i128, i1 } @llvm.smul.with.overflow.i128(i128, i128)\n",
-            "!wide-arithmetic",
+            "wide-arithmetic",
         ),
-        (kernel("", "fence syncscope(\"agent\") seq_cst"), "!atomic-ordering"),
+        (kernel("", "fence syncscope(\"agent\") seq_cst"), "atomic-ordering"),
         (
             kernel("declare void @llvm.stackrestore(i8*)", "call void @llvm.stackrestore(i8* %p)"),
             "!dynamic-alloca",
@@ -261,14 +261,14 @@ pub fn ir() -> Vec<Sample> {
                 "",
                 "%x = load double, double* %d\n%r = fptosi double %x to i128\nstore i128 %r, i128* %o",
             ),
-            "!wide-arithmetic",
+            "wide-arithmetic",
         ),
         (
             kernel("", "%x = load fp128, fp128* %q\n%r = fmul fast fp128 %x, %x\nstore fp128 %r, fp128* %q"),
             "!wide-arithmetic",
         ),
         (kernel("", "%x = load fp128, fp128* %q\n%r = fneg fp128 %x\nstore fp128 %r, fp128* %q"), ""),
-        (kernel("", "store atomic i32 1, i32* %i release, align 4"), "!atomic-ordering"),
+        (kernel("", "store atomic i32 1, i32* %i release, align 4"), "atomic-ordering"),
         (
             kernel(
                 "",
@@ -276,6 +276,67 @@ pub fn ir() -> Vec<Sample> {
             ),
             "",
         ),
+        (
+            kernel("", "store atomic i32 1, i32* %i syncscope(\"singlethread\") seq_cst, align 4"),
+            "atomic-ordering",
+        ),
+        (kernel("", "%r = load atomic i32, i32* %i acquire, align 2"), "!atomic-ordering"),
+        (kernel("", "%r = atomicrmw add i8* %p, i8 1 monotonic"), ""),
+        (kernel("", "%r = cmpxchg i32* %i, i32 0, i32 1 seq_cst acquire"), ""),
+        (module("@g = global i2 1\n@p = global i2* @g"), "odd-integer"),
+        (module("@g = global i129 1"), "odd-integer"),
+        (module("@g = global { i2, i65 } zeroinitializer\n@h = global i72 1"), ""),
+        (
+            module("define ptx_kernel void @k(i24, i24* %p) {\nstore i24 %0, i24* %p\nret void\n}"),
+            "odd-integer",
+        ),
+        (module("define i12 @f(i12 %x) { ret i12 %x }"), ""),
+        (module("define i40 @f(i40 %x) { ret i40 %x }"), ""),
+        (module("define i192 @f(i192 %x) { ret i192 %x }"), "!odd-integer"),
+        (module("define void @f({} %x, i32 %y) { ret void }"), "!unsupported-construct"),
+        (module("@g = global x86_fp80 0xK3FFF8000000000000000"), "!wide-arithmetic"),
+        (module("@z = global i8 0\n@g = global <{ i8, i8* }> <{ i8 1, i8* @z }>"), ""),
+        (
+            kernel(&format!("define {function}"), "call void bitcast (void ()* @f to void (i32)*)(i32 1)"),
+            "call-type",
+        ),
+        (
+            kernel(
+                &format!("define {function}"),
+                "%r = call i32 bitcast (void ()* @f to i32 ()*)()\nstore i32 %r, i32* %i",
+            ),
+            "!call-type",
+        ),
+        (
+            kernel(
+                "define void @g(i32 %x) noinline { ret void }",
+                "call void bitcast (void (i32)* @g to void (float)*)(float 1.0)",
+            ),
+            "",
+        ),
+        (
+            kernel(
+                "declare i32 @puts(i8*)\ndeclare void @exit(i32)",
+                "call i32 @puts(i8* %p)\ncall void @exit(i32 %n)",
+            ),
+            "runtime-call runtime-call",
+        ),
+        (kernel("declare i32 @strlen(i32)", "call i32 @strlen(i32 %n)"), "!runtime-call"),
+        (kernel("declare void @fail() noreturn", "call void @fail()"), "!never-returns"),
+        (kernel("declare void @llvm.nvvm.barrier1()", "call void @llvm.nvvm.barrier1()"), "!nvvm-intrinsic"),
+        (
+            kernel("declare void @llvm.nvvm.nanosleep(i32)", "call void @llvm.nvvm.nanosleep(i32 %n)"),
+            "!nvvm-intrinsic",
+        ),
+        (
+            kernel("declare void @llvm.set.rounding(i32)", "call void @llvm.set.rounding(i32 %n)"),
+            "!unsupported-construct",
+        ),
+        (
+            kernel("", "indirectbr i8* %p, [label %a, label %b]\na:\nstore i32 1, i32* %i\nbr label %b\nb:"),
+            "!unsupported-construct",
+        ),
+        (module("declare void @g()\n@p = global void ()* @g"), "!unresolved-extern"),
         (module("define ptx_kernel i32 @k() { ret i32 1 }"), "!kernel-misuse"),
         (
             kernel(

@@ -26,12 +26,12 @@ fn valid_gcc_modules_come_back_byte_for_byte() {
 #[test]
 fn the_openmp_runtime_comes_back_byte_for_byte() {
     let module = fs::read(home().join("corpus/omptarget.ll")).unwrap();
-    let fixed = fix(&module, "--minimal --relocatable --llvm 16");
+    let fixed = fix(&module, "--minimal --relocatable --llvm 16 --skip atomic-ordering");
     assert!(fixed.bytes == module);
-    // It is meant to be linked and optimized. Alone, it does not build, for these two reasons.
+    // It is meant to be linked and optimized. Alone, it does not build, for its fences and for this.
     let mut rules = fixed.problem_rules();
     rules.dedup();
-    assert_eq!(rules, ["shared-initializer", "atomic-ordering"]);
+    assert_eq!(rules, ["shared-initializer"]);
     for (llvm, complaint) in [(16, "Atomic"), (22, "Module-scoped variables in .local")] {
         assert!(Toolchain::ir(llvm).relocatable().assemble(&module).err().unwrap().contains(complaint));
     }

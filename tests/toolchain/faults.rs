@@ -42,14 +42,20 @@ fn what_has_no_safe_repair_keeps_its_error() {
         ("repairs/weak-alias.ll", "", "alias"),
         ("repairs/extern-to-static.ptx", "--relocatable", "prototype-conflict"),
         ("repairs/retarget-i256.ll", "--retarget", "host-triple"),
-        ("repairs/constrained.ll", "", "unsupported-math"),
-        ("repairs/extern-in-initializer.ll", "", "unresolved-extern"),
+        ("repairs/extern-in-initializer.ll", "--skip runtime-call", "unresolved-extern"),
         ("repairs/ldexp-i16.ptx", "", "unsupported-math"),
     ];
     check_all(&rows, |(file, flags, rule)| {
         let fixed = fix(fault(file), flags);
         let errors = errors(&fixed);
         require(errors.iter().any(|found| found.rule == *rule), format!("{file}: no {rule} in {errors:?}"))
+    });
+}
+
+#[test]
+fn what_was_once_passed_in_silence_builds() {
+    check_all(&["repairs/constrained.ll", "repairs/extern-in-initializer.ll"], |file| {
+        Toolchain::ir(22).assemble(&repair(file, "")?.bytes).map(drop)
     });
 }
 

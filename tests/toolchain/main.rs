@@ -1,5 +1,6 @@
 //! Tests in which the real llc and ptxas judge. `cargo xtask test` installs them.
 
+mod atomics;
 mod builds;
 mod cases;
 mod cccl;
@@ -8,6 +9,7 @@ mod confusion;
 mod corpus;
 mod examples;
 mod faults;
+mod intrinsics;
 mod isa;
 mod judge;
 mod linking;
@@ -19,6 +21,7 @@ mod mutants;
 mod mutations;
 mod parsers;
 mod program;
+mod programs;
 mod rejections;
 mod renaming;
 mod slips;
@@ -26,3 +29,4 @@ mod slips;
 mod support;
 mod tables;
 mod triton;
+mod values;

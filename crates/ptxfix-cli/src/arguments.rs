@@ -61,6 +61,8 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Repair a module, and take it to a cubin with your llc and ptxas
+    Build(Build),
     /// Show what your llc and ptxas say before and after the repair
     Verify(Verify),
     /// Describe a rule, or list them all
@@ -83,20 +85,42 @@ pub struct Verify {
     /// LLVM IR or PTX. `-` is standard input
     pub file: PathBuf,
 
-    /// The llc to ask; llvm-link and opt are looked for beside it [default: from PATH]
+    #[command(flatten)]
+    pub tools: Tools,
+
+    #[command(flatten, next_help_heading = "Repair")]
+    pub repair: Repair,
+}
+
+#[derive(Args)]
+pub struct Build {
+    /// LLVM IR or PTX. `-` is standard input
+    pub file: PathBuf,
+
+    /// Write the cubin, or with --relocatable the object, to FILE
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+
+    #[command(flatten)]
+    pub tools: Tools,
+
+    #[command(flatten, next_help_heading = "Repair")]
+    pub repair: Repair,
+}
+
+#[derive(Args)]
+pub struct Tools {
+    /// The llc to run; llvm-link and opt are looked for beside it [default: one on PATH that reads the module]
     #[arg(long, value_name = "FILE")]
     pub llc: Option<PathBuf>,
 
-    /// The ptxas to ask; nvlink is looked for beside it [default: from PATH or CUDA_HOME]
+    /// The ptxas to run; nvlink is looked for beside it [default: from PATH or CUDA_HOME]
     #[arg(long, value_name = "FILE")]
     pub ptxas: Option<PathBuf>,
 
     /// libdevice's bitcode [default: from CUDA_HOME, or the toolkit around ptxas]
     #[arg(long, value_name = "FILE")]
     pub libdevice_path: Option<PathBuf>,
-
-    #[command(flatten, next_help_heading = "Repair")]
-    pub repair: Repair,
 }
 
 /// The flags that become the core's [`Options`].
@@ -134,6 +158,10 @@ pub struct Repair {
     #[arg(long)]
     retarget: bool,
 
+    /// Make a kernel of the function with this plain or demangled name, and drop what no kernel reaches; may be repeated
+    #[arg(long, value_name = "NAME")]
+    kernel: Vec<String>,
+
     /// Switch a rule off; may be repeated
     #[arg(long, value_name = "RULE", value_delimiter = ',', hide_possible_values = true, value_parser = rule_ids())]
     skip: Vec<String>,
@@ -167,6 +195,7 @@ impl Repair {
         options.cuda = self.cuda;
         options.arch = self.arch;
         options.allow.clone_from(&self.allow);
+        options.kernel.clone_from(&self.kernel);
         options.minimal = self.minimal;
         options.relocatable = self.relocatable;
         options.libdevice = self.libdevice;

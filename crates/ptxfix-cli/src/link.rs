@@ -14,6 +14,5 @@ pub fn setup(arguments: &Arguments, input: &Path) -> Setup {
     setup.unsaved_input = shown(input).filter(|_| saved.is_none());
     setup.file = saved;
     setup.libdevice = tools::libdevice(None).map(|path| path.display().to_string());
-    setup.llvm_suffix = tools::llvm_suffix(arguments.repair.llvm);
     setup
 }

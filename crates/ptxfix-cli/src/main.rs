@@ -1,6 +1,7 @@
 //! The `ptxfix` command.
 
 mod arguments;
+mod build;
 mod explain;
 mod files;
 mod link;
@@ -10,6 +11,7 @@ mod repair;
 mod sarif;
 mod stand_in;
 mod status;
+mod toolchain;
 mod tools;
 mod verify;
 
@@ -37,6 +39,7 @@ impl From<Status> for ExitCode {
 fn run(arguments: &Arguments) -> Result<ExitCode> {
     match &arguments.command {
         None => repair::run(arguments).map(ExitCode::from),
+        Some(Command::Build(build)) => build::run(build).map(ExitCode::from),
         Some(Command::Verify(verify)) => verify::run(verify).map(ExitCode::from),
         // As they were given: the parser would swallow a `--`.
         Some(Command::Ptxas { .. }) => stand_in::run(&Vec::from_iter(std::env::args_os().skip(2))),

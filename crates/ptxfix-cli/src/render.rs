@@ -24,7 +24,7 @@ pub fn printable(text: &str) -> String {
 }
 
 /// With standard error gone, there is nowhere to say so.
-fn print(text: &str) {
+pub fn print(text: &str) {
     let _ = anstream::stderr().lock().write_all(text.as_bytes());
 }
 
@@ -92,6 +92,21 @@ fn diagnostics(path: &str, text: &[u8], mut shown: Vec<&Diagnostic>) {
 
 /// Every diagnostic, a count, and the link commands.
 pub fn outcome(path: &str, outcome: &Outcome<'_>) {
+    findings(path, outcome);
+    let report = outcome.report();
+    if !report.next_steps.is_empty() {
+        let heading = if report.needs_libdevice { "To link with libdevice:\n" } else { "To build:\n" };
+        print(
+            &report
+                .next_steps
+                .iter()
+                .fold(heading.to_owned(), |all, step| format!("{all}  {}\n", printable(step))),
+        );
+    }
+}
+
+/// Every diagnostic, and a count.
+pub fn findings(path: &str, outcome: &Outcome<'_>) {
     let (path, report) = (printable(path), outcome.report());
     if report.diagnostics.is_empty() {
         return;
@@ -103,15 +118,11 @@ pub fn outcome(path: &str, outcome: &Outcome<'_>) {
     };
     let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let repairs = counted(report.diagnostics.iter().filter(|found| found.fixed).count(), "repair");
-    let mut closing = format!(
+    let closing = format!(
         "{path}: {repairs}; {} and {} remain\n",
         counted(remaining(Severity::Error), "error"),
         counted(remaining(Severity::Warning), "warning")
     );
-    if !report.next_steps.is_empty() {
-        closing += if report.needs_libdevice { "To link with libdevice:\n" } else { "To build:\n" };
-        closing.extend(report.next_steps.iter().map(|step| format!("  {}\n", printable(step))));
-    }
     print(&closing);
 }
 

@@ -8,7 +8,7 @@ use ptxfix::{Job, Outcome, fix_together, report_json};
 
 use crate::arguments::Arguments;
 use crate::rename_map::RenameMap;
-use crate::{Status, files, link, render, sarif};
+use crate::{Status, files, link, render, sarif, tools};
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let standard_input = [PathBuf::from(files::STANDARD)];
@@ -91,6 +91,7 @@ fn job(arguments: &Arguments, path: &Path) -> Job {
         || arguments.check
         || arguments.output.as_ref().is_some_and(|output| files::is_same(output, path));
     job.setup = link::setup(arguments, path);
+    tools::name_llvm(&mut job);
     job
 }
 

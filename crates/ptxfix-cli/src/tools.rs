@@ -3,16 +3,43 @@
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
-use ptxfix::LlvmVersion;
+use ptxfix::Job;
 
-/// What follows `llc` in the name of the one to use. Debian and Ubuntu install `llc-19`, and often no plain `llc`.
-pub fn llvm_suffix(release: Option<LlvmVersion>) -> String {
-    let chosen = release.map(|release| format!("-{release}"));
-    let newest_first = (14..=22).rev().map(|release| format!("-{release}")).filter(|_| release.is_none());
-    let mut suffixes = chosen.into_iter().chain([String::new()]).chain(newest_first);
-    suffixes.find(|suffix| which::which(format!("llc{suffix}")).is_ok()).unwrap_or_default()
+use crate::files;
+
+/// The releases of llc on PATH, with what follows `llc` in their names: a plain one, and then the newest first.
+/// Debian and Ubuntu install `llc-19`, and often no plain `llc`.
+static INSTALLED: LazyLock<Vec<(u32, String)>> = LazyLock::new(|| {
+    let suffixed = (14..=22).rev().map(|release| (release, format!("-{release}")));
+    let mut found =
+        Vec::from_iter(suffixed.filter(|(_, suffix)| which::which(format!("llc{suffix}")).is_ok()));
+    // Where there is no choice, its release does not matter, and asking takes time.
+    if let Some(plain) = which::which("llc").ok().filter(|_| !found.is_empty()) {
+        let is_same = |suffix: &str| {
+            which::which(format!("llc{suffix}")).is_ok_and(|twin| files::is_same(&twin, &plain))
+        };
+        let asked = || version(&mut Command::new(&plain), LLVM_MARKER).ok()?.split('.').next()?.parse().ok();
+        let release =
+            found.iter().find(|(_, suffix)| is_same(suffix)).map(|&(release, _)| release).or_else(asked);
+        found.insert(0, (release.unwrap_or(u32::MAX), String::new()));
+    }
+    found
+});
+
+/// Tells a job what LLVM's tools are called here.
+pub fn name_llvm(job: &mut Job) {
+    let setup = &mut job.setup;
+    match job.options.llvm.map(|release| format!("-{release}")) {
+        Some(suffix) if which::which(format!("llc{suffix}")).is_ok() => setup.llvm_suffix = suffix,
+        Some(_) => {}
+        None => {
+            setup.llvm_installed.clone_from(&INSTALLED);
+            setup.llvm_suffix = INSTALLED.first().map(|(_, suffix)| suffix.clone()).unwrap_or_default();
+        }
+    }
 }
 
 /// The folders that may hold a CUDA toolkit, the likeliest first. `ptxas` is one that was chosen.

@@ -8,6 +8,7 @@
 
 mod error;
 pub mod ir;
+pub mod mangling;
 pub mod ptx;
 pub mod span;
 

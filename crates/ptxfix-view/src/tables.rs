@@ -1,6 +1,7 @@
 //! The two tables, filtered and a page at a time.
 
 use ptxfix::{Rename, Report, Substitution};
+use ptxfix_syntax::mangling::demangled;
 
 use crate::protocol::{Page, RenameRow, SubstitutionRow, Window};
 
@@ -63,13 +64,4 @@ fn page<T, Row>(
 
 pub fn shortened(name: &str) -> String {
     name.char_indices().nth(1000).map_or_else(|| name.to_owned(), |(cut, _)| format!("{}…", &name[..cut]))
-}
-
-/// Rust's scheme goes first, since its older names are valid C++ names too.
-fn demangled(name: &str) -> Option<String> {
-    let rust = |name: &str| rustc_demangle::try_demangle(name).ok().map(|found| format!("{found:#}"));
-    let cpp = |name: &str| cpp_demangle::Symbol::new(name).ok()?.demangle().ok();
-    // A compiler may wrap the mangled name: `__func__._Z1kv`, `_ZL3fooi.1`.
-    let inner = || name.split('.').find(|part| part.starts_with("_Z"));
-    rust(name).or_else(|| cpp(inner()?))
 }

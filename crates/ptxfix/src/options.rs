@@ -31,6 +31,9 @@ pub struct Options {
     pub skip: Vec<String>,
     /// The ids of rules that may also make the repairs which guess or give something up, or `all`.
     pub allow: Vec<String>,
+    /// The functions to make kernels of, by their plain or demangled names. What no kernel reaches is dropped.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub kernel: Vec<String>,
     /// Keep the prose, fences and `>` marks around the code in the output.
     #[serde(skip)]
     pub keep_wrapping: bool,
@@ -42,7 +45,7 @@ pub struct Options {
 pub struct Setting {
     /// The flag's name without its dashes, such as `arch`.
     pub option: String,
-    /// Such as `sm_80`. For `allow`, one more rule.
+    /// Such as `sm_80`. For `allow` and `kernel`, one more of them.
     pub value: String,
 }
 
@@ -165,6 +168,10 @@ pub struct Arch {
 impl Arch {
     pub(crate) fn gpu(self) -> Option<Gpu> {
         Gpu::named(self.to_string().as_bytes())
+    }
+
+    pub(crate) fn number(self) -> u32 {
+        self.number.into()
     }
 
     pub(crate) fn is_newer_than_table(self) -> bool {

@@ -13,6 +13,7 @@ impl Parser<'_> {
         let convention = self.convention()?;
         self.attributes(Owner::Result)?;
         self.address_space()?;
+        let start = self.token.span.start();
         let base = self.base_type()?;
         let (spelled, list_start) = self.suffixes(base)?;
         let (result, function_type, is_variadic) = match spelled {
@@ -34,7 +35,7 @@ impl Parser<'_> {
                 parser.list(b')', |parser| parser.operand().map(drop))
             })?;
         }
-        instruction.of = Some(result);
+        (instruction.of, instruction.type_span) = (Some(result), Span::new(start, function_type.start()));
         instruction.call =
             Some(Box::new(Call { convention, function_type, is_variadic, callee, has_bundles }));
         self.destinations(instruction.opcode.of(self.text))
@@ -46,9 +47,9 @@ impl Parser<'_> {
             self.advance();
             return Ok(());
         }
-        let of = self.type_()?;
+        let (of, type_span) = self.placed_type()?;
         self.attributes(Owner::Parameter(arguments.len() as u32))?;
-        arguments.push(Operand { value: self.value_of(&of)?, of });
+        arguments.push(Operand { value: self.value_of(&of)?, of, type_span });
         Ok(())
     }
 

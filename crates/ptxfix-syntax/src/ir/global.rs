@@ -3,7 +3,7 @@
 use super::keywords;
 use super::lex::Kind;
 use super::parser::Parser;
-use super::syntax::{Function, Global, Owner, StatementKind, Value};
+use super::syntax::{Function, Global, Owner, Parameter, StatementKind, Value};
 use super::types::{Signature, Type};
 use crate::Span;
 use crate::error::Parsed;
@@ -113,7 +113,7 @@ impl Parser<'_> {
         self.eat_word("externally_initialized");
         let keyword = self.eat_if(|word| matches!(word, b"global" | b"constant" | b"alias" | b"ifunc"));
         let keyword = keyword.ok_or_else(|| self.expected("`global` or `constant`"))?;
-        let of = self.type_()?;
+        let (of, type_span) = self.placed_type()?;
         let is_external =
             linkage.is_some_and(|word| matches!(word.of(self.text), b"external" | b"extern_weak"));
         let value = match keyword.of(self.text) {
@@ -127,6 +127,7 @@ impl Parser<'_> {
             is_thread_local,
             address_space,
             of,
+            type_span,
             value,
             section: None,
             alignment: None,
@@ -180,11 +181,14 @@ impl Parser<'_> {
         let linkage = self.linkage();
         let convention = self.convention()?;
         self.attributes(Owner::Result)?;
-        let mut signature = Signature { result: self.type_()?, parameters: Vec::new() };
+        let (result, type_span) = self.placed_type()?;
+        let (mut signature, mut parameters) = (Signature { result, parameters: Vec::new() }, Vec::new());
         let name = self.expect_kind(Kind::Global, "a name such as `@f`")?;
         self.declares_last_global();
         self.expect("`(`")?;
-        self.list(b')', |parser| parser.parameter(&mut signature.parameters))?;
+        self.list(b')', |parser| {
+            parser.parameter(&mut signature.parameters).map(|found| parameters.push(found))
+        })?;
         self.unnamed_address();
         self.address_space()?;
         loop {
@@ -200,16 +204,22 @@ impl Parser<'_> {
         if has_body {
             self.expect("`{`")?;
         }
-        Ok(StatementKind::Function(Box::new(Function { linkage, convention, name, signature, has_body })))
+        Ok(StatementKind::Function(Box::new(Function {
+            linkage,
+            convention,
+            name,
+            signature,
+            type_span,
+            parameters,
+            has_body,
+        })))
     }
 
-    fn parameter(&mut self, parameters: &mut Vec<Type>) -> Parsed<()> {
-        let owner = Owner::Parameter(parameters.len() as u32);
-        parameters.push(self.parameter_type()?);
+    fn parameter(&mut self, types: &mut Vec<Type>) -> Parsed<Parameter> {
+        let (owner, start) = (Owner::Parameter(types.len() as u32), self.token.span.start());
+        types.push(self.parameter_type()?);
+        let type_span = Span::new(start, self.last.end());
         self.attributes(owner)?;
-        if self.token.kind == Kind::Local {
-            self.advance();
-        }
-        Ok(())
+        Ok(Parameter { type_span, name: (self.token.kind == Kind::Local).then(|| self.advance()) })
     }
 }

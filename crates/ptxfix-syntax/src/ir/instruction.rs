@@ -29,6 +29,7 @@ impl Parser<'_> {
             body: opcode,
             modifiers: Vec::new(),
             of: None,
+            type_span: Span::default(),
             operands: Vec::with_capacity(3),
             alignment: None,
             scope: None,
@@ -89,6 +90,13 @@ impl Parser<'_> {
         Ok(())
     }
 
+    #[inline]
+    fn own_type(&mut self, found: &mut Instruction) -> Parsed<()> {
+        let (of, span) = self.placed_type()?;
+        (found.of, found.type_span) = (Some(of), span);
+        Ok(())
+    }
+
     /// Reads so many operands, with commas between them.
     fn several(&mut self, found: &mut Instruction, count: u8) -> Parsed<()> {
         for index in 0..count {
@@ -118,12 +126,13 @@ impl Parser<'_> {
                 }
                 self.several(found, 1)?;
                 self.expect("`,`")?;
-                found.operands.push(Operand { of: found.operands[0].of.clone(), value: self.value()? });
+                let Operand { ref of, type_span, .. } = found.operands[0];
+                found.operands.push(Operand { of: of.clone(), type_span, value: self.value()? });
             }
             Form::Cast => {
                 self.several(found, 1)?;
                 self.expect("`to`")?;
-                found.of = Some(self.type_()?);
+                self.own_type(found)?;
             }
             Form::Operands(count) => self.several(found, count)?,
             Form::Indexed(count) => {
@@ -141,7 +150,7 @@ impl Parser<'_> {
                 }
                 b"ret" | b"br" | b"switch" | b"indirectbr" | b"phi" => self.control(found)?,
                 b"getelementptr" => {
-                    found.of = Some(self.type_()?);
+                    self.own_type(found)?;
                     self.expect("`,`")?;
                     self.several(found, 1)?;
                     while self.has_more() {
@@ -151,7 +160,7 @@ impl Parser<'_> {
                 b"va_arg" => {
                     self.several(found, 1)?;
                     self.expect("`,`")?;
-                    found.of = Some(self.type_()?);
+                    self.own_type(found)?;
                 }
                 opcode => self.exception_handling(opcode)?,
             },
@@ -176,7 +185,7 @@ impl Parser<'_> {
                 .modifiers
                 .push(operation.ok_or_else(|| self.unknown("operation", "an operation such as `add`"))?);
         } else if matches!(opcode, b"alloca" | b"load") {
-            found.of = Some(self.type_()?);
+            self.own_type(found)?;
             if operands > 0 {
                 self.expect("`,`")?;
             }
@@ -203,9 +212,9 @@ impl Parser<'_> {
 
     fn control(&mut self, found: &mut Instruction) -> Parsed<()> {
         match found.opcode.of(self.text) {
-            b"ret" => match self.type_()? {
-                Type::Void => {}
-                of => found.operands.push(Operand { value: self.value_of(&of)?, of }),
+            b"ret" => match self.placed_type()? {
+                (Type::Void, _) => {}
+                (of, type_span) => found.operands.push(Operand { value: self.value_of(&of)?, of, type_span }),
             },
             b"br" => {
                 self.several(found, 1)?;
@@ -232,7 +241,7 @@ impl Parser<'_> {
     }
 
     fn phi(&mut self, found: &mut Instruction) -> Parsed<()> {
-        found.of = Some(self.type_()?);
+        self.own_type(found)?;
         let mut has_more = self.is_at(b'[');
         while has_more {
             self.expect("`[`")?;

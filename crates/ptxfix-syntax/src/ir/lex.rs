@@ -112,6 +112,14 @@ pub fn token(text: &[u8], from: usize) -> Token {
     }
 }
 
+/// The tokens of a stretch.
+pub fn tokens(text: &[u8], within: Span) -> impl Iterator<Item = Token> {
+    let text = &text[..within.end()];
+    let all =
+        std::iter::successors(Some(token(text, within.start())), |last| Some(token(text, last.span.end())));
+    all.take_while(|token| token.kind != Kind::End)
+}
+
 /// A comment that never ends is none.
 #[inline(never)]
 fn comment_end(text: &[u8], start: usize) -> Option<usize> {

@@ -71,6 +71,7 @@ pub struct Global {
     pub is_thread_local: bool,
     pub address_space: u32,
     pub of: Type,
+    pub type_span: Span,
     /// The initializer, or what an alias stands for.
     pub value: Option<Value>,
     /// What stands between the quotes of `section`.
@@ -85,7 +86,17 @@ pub struct Function {
     pub convention: Option<Span>,
     pub name: Span,
     pub signature: Signature,
+    /// The result's type.
+    pub type_span: Span,
+    pub parameters: Vec<Parameter>,
     pub has_body: bool,
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub type_span: Span,
+    /// The `%x`, which a header may leave out.
+    pub name: Option<Span>,
 }
 
 #[derive(Debug)]
@@ -99,6 +110,8 @@ pub struct Instruction {
     pub modifiers: Vec<Span>,
     /// The type that it converts to, loads, allocates or indexes. For a call, the result's.
     pub of: Option<Type>,
+    /// Where that is spelled. It is empty where there is none.
+    pub type_span: Span,
     /// For a call, its arguments.
     pub operands: Vec<Operand>,
     pub alignment: Option<u32>,
@@ -120,6 +133,8 @@ pub struct Call {
 #[derive(Debug)]
 pub struct Operand {
     pub of: Type,
+    /// The two operands of a binary instruction share one.
+    pub type_span: Span,
     pub value: Value,
 }
 

@@ -9,6 +9,11 @@ use crate::error::{DEEPEST, Parsed};
 use crate::{Problem, SyntaxError};
 
 impl Parser<'_> {
+    /// The type that starts at an offset, if one does.
+    pub fn type_at(text: &[u8], start: usize) -> Option<Type> {
+        Parser::starting_at(text, start).type_().ok()
+    }
+
     pub(super) fn is_at_type(&self) -> bool {
         match self.token.kind {
             Kind::Local | Kind::Mark(b'<' | b'{' | b'[') => true,
@@ -21,6 +26,13 @@ impl Parser<'_> {
         let base = self.base_type()?;
         let has_suffix = matches!(self.token.kind, Kind::Mark(b'*' | b'(')) || self.word() == b"addrspace";
         if has_suffix { self.suffixes(base).map(|(whole, _)| whole) } else { Ok(base) }
+    }
+
+    /// A type, and where it stands.
+    #[inline(always)]
+    pub(super) fn placed_type(&mut self) -> Parsed<(Type, Span)> {
+        let start = self.token.span.start();
+        self.type_().map(|of| (of, Span::new(start, self.last.end())))
     }
 
     /// Reads each `*` and each parameter list. Also gives where the last of them starts.

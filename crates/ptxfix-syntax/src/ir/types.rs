@@ -95,6 +95,18 @@ impl Type {
         Self::Pointer { space: 0, pointee: Some(Box::new(pointee)) }
     }
 
+    /// Whether it is, or has as an element, a type that fits. What a pointer points to does not count.
+    pub fn holds(&self, fits: &impl Fn(&Self) -> bool) -> bool {
+        fits(self)
+            || match self {
+                Self::Struct(members) | Self::PackedStruct(members) => {
+                    members.iter().any(|member| member.holds(fits))
+                }
+                Self::Array(_, element) => element.holds(fits),
+                _ => false,
+            }
+    }
+
     /// Equality, where an opaque pointer points to anything.
     pub fn agrees_with(&self, other: &Self) -> bool {
         match (self, other) {
@@ -129,6 +141,12 @@ impl Signature {
         self.result.agrees_with(&other.result)
             && self.parameters.len() == other.parameters.len()
             && self.parameters.iter().zip(&other.parameters).all(|(one, other)| one.agrees_with(other))
+    }
+
+    /// The signature as a module with opaque pointers spells it, if `opaque`.
+    pub fn spelled(&self, opaque: bool) -> Self {
+        let parameters = self.parameters.iter().map(|parameter| parameter.spelled(opaque)).collect();
+        Self { result: self.result.spelled(opaque), parameters }
     }
 
     /// The first float type among the parameters and the result.

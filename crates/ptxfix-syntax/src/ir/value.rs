@@ -12,8 +12,8 @@ impl Parser<'_> {
     /// A type and a value.
     #[inline(always)]
     pub(super) fn operand(&mut self) -> Parsed<Operand> {
-        let of = self.type_()?;
-        Ok(Operand { value: self.value_of(&of)?, of })
+        let (of, type_span) = self.placed_type()?;
+        Ok(Operand { value: self.value_of(&of)?, of, type_span })
     }
 
     #[inline(always)]

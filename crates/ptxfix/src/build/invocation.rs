@@ -30,6 +30,10 @@ pub(super) fn ptxfix(options: &Options, file: &str) -> Command {
         .args(flag("--libdevice", libdevice))
         .args(flag("--skip", &options.skip))
         .args(flag("--allow", &options.allow))
+        .args(options.kernel.iter().flat_map(|name| match name.starts_with('-') {
+            true => vec![format!("--kernel={name}")],
+            false => vec!["--kernel".to_owned(), name.clone()],
+        }))
 }
 
 /// The flag and a value, for each value.

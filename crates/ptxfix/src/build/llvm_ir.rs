@@ -55,7 +55,7 @@ fn llc(setup: &Setup, build: &Build<'_>) -> Command {
     setup
         .llvm_tool("llc")
         .arg(format!("-mtriple={}", build.triple.unwrap_or(TRIPLE)))
-        .arg(format!("-mcpu={}", build.gpu))
+        .arg(format!("-mcpu={}", build.cpu))
         .args(build.ptx.map(|version| format!("-mattr=+ptx{version}")))
         // llc ignores the module's data layout.
         .args(build.has_short_pointers.then_some("-nvptx-short-ptr"))

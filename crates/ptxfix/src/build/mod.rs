@@ -28,11 +28,13 @@ struct Build<'a> {
     /// It differs from the input.
     is_edited: bool,
 
+    /// In IR, the same, or an older one if llc does not know it.
+    cpu: String,
     /// In IR, the triple that it names, if llc has that target.
     triple: Option<&'a str>,
     /// In IR, the 75 of the PTX 7.5 that llc has to write, where llc's choice may be too old.
     ptx: Option<u32>,
-    /// In IR, it has full debug info.
+    /// In IR, it has debug info.
     has_debug_info: bool,
     /// In IR, its data layout gives shared memory 32-bit pointers.
     has_short_pointers: bool,

@@ -8,7 +8,7 @@ use crate::analysis::{self, SymbolId, ir};
 use crate::fix::Context;
 use crate::report::Provider;
 use crate::rules::{External, IrPass, PtxPass};
-use crate::target::newest_ptx_of;
+use crate::target::{llc_knows, newest_ptx_of};
 use crate::text::lossy;
 
 fn libdevice_functions(externals: &[External]) -> Vec<&str> {
@@ -51,34 +51,58 @@ fn launch_bounds(text: &[u8], kernel: &analysis::ptx::Prototype) -> LaunchBounds
 
 pub(crate) fn for_ir(pass: &IrPass<'_, '_>) -> Vec<Command> {
     let (job, module, functions) = (pass.cx.job, pass.module, libdevice_functions(&pass.externals));
-    let own =
-        |span: Option<Span>| str::from_utf8(span.filter(|_| !module.is_retargeted)?.of(module.text)).ok();
+    let own = |span: Option<Span>| str::from_utf8(span?.of(module.text)).ok();
     let has_short_pointers =
         own(module.data_layout).is_some_and(|layout| layout.split('-').any(|part| part.starts_with("p3:32")));
-    if functions.is_empty() && !job.setup.always && !has_short_pointers && !pass.out.needs_commands {
+    let gpu = gpu(pass.cx, pass.out.build_for, module.architecture());
+    let cpu = cpu(pass.cx, &gpu);
+    let reader = job.setup.llvm_installed.iter().position(|&(release, _)| release >= module.oldest_release());
+    // Without a triple of its own, llc compiles a kernel for the host.
+    let is_plain = !has_short_pointers
+        && !module.has_debug_info
+        && (module.targets_nvptx() || !module.has_kernel())
+        && cpu == gpu
+        && reader.is_none_or(|index| index == 0);
+    if functions.is_empty() && !job.setup.always && is_plain && !pass.out.needs_commands {
         return Vec::new();
     }
-    let gpu = gpu(pass.cx, pass.out.build_for, module.architecture());
     let in_asm = (0..module.symbols.len()).filter(|id| pass.asm.mentions.contains_key(id));
     let build = Build {
-        ptx: ptx_version(pass.cx, module, pass.needed_ptx, &gpu),
+        ptx: ptx_version(pass.cx, module, pass.needed_ptx, &cpu),
         gpu,
+        cpu,
         functions,
         is_edited: pass.out.has_edits(),
         triple: own(module.triple)
             .filter(|triple| !(triple.is_empty() || triple.starts_with("spir") || triple.starts_with("un"))),
-        has_debug_info: module.has_full_debug_info,
+        has_debug_info: module.has_debug_info,
         has_short_pointers,
         asm_externs: in_asm.filter_map(|id| unused_extern(pass, id)).collect(),
         ..Build::default()
     };
-    llvm_ir::commands(job, &build)
+    let mut job = job.clone();
+    if let Some(index) = reader {
+        job.setup.llvm_suffix = job.setup.llvm_installed[index].1.clone();
+    }
+    llvm_ir::commands(&job, &build)
+}
+
+/// The GPU to name to llc. For one that it does not know, it would write PTX for its oldest.
+fn cpu(cx: &Context<'_>, gpu: &str) -> String {
+    let unknown =
+        Gpu::named(gpu.as_bytes()).zip(cx.options.llvm).filter(|&(gpu, llvm)| !llc_knows(llvm, gpu));
+    let nearest = unknown.and_then(|(gpu, llvm)| {
+        let older = Gpu::all()
+            .filter(|&older| older.suffix().is_none() && older.runs_on(gpu) && llc_knows(llvm, older));
+        older.max_by_key(|older| older.number())
+    });
+    nearest.map_or(gpu.to_owned(), |nearest| nearest.to_string())
 }
 
 /// The version that the module asks for or needs, as far as the tools have it, unless the GPU needs a newer one.
 fn ptx_version(cx: &Context<'_>, module: &ir::Module<'_>, needed: Option<u32>, gpu: &str) -> Option<u32> {
     let number = |Version(major, minor)| major * 10 + minor;
-    let wanted = module.ptx_version().max(needed).max(module.has_full_debug_info.then_some(75))?;
+    let wanted = module.ptx_version().max(needed).max(module.has_debug_info.then_some(75))?;
     let read = cx.newest_version().map(number);
     let version = cx.options.llvm.map(newest_ptx_of).into_iter().chain(read).fold(wanted, u32::min);
     (version >= number(Gpu::named(gpu.as_bytes())?.version())).then_some(version)

@@ -4,7 +4,7 @@ use ptxfix_isa::{Gpu, Version};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finding::RuleId;
-use crate::analysis::ptx;
+use crate::analysis::{SymbolId, ir, ptx};
 use crate::input::Reading;
 use crate::job::Job;
 use crate::options::{Arch, Options};
@@ -100,6 +100,22 @@ impl<'a> Context<'a> {
     /// `llc`, with its release if the user has named one.
     pub fn llc_name(&self) -> String {
         self.options.llvm.map_or("llc".to_owned(), |release| format!("llc {release}"))
+    }
+
+    /// Whether other modules may use what this one exports.
+    pub fn keeps_exports(&self) -> bool {
+        self.options.relocatable || self.siblings.exist
+    }
+
+    /// Whether a symbol is an extern that nothing but ptxfix will define.
+    pub fn may_supply(&self, module: &ir::Module<'_>, id: SymbolId) -> bool {
+        let symbol = &module.symbols[id];
+        !self.options.relocatable
+            && symbol.declaration.as_ref().is_some_and(|found| !found.is_definition)
+            && !self.is_excerpt
+            && !module.is_fragment
+            && module.narrow_triple().is_none()
+            && symbol.printed().is_some_and(|name| !self.is_in_sibling(name))
     }
 
     /// Whether the program has a function of this name, so that it is no library's.

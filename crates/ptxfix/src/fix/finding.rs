@@ -24,6 +24,8 @@ pub(crate) struct Finding {
     pub(super) fix: Option<Fix>,
     /// The fix waits for `--allow`.
     pub(super) is_guess: bool,
+    /// An option asks for the fix, so `--minimal` makes it too.
+    pub(super) is_requested: bool,
     /// The declaration whose line the message ends with.
     pub(super) declaration: Option<Span>,
     pub(super) covers: Vec<Span>,
@@ -42,6 +44,7 @@ impl Finding {
             help: None,
             fix: None,
             is_guess: false,
+            is_requested: false,
             declaration: None,
             covers: Vec::new(),
             remedy: None,
@@ -52,6 +55,10 @@ impl Finding {
     /// Names the symbol or the word at fault, which a tool's message may quote too.
     pub fn about(self, name: impl AsRef<[u8]>) -> Self {
         Self { subject: Some(lossy(name.as_ref())), ..self }
+    }
+
+    pub fn of_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
     }
 
     /// Gives all the places that have this fault.
@@ -82,6 +89,16 @@ impl Finding {
     /// Gives the fix, and says what it does.
     pub fn repair(self, how: impl Into<String>, fix: Fix) -> Self {
         Self { fix: Some(fix), ..self.advise(how) }
+    }
+
+    /// Marks a fix that an option asks for.
+    pub fn requested(self) -> Self {
+        Self { is_requested: true, ..self }
+    }
+
+    /// Makes the repair wait for `--allow`, if it guesses or gives something up.
+    pub fn guess_if(self, is_guess: bool) -> Self {
+        Self { is_guess, ..self }
     }
 
     /// The same for a fix that guesses or gives something up. `how` completes "this is".

@@ -10,6 +10,8 @@ use super::context::Context;
 use super::edit::{Edit, Fix, Piece};
 use super::edit_set::EditSet;
 use super::finding::Finding;
+use super::render::{Splice, apply};
+use super::settled::Settled;
 use crate::analysis::asm::{Origins, as_written};
 use crate::report::{Diagnostic, Rename, Severity, Substitution};
 
@@ -37,7 +39,9 @@ pub(crate) struct Findings<'a> {
     pub build_for: Option<Gpu>,
     /// The edits of the given text, and those of the code.
     pub cleanings: EditSet,
-    pub edits: EditSet,
+    edits: EditSet,
+    /// The edits that the code has had before it was read again.
+    settled: Settled,
     // The spans of these three refer to the given text.
     pub diagnostics: Vec<Diagnostic>,
     pub renames: Vec<Rename>,
@@ -55,6 +59,7 @@ impl<'a> Findings<'a> {
             build_for: None,
             cleanings: EditSet::default(),
             edits: EditSet::default(),
+            settled: Settled::default(),
             diagnostics: Vec::new(),
             renames: Vec::new(),
             substitutions: Vec::new(),
@@ -70,6 +75,10 @@ impl<'a> Findings<'a> {
         }
     }
 
+    pub fn add_all(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        findings.into_iter().for_each(|finding| _ = self.add(finding));
+    }
+
     /// The same for findings of one rule that one fix repairs. The help of each says what that does.
     pub fn add_together(&mut self, mut findings: Vec<Finding>, fix: Fix) -> bool {
         findings.retain(|finding| self.cx.runs(finding.rule));
@@ -83,7 +92,9 @@ impl<'a> Findings<'a> {
             return false;
         }
         // What is wrapped around the code is no fault of the code, and still has to go.
-        let is_preventive = worst != Severity::Error && !matches!(self.frame, Frame::Given);
+        let is_preventive = worst != Severity::Error
+            && !matches!(self.frame, Frame::Given)
+            && !findings.iter().any(|finding| finding.is_requested);
         let refusal = if is_preventive && self.cx.options.minimal {
             let warnings = findings.into_iter().filter(|finding| finding.severity != Severity::Note);
             findings = warnings.map(|finding| finding.remedied_by("minimal", false)).collect();
@@ -151,7 +162,31 @@ impl<'a> Findings<'a> {
     }
 
     pub fn has_edits(&self) -> bool {
-        !self.edits.is_empty() || !self.cleanings.is_empty()
+        !self.edits.is_empty() || !self.cleanings.is_empty() || !self.settled.splices.is_empty()
+    }
+
+    /// Makes the edits so far. From here on, spans of the code refer to the text that this gives.
+    pub fn rewritten(&mut self, code: &[u8]) -> Option<Vec<u8>> {
+        let splices = std::mem::take(&mut self.edits).render(code);
+        let text = (!splices.is_empty()).then(|| apply(code, &splices))?;
+        self.settled = self.settled.then(code, splices);
+        Some(text)
+    }
+
+    /// All the edits of the code as it was first read, given the text that the last ones refer to.
+    pub fn splices(&mut self, code: &[u8]) -> Vec<Splice> {
+        let last = std::mem::take(&mut self.edits).render(code);
+        if self.settled.splices.is_empty() { last } else { self.settled.then(code, last).splices }
+    }
+
+    /// The offsets in the code at which lines are left out.
+    pub fn gaps(&self) -> Vec<usize> {
+        self.cx.reading.gaps().into_iter().map(|gap| self.settled.forward(gap)).collect()
+    }
+
+    /// A span of the code in the given text.
+    pub fn locate_code(&self, span: Span) -> Span {
+        self.cx.reading.locate(self.settled.back(span))
     }
 
     pub fn list_rename(&mut self, row: Rename) {
@@ -170,8 +205,8 @@ impl<'a> Findings<'a> {
     fn locate(&self, span: Span) -> Span {
         match &self.frame {
             Frame::Given => span,
-            Frame::Code => self.cx.reading.locate(span),
-            Frame::Asm(origins) => self.cx.reading.locate(origins.locate(span)),
+            Frame::Code => self.locate_code(span),
+            Frame::Asm(origins) => self.locate_code(origins.locate(span)),
         }
     }
 

@@ -8,9 +8,10 @@ mod finding;
 mod findings;
 pub(crate) mod names;
 mod render;
+mod settled;
 
 pub(crate) use context::{Context, Siblings};
 pub(crate) use edit::{Fix, Piece};
 pub(crate) use finding::{Finding, RuleId};
 pub(crate) use findings::{Findings, Frame};
-pub(crate) use render::Splice;
+pub(crate) use render::{Splice, apply, pieces};

@@ -75,3 +75,23 @@ fn flatten(source: &[u8], span: Span, pieces: Vec<Piece>, splices: &mut Vec<Spli
     }
     splices.push(Splice { span: rest, text: text.into() });
 }
+
+/// The edited text of `within`, piece by piece. The splices lie inside it.
+pub(crate) fn pieces<'a>(
+    source: &'a [u8],
+    within: Span,
+    splices: &'a [Splice],
+) -> impl Iterator<Item = &'a [u8]> {
+    let mut copied = within.start();
+    let rest = splices.last().map_or(copied, |splice| splice.span.end());
+    let edited = splices.iter().flat_map(move |splice| {
+        let kept = &source[copied..splice.span.start()];
+        copied = splice.span.end();
+        [kept, &splice.text]
+    });
+    edited.chain([&source[rest..within.end()]])
+}
+
+pub(crate) fn apply(source: &[u8], splices: &[Splice]) -> Vec<u8> {
+    pieces(source, Span::new(0, source.len()), splices).collect::<Vec<_>>().concat()
+}

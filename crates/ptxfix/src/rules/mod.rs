@@ -5,7 +5,7 @@ mod opcodes;
 mod pass;
 mod rule;
 
-pub(crate) use pass::{External, IrPass, PtxPass};
+pub(crate) use pass::{External, IrPass, PtxPass, Rewrite};
 pub use rule::Rule;
 pub(crate) use rule::{Check, Phase};
 
@@ -54,26 +54,39 @@ registry! {
     math "Math" {
         libdevice_math
         inexact_frem
+        constrained_math
         unsupported_math
         link_libdevice
     }
     runtime "Calls that nothing defines" {
         unknown_intrinsic
+        nvvm_intrinsic
         unresolved_extern
         printf_call
         memory_call
+        runtime_call
+        never_returns
+        static_guard
+        stdio_stream
         stack_protector
         wide_arithmetic
     }
     module "What llc cannot compile for a GPU" {
+        no_kernel
+        chosen_kernel
+        unreached_code
         host_triple
         alias
         thread_local
         global_constructor
+        relative_table
         cyclic_initializer
         shared_initializer
         dynamic_alloca
         atomic_ordering
+        odd_integer
+        call_type
+        variadic_invoke
         kernel_misuse
         unsupported_construct
     }

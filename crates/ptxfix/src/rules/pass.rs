@@ -8,9 +8,10 @@ use crate::analysis::asm::Asm;
 use crate::analysis::{Flaw, SymbolId, ir, ptx};
 use crate::fix::calls::Redirects;
 use crate::fix::names::Plan;
-use crate::fix::{Context, Findings};
-use crate::report::Provider;
-use crate::target::Llc;
+use crate::fix::{Context, Finding, Findings, RuleId};
+use crate::options::Arch;
+use crate::report::{Provider, Severity};
+use crate::target::{Llc, default_gpu, newest_ptx_of};
 
 /// A function that the output calls and does not define.
 pub(crate) struct External {
@@ -106,6 +107,22 @@ impl<'p, 'o> PtxPass<'p, 'o> {
     }
 }
 
+/// IR that is read again once this check has edited it.
+pub(crate) struct Rewrite<'p, 'o> {
+    pub cx: &'p Context<'p>,
+    pub module: &'p ir::Module<'p>,
+    pub out: &'p mut Findings<'o>,
+    pub redirects: Redirects<'p>,
+}
+
+impl Rewrite<'_, '_> {
+    /// Whether the text is a whole module that is meant for the GPU, so that its parts may be rearranged.
+    pub fn is_whole(&self) -> bool {
+        let is_for_gpu = self.cx.options.retarget || self.module.foreign_triple().is_none();
+        is_for_gpu && !self.cx.is_excerpt && self.module.is_read_whole()
+    }
+}
+
 pub(crate) struct IrPass<'p, 'o> {
     pub cx: &'p Context<'p>,
     pub module: &'p ir::Module<'p>,
@@ -119,6 +136,8 @@ pub(crate) struct IrPass<'p, 'o> {
     pub externals: Vec<External>,
     /// The 75 of a PTX 7.5 that llc has to be asked for.
     pub needed_ptx: Option<u32>,
+    /// In a module with no kernel, the names of the functions that could be one.
+    pub candidates: Vec<String>,
 }
 
 impl<'p, 'o> IrPass<'p, 'o> {
@@ -133,17 +152,45 @@ impl<'p, 'o> IrPass<'p, 'o> {
             explained: FxHashSet::default(),
             externals: Vec::new(),
             needed_ptx: None,
+            candidates: Vec::new(),
         }
     }
 
     /// The syntax errors that are the text's own fault.
     pub fn flaws(&self) -> impl Iterator<Item = Flaw> + use<'p> {
-        blamed(&self.module.flaws, self.module.text, self.module.is_fragment, self.cx.reading.gaps())
+        blamed(&self.module.flaws, self.module.text, self.module.is_fragment, self.out.gaps())
     }
 
     /// The releases that may compile the output.
     pub fn readers(&self) -> Llc {
         self.module.readers(self.cx.llc)
+    }
+
+    /// The GPU that the user or the module names, if the table has it.
+    pub fn named_gpu(&self) -> Option<Gpu> {
+        match self.cx.arch() {
+            Some(arch) => arch.gpu(),
+            None => Gpu::named(format!("sm_{}", self.module.architecture()?).as_bytes()),
+        }
+    }
+
+    /// The 80 of the `sm_80` that the output is built for.
+    pub fn capability(&self) -> u32 {
+        let chosen = self.out.build_for.map(Gpu::number).or(self.cx.arch().map(Arch::number));
+        chosen.or(self.named_gpu().map(Gpu::number)).unwrap_or(default_gpu().number())
+    }
+
+    /// Has the commands ask llc for a PTX such as 75, and says so. Gives nothing where the GPU implies it.
+    pub fn needing_ptx(&mut self, rule: RuleId, at: Span, cause: &str, number: u32) -> Option<Finding> {
+        let (cx, needed) = (self.cx, Version(number / 10, number % 10));
+        if needed <= self.out.build_for.or(self.named_gpu()).unwrap_or_else(default_gpu).version() {
+            return None;
+        }
+        let (finding, is_met) = asking_llc(cx, rule, at, cause, needed);
+        if is_met {
+            (self.needed_ptx, self.out.needs_commands) = (self.needed_ptx.max(Some(number)), true);
+        }
+        Some(finding)
     }
 
     /// Whether the PTX will lack a symbol's definition.
@@ -156,6 +203,10 @@ impl<'p, 'o> IrPass<'p, 'o> {
         (!symbol.is_defined() || is_borrowed)
             && !symbol.is_in_doubt()
             && !self.asm.mentions.get(&id).is_some_and(|found| found.is_defined)
+    }
+
+    pub fn may_supply(&self, id: SymbolId) -> bool {
+        self.cx.may_supply(self.module, id) && !self.asm.mentions.contains_key(&id)
     }
 
     /// Whether a symbol is a function that the program expects from a library, and that only the IR names.
@@ -185,4 +236,34 @@ fn blamed<'a>(
         let is_nesting = flaw.error.problem.is_about_nesting();
         if gaps.is_empty() { !(is_nesting && is_fragment) } else { !is_nesting && !is_beside_gap() }
     })
+}
+
+/// The finding for IR that needs a version of PTX, and whether the user's tools have that.
+pub(super) fn asking_llc(
+    cx: &Context<'_>,
+    rule: RuleId,
+    at: Span,
+    cause: &str,
+    needed: Version,
+) -> (Finding, bool) {
+    let number = needed.0 * 10 + needed.1;
+    let finding = |severity, rest: String| {
+        Finding::new(rule, severity, at, format!("{cause} needs PTX {needed}{rest}"))
+    };
+    match (cx.options.llvm.filter(|&llvm| newest_ptx_of(llvm) < number), cx.options.cuda) {
+        (Some(llvm), _) => {
+            let help = "use a newer llc, or let ptxfix raise the `.version` of its output";
+            (finding(Severity::Error, format!(", which llc {llvm} cannot write")).advise(help), false)
+        }
+        (_, Some(cuda)) if !cx.cuda_reads(needed) => (
+            finding(Severity::Error, format!(", which CUDA {cuda} does not read"))
+                .advise("use a newer toolkit"),
+            false,
+        ),
+        _ => (
+            finding(Severity::Note, String::new())
+                .advise(format!("give llc `-mattr=+ptx{number}`, as the commands do")),
+            true,
+        ),
+    }
 }

@@ -2,7 +2,7 @@
 
 use ptxfix_syntax::Span;
 
-use super::pass::{IrPass, PtxPass};
+use super::pass::{IrPass, PtxPass, Rewrite};
 use super::{RULES, messages};
 use crate::analysis::asm::Asm;
 use crate::analysis::ir;
@@ -37,8 +37,12 @@ pub struct Rule {
 pub(crate) enum Phase {
     /// What was wrapped around the code.
     Input,
+    /// Functions become kernels, and what no kernel reaches goes.
+    Kernels,
     /// What the module is: its triple, its headers and its aliases. A check may stop the run.
     Structure,
+    /// IR that llc cannot lower becomes IR that the later phases can finish.
+    Lowering,
     /// What the parsers found.
     Syntax,
     /// Opcodes are respelled. After this, it is known what the instructions need.
@@ -56,9 +60,11 @@ pub(crate) enum Phase {
 }
 
 impl Phase {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 11] = [
         Self::Input,
+        Self::Kernels,
         Self::Structure,
+        Self::Lowering,
         Self::Syntax,
         Self::Instructions,
         Self::Target,
@@ -74,6 +80,8 @@ impl Phase {
 pub(crate) enum Check {
     /// The given text, in [`Phase::Input`].
     Paste(fn(&Context<'_>, Language, &mut Findings<'_>)),
+    /// IR, before all other checks of it. Its edits are made, and the later checks read the result.
+    Rewrite(fn(&mut Rewrite<'_, '_>)),
     /// IR, in [`Phase::Structure`]. It enters its repairs in the tables, so that later checks see the result.
     Reshape(fn(&Context<'_>, &mut ir::Module<'_>, &mut Findings<'_>)),
     Ir(fn(&mut IrPass<'_, '_>)),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ptxfix_syntax::Span;
 use ptxfix_syntax::span::{line_end, line_start, lines};
 
-use super::{Outcome, splices};
+use super::Outcome;
 use crate::fix::Splice;
 
 /// Unchanged lines on each side of a change in a patch.
@@ -72,7 +72,7 @@ impl Outcome<'_> {
             let (old_start, new_start) = (old_line + kept, new_line + kept);
             old_line = old_start + count_lines([old.of(source)]);
             new_line =
-                new_start + count_lines(splices::pieces(source, old, &self.repair.splices[edits.clone()]));
+                new_start + count_lines(crate::fix::pieces(source, old, &self.repair.splices[edits.clone()]));
             reached = old.end();
             Change { old_lines: old_start..old_line, new_lines: new_start..new_line, old, edits }
         };
@@ -107,7 +107,7 @@ impl Outcome<'_> {
                 push_lines(
                     &mut patch,
                     b'+',
-                    &Vec::from_iter(splices::pieces(
+                    &Vec::from_iter(crate::fix::pieces(
                         source,
                         change.old,
                         &self.repair.splices[change.edits.clone()],

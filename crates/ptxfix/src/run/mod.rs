@@ -11,7 +11,7 @@ mod together;
 use std::borrow::Cow;
 
 use crate::error::Error;
-use crate::fix::{Context, Siblings};
+use crate::fix::{self, Context, Siblings};
 use crate::input::{self, Given, Reading};
 use crate::job::Job;
 use crate::options::Language;
@@ -88,7 +88,7 @@ impl Run<'_> {
             return Ok(repair);
         }
         let language = Some(repair.report.language);
-        let output = Given { text: splices::apply(&given.text, &repair.splices).into(), was_utf16: false };
+        let output = Given { text: fix::apply(&given.text, &repair.splices).into(), was_utf16: false };
         let again =
             self.if_it_parses(&output, language)?.map_or_else(|| self.unwrapped(&output, language, None), Ok);
         if again.is_ok_and(|again| again.splices.is_empty()) {

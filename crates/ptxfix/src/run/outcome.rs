@@ -10,7 +10,7 @@ use super::passes::Results;
 use super::together::Exports;
 use super::{position, splices};
 use crate::build::Command;
-use crate::fix::{Findings, Splice};
+use crate::fix::{self, Findings, Splice};
 use crate::input::{Given, Reading};
 use crate::options::Language;
 use crate::report::{ExternalCall, Provider, Report};
@@ -33,17 +33,18 @@ pub(super) struct Repair {
     code: Span,
     commands: Vec<Command>,
     is_piece: bool,
+    candidates: Vec<String>,
 }
 
 impl Repair {
     pub fn new(reading: &Reading<'_>, language: Language, out: Findings<'_>, results: Results) -> Self {
-        let Results { externals, commands, exports, is_piece } = results;
+        let Results { externals, commands, exports, is_piece, splices, candidates } = results;
         let external_calls = externals.into_iter().map(|found| ExternalCall {
             name: found.name,
             provider: found.provider,
             line: 0,
             calls: found.places.len(),
-            span: reading.locate(found.places[0]),
+            span: out.locate_code(found.places[0]),
         });
         let external_calls: Vec<ExternalCall> = external_calls.collect();
         let mut report = Report {
@@ -56,9 +57,8 @@ impl Repair {
             next_steps: commands.iter().map(Command::to_string).collect(),
         };
         position::fill_in(&mut report, reading);
-        let splices =
-            splices::in_given(reading, out.edits.render(&reading.code), out.cleanings.render(reading.given));
-        Self { splices, report, exports, code: reading.stretch, commands, is_piece }
+        let splices = splices::in_given(reading, splices, out.cleanings.render(reading.given));
+        Self { splices, report, exports, code: reading.stretch, commands, is_piece, candidates }
     }
 }
 
@@ -92,6 +92,11 @@ impl<'a> Outcome<'a> {
         self.repair.is_piece
     }
 
+    /// In IR that has no kernel, the names that [`Options::kernel`](crate::Options::kernel) could give, the likeliest first.
+    pub fn kernel_candidates(&self) -> &[String] {
+        &self.repair.candidates
+    }
+
     /// Whether the repaired text differs from the input.
     pub fn is_changed(&self) -> bool {
         self.was_utf16 || !self.repair.splices.is_empty()
@@ -99,7 +104,7 @@ impl<'a> Outcome<'a> {
 
     /// The repaired text.
     pub fn text(&self) -> Vec<u8> {
-        splices::apply(&self.source, &self.repair.splices)
+        fix::apply(&self.source, &self.repair.splices)
     }
 
     /// Writes the repaired text without building it in memory.
@@ -108,7 +113,7 @@ impl<'a> Outcome<'a> {
     ///
     /// Passes on the writer's.
     pub fn write_text(&self, mut to: impl io::Write) -> io::Result<()> {
-        splices::pieces(&self.source, Span::new(0, self.source.len()), &self.repair.splices)
+        fix::pieces(&self.source, Span::new(0, self.source.len()), &self.repair.splices)
             .try_for_each(|piece| to.write_all(piece))
     }
 }

@@ -9,10 +9,11 @@ use crate::analysis::asm::{Asm, AsmText};
 use crate::analysis::{ir, ptx};
 use crate::build::{self, Command};
 use crate::error::Error;
+use crate::fix::calls::Redirects;
 use crate::fix::names::{Plan, PtxSymbols};
-use crate::fix::{Context, Findings, Frame};
+use crate::fix::{Context, Findings, Frame, Splice};
 use crate::options::Language;
-use crate::rules::{BARE_RULES, Check, External, IrPass, Phase, PtxPass};
+use crate::rules::{BARE_RULES, Check, External, IrPass, Phase, PtxPass, Rewrite};
 
 pub(super) enum Module<'a> {
     Ir(Box<ir::Module<'a>>),
@@ -43,6 +44,9 @@ pub(super) struct Results {
     pub exports: Exports,
     /// The text has no header, or has gaps.
     pub is_piece: bool,
+    /// The edits of the code.
+    pub splices: Vec<Splice>,
+    pub candidates: Vec<String>,
 }
 
 pub(super) fn run(
@@ -59,8 +63,11 @@ pub(super) fn run(
     }
     out.frame = Frame::Code;
     let results = match module {
-        Module::Ir(module) => on_ir(cx, *module, &mut out)?,
-        Module::Ptx(module) => on_ptx(cx, &module, &mut out),
+        Module::Ir(module) => rewritten(cx, *module, 0, &mut out)?,
+        Module::Ptx(module) => {
+            let results = on_ptx(cx, &module, &mut out);
+            Results { splices: out.splices(module.text), ..results }
+        }
     };
     Ok(Repair::new(cx.reading, language, out, results))
 }
@@ -79,7 +86,13 @@ fn on_ptx<'p>(cx: &'p Context<'p>, module: &'p ptx::Module<'p>, out: &mut Findin
     }
     let commands = build::for_ptx(&pass);
     let exports = Exports::new(&PtxSymbols::new(module), pass.plan, cx.siblings);
-    Results { commands, exports, externals: pass.externals, is_piece: !cx.is_whole(module) }
+    Results {
+        commands,
+        exports,
+        externals: pass.externals,
+        is_piece: !cx.is_whole(module),
+        ..Results::default()
+    }
 }
 
 fn ptx_phases(pass: &mut PtxPass<'_, '_>, asm: Option<&Asm<'_>>) {
@@ -104,13 +117,36 @@ fn ptx_phases(pass: &mut PtxPass<'_, '_>, asm: Option<&Asm<'_>>) {
     }
 }
 
+/// Runs the rewrites after the first `done`, each on the text that the last has left, and then the other checks.
+fn rewritten(
+    cx: &Context<'_>,
+    module: ir::Module<'_>,
+    done: usize,
+    out: &mut Findings<'_>,
+) -> Result<Results, Error> {
+    let text = module.text;
+    let rewrites = Phase::ALL.into_iter().flat_map(|phase| checks(cx, phase));
+    for (index, check) in rewrites.enumerate().skip(done) {
+        let Check::Rewrite(check) = check else { continue };
+        let mut pass = Rewrite { cx, module: &module, out, redirects: Redirects::new(cx, &module) };
+        check(&mut pass);
+        pass.redirects.finish(pass.out);
+        if out.is_stopped {
+            return Ok(Results { splices: out.splices(text), ..Results::default() });
+        }
+        if let Some(edited) = out.rewritten(text) {
+            drop(module);
+            return rewritten(cx, ir::Module::read(&edited), index + 1, out);
+        }
+    }
+    let results = on_ir(cx, module, out)?;
+    Ok(Results { splices: out.splices(text), ..results })
+}
+
 fn on_ir(cx: &Context<'_>, mut module: ir::Module<'_>, out: &mut Findings<'_>) -> Result<Results, Error> {
     for check in checks(cx, Phase::Structure) {
         if let Check::Reshape(check) = check {
             check(cx, &mut module, out);
-        }
-        if out.is_stopped {
-            return Ok(Results::default());
         }
     }
     let asm_text = AsmText::new(&module, module.readers(cx.llc));
@@ -144,5 +180,7 @@ fn on_ir(cx: &Context<'_>, mut module: ir::Module<'_>, out: &mut Findings<'_>) -
         exports,
         externals: pass.externals,
         is_piece: cx.is_excerpt || module.triple.is_none(),
+        candidates: pass.candidates,
+        splices: Vec::new(),
     })
 }

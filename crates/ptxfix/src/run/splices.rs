@@ -1,4 +1,4 @@
-//! Carries the edits of the code over to the given text, and applies them.
+//! Carries the edits of the code over to the given text.
 
 use ptxfix_syntax::Span;
 
@@ -58,24 +58,4 @@ fn carried(reading: &Reading<'_>, Splice { span, text }: Splice, prefix: &[u8], 
         spelled.extend(if !is_whole_lines && line.ends_with(b"\n") { prefix } else { &[] });
     }
     Splice { span, text: spelled.into() }
-}
-
-/// The edited text of `within`, piece by piece. The splices lie inside it.
-pub(super) fn pieces<'a>(
-    source: &'a [u8],
-    within: Span,
-    splices: &'a [Splice],
-) -> impl Iterator<Item = &'a [u8]> {
-    let mut copied = within.start();
-    let rest = splices.last().map_or(copied, |splice| splice.span.end());
-    let edited = splices.iter().flat_map(move |splice| {
-        let kept = &source[copied..splice.span.start()];
-        copied = splice.span.end();
-        [kept, &splice.text]
-    });
-    edited.chain([&source[rest..within.end()]])
-}
-
-pub(super) fn apply(source: &[u8], splices: &[Splice]) -> Vec<u8> {
-    pieces(source, Span::new(0, source.len()), splices).collect::<Vec<_>>().concat()
 }

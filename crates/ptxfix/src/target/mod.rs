@@ -2,12 +2,16 @@
 
 pub(crate) mod features;
 pub(crate) mod intrinsics;
+pub(crate) mod library;
 pub(crate) mod limits;
 pub(crate) mod math;
 pub(crate) mod names;
+pub(crate) mod nvvm;
+pub(crate) mod panics;
 mod releases;
 pub(crate) mod runtime;
 pub(crate) mod special;
+pub(crate) mod supplied;
 
 use ptxfix_isa::Gpu;
 

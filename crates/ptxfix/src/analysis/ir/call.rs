@@ -1,7 +1,7 @@
 //! One call or one function header, in full.
 
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Attribute, Owner, Signature, Statement, StatementKind, Type};
+use ptxfix_syntax::ir::{Attribute, Owner, Parser, Signature, Statement, StatementKind, Type};
 
 use super::module::Module;
 use super::symbol::{Reference, Role, Symbol};
@@ -26,6 +26,43 @@ pub(crate) struct Call {
     pub may_approximate: bool,
     /// Each argument without its type and attributes.
     pub arguments: Vec<Span>,
+    /// Each parameter's type, with the attributes that say how it is passed.
+    pub passed: Vec<Passed>,
+}
+
+/// How one value is passed.
+#[derive(Clone)]
+pub(crate) struct Passed {
+    pub of: Type,
+    /// Such as ` byval(%T) align 8`, or nothing.
+    pub attributes: String,
+    /// The `%T` of `byval(%T)`.
+    pub copied: Option<Type>,
+}
+
+impl Passed {
+    fn new(text: &[u8], of: &Type, own: &[&Attribute]) -> Self {
+        let copy = own.iter().find(|found| found.name.of(text) == b"byval");
+        let is_kept = |found: &&&Attribute| match found.name.of(text) {
+            b"align" => copy.is_some(),
+            name => matches!(name, b"byval" | b"signext" | b"zeroext"),
+        };
+        Self {
+            of: of.clone(),
+            attributes: own
+                .iter()
+                .filter(is_kept)
+                .map(|found| format!(" {}", lossy(found.span.of(text))))
+                .collect(),
+            copied: copy.and_then(|found| Parser::type_at(text, found.name.end() + 1)),
+        }
+    }
+}
+
+impl std::fmt::Display for Passed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}", self.of, self.attributes)
+    }
 }
 
 impl Call {
@@ -50,6 +87,7 @@ impl Call {
             function_type: Span::default(),
             may_approximate: false,
             arguments: Vec::new(),
+            passed: Vec::new(),
         };
         let mut found = match statement.kind {
             StatementKind::Function(header) => blank(header.signature, header.convention),
@@ -77,6 +115,10 @@ impl Call {
             Span::new(span.start(), span.end() + usize::from(text[span.end()..].starts_with(b" ")))
         };
         found.convention = found.convention.filter(|span| span.of(text) != b"ccc").map(with_space);
+        for (of, index) in found.signature.parameters.iter().zip(0..) {
+            let own = statement.attributes.iter().filter(|found| found.owner == Owner::Parameter(index));
+            found.passed.push(Passed::new(text, of, &Vec::from_iter(own)));
+        }
         // A pointer that stands for a copy is not the pointer that a library function takes.
         for attribute in &statement.attributes {
             if let (Owner::Parameter(index), word @ (b"byval" | b"sret" | b"byref")) =

@@ -1,9 +1,9 @@
 //! Fills the tables from the statements.
 
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{self, Attribute, Owner, Statement, StatementKind, Type, ValueKind, lex};
+use ptxfix_syntax::ir::{self, Attribute, Owner, Scalar, Statement, StatementKind, Type, ValueKind, lex};
 
-use super::module::{Asm, Function, Module, Site};
+use super::module::{Asm, Function, Module, Site, is_odd_integer, is_wide_float};
 use super::symbol::{Declaration, Kind, Linkage, Name, Reference, Role};
 use crate::analysis::{Flaw, SymbolId};
 
@@ -39,15 +39,25 @@ impl<'a> Collector<'a> {
         }
         for attribute in attributes {
             module.oldest_reader = module.oldest_reader.max(match attribute.name.of(text) {
-                b"range" | b"nofpclass" | b"initializes" => 19,
-                b"captures" => 22,
+                b"memory" | b"allockind" | b"allocptr" | b"allocalign" => 16,
+                b"range" | b"nofpclass" | b"initializes" | b"dead_on_unwind" | b"writable" => 19,
+                b"captures" | b"dead_on_return" | b"nocreateundeforpoison" => 22,
                 _ => 0,
             });
         }
         match kind {
             StatementKind::Instruction(instruction) => self.instruction(instruction, globals),
             StatementKind::Function(header) => self.function(span, header, globals, attributes),
-            StatementKind::FunctionEnd => self.function = None,
+            StatementKind::FunctionEnd => {
+                if let Some(index) = self.function.take() {
+                    let body = &mut module.functions[index as usize].body;
+                    *body = body.to(span);
+                }
+            }
+            StatementKind::TypeDefinition(Some(body)) => {
+                module.has_wide_floats |= body.holds(&is_wide_float);
+                module.types.insert(lex::token(text, span.start()).span.of(text), body.clone());
+            }
             StatementKind::Global(global) => self.global(span, global, globals),
             StatementKind::Metadata(parts) => self.metadata(parts, globals),
             StatementKind::Triple(triple) => module.triple = Some(*triple),
@@ -58,7 +68,9 @@ impl<'a> Collector<'a> {
             }
             StatementKind::UseListOrder => self.mention(globals, Role::UseListOrder),
             StatementKind::Unread => self.mention(globals, Role::Unread),
-            StatementKind::TypeDefinition(_) | StatementKind::Label | StatementKind::Other => {
+            StatementKind::TypeDefinition(None) | StatementKind::Label | StatementKind::Other => {
+                module.oldest_reader =
+                    module.oldest_reader.max(if text[span.start()] == b'#' { 19 } else { 0 });
                 self.mention(globals, Role::Metadata)
             }
         }
@@ -101,22 +113,50 @@ impl<'a> Collector<'a> {
             let arguments = instruction.operands.iter().map(|operand| operand.value.span).collect();
             self.module.inline_asm.push(Asm { text, constraints, arguments, function: self.function });
         }
-        if let (b"alloca", Some(index)) = (instruction.opcode.of(self.module.text), self.function) {
-            self.module.functions[index as usize].has_alloca = true;
+        if let Some(index) = self.function {
+            let function = &mut self.module.functions[index as usize];
+            function.has_alloca |= instruction.opcode.of(self.module.text) == b"alloca";
+            function.has_indirect_call |=
+                callee.is_some_and(|callee| matches!(callee.kind, ValueKind::Local));
         }
-        let is_wide = |of: &Type| matches!(of, Type::Value(scalar, _) if scalar.bits() > 64);
+        self.call(instruction);
+        for word in &instruction.modifiers {
+            self.module.oldest_reader = self.module.oldest_reader.max(match word.of(self.module.text) {
+                b"samesign" => 22,
+                b"nneg" | b"disjoint" | b"nusw" => 19,
+                b"nuw" | b"nsw"
+                    if matches!(instruction.opcode.of(self.module.text), b"trunc" | b"getelementptr") =>
+                {
+                    19
+                }
+                _ => 0,
+            });
+        }
+        let types = || instruction.operands.iter().map(|operand| &operand.of).chain(&instruction.of);
+        let is_wide = types().any(|of| matches!(of, Type::Value(scalar, _) if scalar.bits() > 64));
+        let is_boolean = |first: &ir::Operand| matches!(first.of, Type::Value(Scalar::Int(1), _));
+        self.module.has_wide_floats |= is_wide && types().any(is_wide_float);
         self.module.sites.push(Site {
             statement: self.statement,
             opcode: instruction.opcode,
             function: self.function,
             has_modifiers: !instruction.modifiers.is_empty(),
-            is_wide: instruction
-                .operands
-                .iter()
-                .map(|operand| &operand.of)
-                .chain(&instruction.of)
-                .any(is_wide),
+            is_wide,
+            is_odd: types().any(is_odd_integer) || instruction.operands.first().is_some_and(is_boolean),
         });
+    }
+
+    fn call(&mut self, instruction: &ir::Instruction) {
+        let (Some(call), Some(result)) = (&instruction.call, &instruction.of) else { return };
+        let is_intrinsic = call.callee.span.of(self.module.text).starts_with(b"@llvm.");
+        if matches!(call.callee.kind, ValueKind::Global) && !is_intrinsic {
+            let id = self.intern(call.callee.span);
+            let symbol = &mut self.module.symbols[id];
+            match call.is_variadic {
+                true => symbol.note_call(result, [Type::VARIADIC].iter()),
+                false => symbol.note_call(result, instruction.operands.iter().map(|operand| &operand.of)),
+            }
+        }
     }
 
     fn function(&mut self, span: Span, header: &ir::Function, globals: &[Span], attributes: &[Attribute]) {
@@ -130,6 +170,8 @@ impl<'a> Collector<'a> {
         let convention = header.convention.map_or(&[][..], |span| span.of(text));
         let number = convention.strip_prefix(b"cc").map(<[u8]>::trim_ascii);
         self.module.symbols[symbol].is_kernel |= convention == b"ptx_kernel" || number == Some(b"71");
+        let types = || header.signature.parameters.iter().chain([&header.signature.result]);
+        self.module.has_wide_floats |= types().any(|of| of.holds(&is_wide_float));
         if header.has_body {
             self.function = body.map(|index| index as u32);
             self.module.functions.push(Function {
@@ -139,6 +181,11 @@ impl<'a> Collector<'a> {
                 spir_kernel: header.convention.filter(|_| convention == b"spir_kernel"),
                 attributes: attributes.iter().filter(|found| found.owner == Owner::Whole).copied().collect(),
                 has_alloca: false,
+                has_indirect_call: false,
+                has_odd_signature: types().any(|of| {
+                    of.holds(&is_odd_integer) || matches!(of, Type::Struct(members) if members.is_empty())
+                }),
+                body: Span::at(span.end()),
             });
         }
     }
@@ -146,6 +193,7 @@ impl<'a> Collector<'a> {
     fn global(&mut self, span: Span, global: &ir::Global, globals: &[Span]) {
         let text = self.module.text;
         self.function = None;
+        self.module.has_wide_floats |= global.of.holds(&is_wide_float);
         let is_list = matches!(
             global.name.of(text),
             b"@llvm.used" | b"@llvm.compiler.used" | b"@llvm.global.annotations"
@@ -159,6 +207,7 @@ impl<'a> Collector<'a> {
             address_space: global.address_space,
             is_metadata: global.section.is_some_and(|section| section.of(text) == b"llvm.metadata"),
             has_debug_info: global.has_debug_info,
+            has_odd_type: is_odd_integer(&global.of),
             value: global.value.as_ref().map(|value| value.span),
             ..declaration(text, kind, span, global.name, global.keyword, global.linkage)
         });
@@ -166,6 +215,8 @@ impl<'a> Collector<'a> {
 
     fn metadata(&mut self, parts: &[Span], globals: &[Span]) {
         let text = self.module.text;
+        self.module.has_debug_info |=
+            parts.iter().any(|part| matches!(part.of(text), b"FullDebug" | b"LineTablesOnly"));
         self.module.has_full_debug_info |= parts.iter().any(|part| part.of(text) == b"FullDebug");
         // `!{ptr @k, !"kernel", i32 1}` in `nvvm.annotations`.
         let marks_kernel =
@@ -207,5 +258,6 @@ fn declaration(
         address_space: 0,
         is_metadata: false,
         has_debug_info: false,
+        has_odd_type: false,
     }
 }

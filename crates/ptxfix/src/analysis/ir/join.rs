@@ -75,6 +75,7 @@ impl<'a> Module<'a> {
                     .map(|&found| Reference { function: in_function(found.function), ..found }),
             );
             own.is_kernel |= symbol.is_kernel;
+            symbol.called_as.iter().for_each(|call| own.note_call(&call.result, call.parameters.iter()));
         }
         self.functions
             .extend(later.functions.into_iter().map(|found| Function { symbol: ids[found.symbol], ..found }));
@@ -94,7 +95,10 @@ impl<'a> Module<'a> {
         self.data_layout = later.data_layout.or(self.data_layout);
         self.oldest_reader = later.oldest_reader.max(self.oldest_reader);
         self.has_opaque_pointers |= later.has_opaque_pointers;
+        self.types.extend(later.types);
+        self.has_wide_floats |= later.has_wide_floats;
         self.has_full_debug_info |= later.has_full_debug_info;
+        self.has_debug_info |= later.has_debug_info;
     }
 }
 

@@ -4,8 +4,10 @@ mod call;
 mod collect;
 mod join;
 mod module;
+mod naming;
+mod reach;
 mod symbol;
 
-pub(crate) use call::Call;
+pub(crate) use call::{Call, Passed};
 pub(crate) use module::*;
 pub(crate) use symbol::*;

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Attribute, Global, Instruction, Parser, Statement, StatementKind, lex};
+use ptxfix_syntax::ir::{
+    Attribute, Function as Header, Global, Instruction, Parser, Scalar, Statement, StatementKind, Type, lex,
+};
 use rustc_hash::FxHashMap;
 
 use super::symbol::{Declaration, Kind, Name, Symbol};
@@ -29,17 +31,20 @@ pub(crate) struct Module<'a> {
     pub inline_asm: Vec<Asm>,
     /// What stands between the quotes of `target triple`.
     pub triple: Option<Span>,
-    /// The triple is being changed to NVPTX's.
-    pub is_retargeted: bool,
     /// What stands between the quotes of `target datalayout`.
     pub data_layout: Option<Span>,
     /// Each `attributes #N = { ... }`, by its `#N`.
     pub attribute_groups: FxHashMap<&'a [u8], Vec<Attribute>>,
     /// It spells `ptr`, so LLVM 14 cannot read it.
     pub has_opaque_pointers: bool,
-    /// The oldest measured release that reads all the attributes that it spells, or 0.
+    /// The oldest measured release that reads all the attributes, flags and records that it spells, or 0.
     pub oldest_reader: u32,
+    pub has_debug_info: bool,
     pub has_full_debug_info: bool,
+    /// It spells a float type wider than `double`.
+    pub has_wide_floats: bool,
+    /// The body of each named type, by its `%name`.
+    pub types: FxHashMap<&'a [u8], Type>,
     /// It is a piece of a module, with instructions outside any function.
     pub is_fragment: bool,
 }
@@ -53,6 +58,11 @@ pub(crate) struct Function {
     /// Its own, and the names of its groups.
     pub attributes: Vec<Attribute>,
     pub has_alloca: bool,
+    pub has_indirect_call: bool,
+    /// A parameter or the result holds an integer of an odd width, or nothing at all.
+    pub has_odd_signature: bool,
+    /// From after the `{` to after the `}`. It is empty where the text stops before that.
+    pub body: Span,
 }
 
 /// Enough of an instruction to tell whether it is worth parsing again.
@@ -66,6 +76,17 @@ pub(crate) struct Site {
     pub has_modifiers: bool,
     /// It has a scalar type of more than 64 bits.
     pub is_wide: bool,
+    /// It has an integer type whose width no register has, or an operand of type `i1`.
+    pub is_odd: bool,
+}
+
+/// Whether a type is an integer, or a vector of them, whose width no register has.
+pub(crate) fn is_odd_integer(of: &Type) -> bool {
+    matches!(of, Type::Value(Scalar::Int(bits), _) if !matches!(bits, 1 | 8 | 16 | 32 | 64 | 128))
+}
+
+pub(crate) fn is_wide_float(of: &Type) -> bool {
+    matches!(of, Type::Value(Scalar::Wide(_), _))
 }
 
 pub(crate) struct Asm {
@@ -89,6 +110,7 @@ impl<'a> Module<'a> {
                 declaration: None,
                 references: Vec::new(),
                 is_kernel: false,
+                called_as: Vec::new(),
             });
             self.symbols.len() - 1
         })
@@ -113,6 +135,39 @@ impl<'a> Module<'a> {
         }
     }
 
+    /// A function's header, in full.
+    pub fn header(&self, declaration: &Declaration) -> Option<(Box<Header>, Vec<Attribute>)> {
+        let statement = self.statement_at(declaration.span.start() as u32)?;
+        match statement.kind {
+            StatementKind::Function(header) => Some((header, statement.attributes)),
+            _ => None,
+        }
+    }
+
+    /// The body of a named type, or else the type itself.
+    pub fn resolved<'s>(&'s self, of: &'s Type) -> &'s Type {
+        match of {
+            Type::Other(name) => self.types.get(name.as_bytes()).unwrap_or(of),
+            _ => of,
+        }
+    }
+
+    /// Whether all of it parsed, so that its tables miss nothing.
+    pub fn is_read_whole(&self) -> bool {
+        self.flaws.iter().all(|flaw| !flaw.is_unread && !flaw.error.problem.is_about_nesting())
+    }
+
+    /// Its triple, if that is a CPU's or another GPU's.
+    pub fn foreign_triple(&self) -> Option<Span> {
+        let is_neutral = |triple: &[u8]| triple.starts_with(b"spir") || triple.starts_with(b"unknown");
+        self.triple
+            .filter(|triple| !triple.is_empty() && !self.targets_nvptx() && !is_neutral(triple.of(self.text)))
+    }
+
+    pub fn has_kernel(&self) -> bool {
+        self.symbols.iter().any(|symbol| symbol.is_kernel && symbol.is_defined())
+    }
+
     /// Parses each instruction that is wanted, given its opcode and its site.
     pub fn instructions(
         &self,
@@ -123,7 +178,7 @@ impl<'a> Module<'a> {
     }
 
     pub fn targets_nvptx(&self) -> bool {
-        self.is_retargeted || self.triple.is_some_and(|triple| triple.of(self.text).starts_with(b"nvptx"))
+        self.triple.is_some_and(|triple| triple.of(self.text).starts_with(b"nvptx"))
     }
 
     /// The triple, if it has 32-bit addresses.
@@ -133,7 +188,12 @@ impl<'a> Module<'a> {
 
     /// Those of the releases that can read this text at all.
     pub fn readers(&self, llc: Llc) -> Llc {
-        llc.from(self.oldest_reader.max(if self.has_opaque_pointers { 16 } else { 14 }))
+        llc.from(self.oldest_release())
+    }
+
+    /// The oldest measured release that may read it.
+    pub fn oldest_release(&self) -> u32 {
+        self.oldest_reader.max(if self.has_opaque_pointers { 16 } else { 14 })
     }
 
     /// Some attributes, with each group's members in its place.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::lex;
+use ptxfix_syntax::ir::{Signature, Type, lex};
 
 use crate::report::SymbolKind;
 
@@ -27,9 +27,24 @@ pub(crate) struct Symbol<'a> {
     /// Every mention but the declaration.
     pub references: Vec<Reference>,
     pub is_kernel: bool,
+    /// The types of its calls, up to the second one that differs. A variadic one lists only `...`.
+    pub called_as: Vec<Signature>,
 }
 
 impl Symbol<'_> {
+    pub(super) fn note_call<'t>(
+        &mut self,
+        result: &Type,
+        parameters: impl Iterator<Item = &'t Type> + Clone,
+    ) {
+        let is_same =
+            |known: &Signature| known.result == *result && known.parameters.iter().eq(parameters.clone());
+        if self.called_as.len() < 2 && !self.called_as.iter().any(is_same) {
+            self.called_as
+                .push(Signature { result: result.clone(), parameters: parameters.cloned().collect() });
+        }
+    }
+
     /// Its name, unless it has only a number.
     pub fn text(&self) -> Option<&[u8]> {
         match &self.name {
@@ -121,6 +136,8 @@ pub(crate) struct Declaration {
     /// It is in section `llvm.metadata`, which never reaches the PTX.
     pub is_metadata: bool,
     pub has_debug_info: bool,
+    /// It is a variable that is an integer of an odd width.
+    pub has_odd_type: bool,
 }
 
 /// In the order in which LLVM visits them.

@@ -1,10 +1,13 @@
 //! Sends calls in IR to another function, through a wrapper where the two differ.
 
+mod adapter;
+mod block;
 mod compute;
 mod correction;
 mod fit;
 mod redirect;
 mod site;
+mod supply;
 mod writer;
 
 pub(crate) use fit::Fit;

@@ -10,6 +10,7 @@ use super::writer::{Dialect, Wrapper};
 use crate::analysis::SymbolId;
 use crate::analysis::ir::{Call, Module, Role};
 use crate::fix::{Context, Findings, Fix};
+use crate::target::library::Item;
 use crate::target::math::{Body, Target};
 use crate::text::{lossy, quoted};
 
@@ -20,9 +21,11 @@ pub(crate) struct Route {
     pub is_wrapper: bool,
     pub(super) dialect: Dialect,
     /// The functions that the module must declare.
-    needs: Vec<(String, Signature)>,
+    pub(super) needs: Vec<(String, Signature)>,
     /// The wrapper's text.
-    lines: Vec<String>,
+    pub(super) lines: Vec<String>,
+    /// What the module must have from `runtime/`.
+    pub(super) supplied: Vec<&'static Item>,
 }
 
 impl Route {
@@ -60,6 +63,7 @@ pub(crate) struct Redirects<'m> {
     wrappers: FxHashMap<(String, Wrapper), String>,
     /// Each of those names, and whether the output has its function.
     wrapper_names: FxHashMap<String, bool>,
+    supplied: FxHashSet<&'static str>,
     added: Vec<String>,
     /// The number of the last `%ptxfix.N`.
     pub(super) temporaries: Option<usize>,
@@ -76,6 +80,7 @@ impl<'m> Redirects<'m> {
             deleted: FxHashMap::default(),
             wrappers: FxHashMap::default(),
             wrapper_names: FxHashMap::default(),
+            supplied: FxHashSet::default(),
             added: Vec::new(),
             temporaries: None,
         }
@@ -111,15 +116,14 @@ impl<'m> Redirects<'m> {
             && !has_pointer;
         let dialect = Dialect { opaque_pointers, bfloat_as_bits };
         if fit.is_direct() && (is_plain_call || target.body == Body::Libdevice && convention.is_none()) {
-            let Signature { result, parameters } = &target.signature;
-            let parameters = parameters.iter().map(|parameter| parameter.spelled(opaque_pointers)).collect();
-            let needs = vec![(target.name.clone(), Signature { result: result.clone(), parameters })];
+            let needs = vec![(target.name.clone(), target.signature.spelled(opaque_pointers))];
             return Route {
                 callee: target.name.clone(),
                 is_wrapper: false,
                 dialect,
                 needs,
                 lines: Vec::new(),
+                supplied: Vec::new(),
             };
         }
         // A wrapper takes the caller's convention, since a function pointer cannot change its own.
@@ -144,28 +148,48 @@ impl<'m> Redirects<'m> {
         });
         let Wrapper { result, mut lines, needs } = wrapper;
         lines[0] = format!("define internal {convention}{result} @{name}{}", lines[0]);
-        Route { callee: name.clone(), is_wrapper: true, dialect: Dialect::default(), needs, lines }
+        Route {
+            callee: name.clone(),
+            is_wrapper: true,
+            dialect: Dialect::default(),
+            needs,
+            lines,
+            supplied: Vec::new(),
+        }
     }
 
     /// Notes that an accepted fix has sent some places down a route. They are mentions of `from`, if given.
     pub fn take(&mut self, route: &Route, from: Option<SymbolId>, places: &[Span]) {
         from.into_iter().for_each(|id| self.moved.entry(id).or_default().extend(places));
-        for (name, signature) in &route.needs {
-            match self.gained.iter_mut().find(|known| known.name == *name) {
-                Some(known) => known.places.extend(places),
-                None => self.gained.push(Gained {
-                    name: name.clone(),
-                    places: places.to_vec(),
-                    signature: signature.clone(),
-                    is_declared: false,
-                }),
-            }
-        }
+        route.needs.iter().for_each(|(name, signature)| self.gain(name, signature, places));
         if let Some(is_added @ false) = self.wrapper_names.get_mut(&route.callee) {
             *is_added = true;
-            self.added.push(String::new());
-            self.added.extend_from_slice(&route.lines);
+            self.append(route.lines.clone());
         }
+        for item in &route.supplied {
+            if self.module.find(item.name.as_bytes()).is_none() && self.supplied.insert(item.name) {
+                self.append(item.lines(self.module.has_opaque_pointers));
+            }
+        }
+    }
+
+    /// Notes that some places now lead to a function, which the module must then declare.
+    pub fn gain(&mut self, name: &str, signature: &Signature, places: &[Span]) {
+        match self.gained.iter_mut().find(|known| known.name == name) {
+            Some(known) => known.places.extend(places),
+            None => self.gained.push(Gained {
+                name: name.to_owned(),
+                places: places.to_vec(),
+                signature: signature.clone(),
+                is_declared: false,
+            }),
+        }
+    }
+
+    /// Adds a definition at the end of the module.
+    pub fn append(&mut self, lines: Vec<String>) {
+        self.added.push(String::new());
+        self.added.extend(lines);
     }
 
     /// Removes a declaration if its uses have all moved. Where `successor` has none yet, it becomes that one's.

@@ -1,9 +1,7 @@
 //! The edits that send one call down its route.
 
-use memchr::memmem;
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Attribute, Signature, Type, lex};
-use ptxfix_syntax::span::line_start;
+use ptxfix_syntax::ir::{Attribute, Signature, Type};
 
 use super::redirect::{Redirects, Route};
 use crate::analysis::ir::{Call, Module};
@@ -57,20 +55,9 @@ impl Redirects<'_> {
         fix.insert(site.span.end(), ")");
     }
 
-    /// Rewrites a whole instruction to pass bfloat as `i16`. The added values have names, so no
-    /// numbered one moves.
+    /// Rewrites a whole instruction to pass bfloat as `i16`.
     fn call_on_bits(&mut self, site: &Site<'_>, route: &Route, fix: &mut Fix) {
-        let (text, start) = (self.module.text, site.span.start());
-        let indent = &text[line_start(text, start)..start];
-        let mut block = Block {
-            pieces: Vec::new(),
-            separator: if indent.trim_ascii().is_empty() {
-                [self.cx.newline.as_bytes(), indent].concat()
-            } else {
-                b" ".to_vec()
-            },
-            temporaries: self.temporaries.get_or_insert_with(|| last_temporary(text)),
-        };
+        let mut block = self.block(site.span);
         let carrier = |of: &Type| route.dialect.carrier(of);
         let (result, carried) = (&site.signature.result, carrier(&site.signature.result));
 
@@ -78,12 +65,7 @@ impl Redirects<'_> {
         for (index, (&argument, of)) in site.arguments.iter().zip(&site.signature.parameters).enumerate() {
             let mut value = Piece::Source(argument);
             if carrier(of) != *of {
-                let cast = [
-                    Piece::literal(format!("bitcast {of} ")),
-                    value,
-                    Piece::literal(format!(" to {}", carrier(of))),
-                ];
-                value = Piece::literal(block.emit(cast));
+                value = block.around(format!("bitcast {of} "), value, format!(" to {}", carrier(of)));
             }
             last.extend([
                 Piece::literal(format!("{}{} ", if index > 0 { ", " } else { "" }, carrier(of))),
@@ -106,36 +88,9 @@ impl Redirects<'_> {
         } else if carried != *result {
             last = vec![Piece::literal(format!("bitcast {carried} {} to {result}", block.emit(last)))];
         }
-        let assignment =
-            site.result.into_iter().flat_map(|name| [Piece::Source(name), Piece::literal(" = ")]);
-        fix.rewrite(site.span, block.pieces.into_iter().chain(assignment).chain(last));
+        block.emit(last);
+        fix.append(block.replacing(site.span, site.result));
     }
-}
-
-/// Instructions that go in front of another.
-struct Block<'a> {
-    pieces: Vec<Piece>,
-    separator: Vec<u8>,
-    temporaries: &'a mut usize,
-}
-
-impl Block<'_> {
-    /// Adds an instruction, and gives the name of its value.
-    fn emit(&mut self, instruction: impl IntoIterator<Item = Piece>) -> String {
-        *self.temporaries += 1;
-        let name = format!("%ptxfix.{}", self.temporaries);
-        self.pieces.push(Piece::literal(format!("{name} = ")));
-        self.pieces.extend(instruction);
-        self.pieces.push(Piece::literal(&self.separator));
-        name
-    }
-}
-
-/// Text that was repaired before may have some already.
-fn last_temporary(text: &[u8]) -> usize {
-    const STEM: &str = "%ptxfix.";
-    let number = |at: usize| lex::number(&lex::token(text, at).span.of(text)[STEM.len()..]);
-    memmem::find_iter(text, STEM).filter_map(number).max().unwrap_or(0) as usize
 }
 
 /// Takes an attribute from a call or a header. A group that has it gives way to its other members.

@@ -1,6 +1,8 @@
-//! Builds a wrapper, in IR that LLVM 14 to 22 all read. Every function that ptxfix adds is made here.
+//! Builds a wrapper, in IR that LLVM 14 to 22 all read.
 
 use ptxfix_syntax::ir::{Scalar, Signature, Type};
+
+use crate::analysis::ir::Passed;
 
 /// How a wrapper is written.
 #[derive(Clone, Copy, Default)]
@@ -71,6 +73,15 @@ impl Writer {
         (Self { dialect, lines, needs: Vec::new(), values: 0 }, parameters)
     }
 
+    /// The same for parameters that may be passed by copy.
+    pub fn passing(dialect: Dialect, passed: &[Passed]) -> (Self, Vec<Value>) {
+        let (mut writer, parameters) =
+            Self::new(dialect, &Vec::from_iter(passed.iter().map(|own| own.of.clone())));
+        let spelled = passed.iter().zip(&parameters).map(|(own, value)| format!("{own} {}", value.name));
+        writer.lines[0] = format!("({}) alwaysinline {{", Vec::from_iter(spelled).join(", "));
+        (writer, parameters)
+    }
+
     /// Returns `result`, or nothing, and closes the function.
     pub fn finish(mut self, result: Option<Value>) -> Wrapper {
         let returned = result.as_ref().map_or("void".to_owned(), Value::to_string);
@@ -96,11 +107,16 @@ impl Writer {
             self.needs.push((callee.to_owned(), Signature { result: result.clone(), parameters }));
         }
         let call = format!("call {result} @{callee}({})", list(arguments));
+        self.emit_unless_void(result, call).unwrap_or_else(|| Value::constant(result, ""))
+    }
+
+    /// Adds a call, and gives its value if it has one.
+    pub fn emit_unless_void(&mut self, result: &Type, call: String) -> Option<Value> {
         if *result == Type::Void {
             self.lines.push(format!("  {call}"));
-            return Value::constant(result, "");
+            return None;
         }
-        self.emit(result.clone(), call)
+        Some(self.emit(result.clone(), call))
     }
 
     /// Stores through a pointer to any type, in the pointer's own address space.

@@ -3,8 +3,7 @@ use ptxfix_syntax::ir::{Scalar, Signature};
 
 use crate::fix::Finding;
 use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, Rule, messages};
-use crate::target::intrinsics::{CONSTRAINED, constrained_lowering};
+use crate::rules::{Rule, messages};
 use crate::target::math::Operation;
 use crate::text::quoted;
 
@@ -15,8 +14,7 @@ pub(crate) const RULE: Rule = Rule {
     rejection: "Unresolved extern function 'log'",
     explanation: "A substitution needs the name and the signature to match. A `log` that takes a string is somebody's \
         logging function, and llc 22 would link it with `__nv_log` without a word. libdevice also has nothing wider \
-        than `double`, and narrowing `fp128` would change results. llc lowers few of the constrained intrinsics, which \
-        keep a rounding mode.\n\n\
+        than `double`, so a call on `long double` waits for `--allow wide-arithmetic`.\n\n\
         Such a call is reported and left. Define the function, correct its declaration, or compute in `double`.",
     example: ir_example!(
         "define ptx_kernel void @report(ptr %message) {
@@ -29,33 +27,11 @@ declare void @log(ptr)
     ),
     options: "",
     messages: &[messages::UNRESOLVED, messages::NOT_LOWERED, messages::NO_LIBRARY],
-    checks: &[(Phase::Calls, Check::Ir(constrained))],
+    checks: &[],
 };
 
 const DEFINE: &str = "if it is your own function, define it or link it; if not, correct the declaration";
 const OTHER_FORM: &str = "repair the IR that this came from, where a wrapper can adapt the call";
-
-fn constrained(pass: &mut IrPass<'_, '_>) {
-    let llc = pass.readers();
-    for (id, symbol) in pass.module.symbols.iter().enumerate() {
-        let Some(name) = symbol.text().filter(|name| name.starts_with(CONSTRAINED.as_bytes())) else {
-            continue;
-        };
-        if constrained_lowering(name)
-            .is_none_or(|releases| llc.may_predate(*releases.start()) || llc.may_reach(releases.end() + 1))
-        {
-            let message = format!(
-                "{} keeps a rounding mode or exceptions, and {} cannot lower it for a GPU",
-                quoted(name),
-                pass.cx.llc_name()
-            );
-            let finding =
-                RULE.error(symbol.span(), message).at_each(symbol.uses().map(|found| found.span)).about(name);
-            pass.out.add(finding.advise("a GPU has neither; compile without `-frounding-math`, `-ftrapping-math` or `-ffp-model=strict`"));
-            pass.explained.insert(id);
-        }
-    }
-}
 
 fn at_calls(severity: Severity, places: &[Span], name: &[u8], message: String) -> Finding {
     RULE.finding(severity, places[0], message).at_each(places.iter().copied()).about(name)

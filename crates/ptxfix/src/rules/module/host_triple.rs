@@ -1,8 +1,8 @@
 use ptxfix_syntax::ir::{Parser, Scalar, StatementKind, Type};
 
 use crate::analysis::ir::Module;
-use crate::fix::{Context, Findings, Fix};
-use crate::rules::{Check, Phase, Rule};
+use crate::fix::Fix;
+use crate::rules::{Check, Phase, Rewrite, Rule};
 use crate::target::TRIPLE;
 use crate::text::quoted;
 
@@ -25,7 +25,7 @@ define ptx_kernel void @fill(ptr %out) {
 ",
     options: "--retarget",
     messages: &[&["is not a recognized processor for this target"]],
-    checks: &[(Phase::Structure, Check::Reshape(check))],
+    checks: &[(Phase::Structure, Check::Rewrite(check))],
 };
 
 const DATA_LAYOUT: &str = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64";
@@ -33,12 +33,12 @@ const DATA_LAYOUT: &str = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64";
 const ALIKE: [&str; 7] = ["x86_64", "amd64", "aarch64", "arm64", "powerpc64le", "riscv64", "loongarch64"];
 
 /// Stops the run where the module is not for a GPU at all.
-fn check(cx: &Context<'_>, module: &mut Module<'_>, out: &mut Findings<'_>) {
+fn check(&mut Rewrite { cx, module, ref mut out, .. }: &mut Rewrite<'_, '_>) {
     let Some(span) = module.triple.filter(|triple| !triple.is_empty() && !module.targets_nvptx()) else {
         return;
     };
     let triple = span.of(module.text);
-    if triple.starts_with(b"spir") || triple.starts_with(b"unknown") {
+    if module.foreign_triple().is_none() {
         let finding =
             RULE.warning(span, format!("the triple is {}, not NVPTX", quoted(triple))).about(triple);
         out.add(finding.advise(format!("llc needs `-mtriple={TRIPLE}`")).unchecked());
@@ -48,7 +48,7 @@ fn check(cx: &Context<'_>, module: &mut Module<'_>, out: &mut Findings<'_>) {
         .error(span, format!("this is host IR, or IR for another GPU: its triple is {}", quoted(triple)))
         .about(triple);
     let difference = difference(module, triple);
-    module.is_retargeted = out.add(if !cx.options.retarget {
+    let is_retargeted = out.add(if !cx.options.retarget {
         let finding = if difference.is_none() { finding.remedied_by("retarget", true) } else { finding };
         finding.advise("give the device's module, which `clang --cuda-device-only` writes, or --retarget if this one is meant for the GPU")
     } else if let Some(why) = difference {
@@ -58,7 +58,7 @@ fn check(cx: &Context<'_>, module: &mut Module<'_>, out: &mut Findings<'_>) {
         module.data_layout.into_iter().for_each(|layout| fix.replace(layout, DATA_LAYOUT));
         finding.repair(format!("changed to `{TRIPLE}`"), fix)
     });
-    out.is_stopped = !module.is_retargeted;
+    out.is_stopped = !is_retargeted;
 }
 
 /// What would mean something else on the GPU.

@@ -11,7 +11,9 @@ pub(crate) const RULE: Rule = Rule {
     rejection: "Parsing error near ';': syntax error",
     explanation: "llc passes these through, and ptxas then fails on what it wrote. A `blockaddress` cannot be an \
         initializer: use a `switch` for a computed goto. An `ifunc` needs a dynamic loader: call the function that \
-        it would pick. llc 14 cannot pass the extra arguments of a variadic call.",
+        it would pick. llc 14 cannot pass the extra arguments of a variadic call.\n\n\
+        llc itself fails on `indirectbr`, on a parameter or a result of an empty struct, and on the few intrinsics that \
+        need a CPU, such as `llvm.set.rounding`.",
     example: ir_example!(
         "@targets = addrspace(1) global ptr blockaddress(@dispatch, %done)
 
@@ -27,8 +29,16 @@ done:
         "Parsing error near ';'",
         "Call has wrong number of parameters",
         "Call to '{name}' requires call prototype",
+        "Empty parameter types are not supported",
+        "Only the last input parameter can be an incomplete array",
+        "Cannot select: {} = brind",
+        "Cannot select: {} = set_rounding",
     ]],
-    checks: &[(Phase::Checks, Check::Ir(check)), (Phase::Checks, Check::Ir(variadic_calls))],
+    checks: &[
+        (Phase::Checks, Check::Ir(check)),
+        (Phase::Checks, Check::Ir(variadic_calls)),
+        (Phase::Checks, Check::Ir(never_lowered)),
+    ],
 };
 
 fn check(pass: &mut IrPass<'_, '_>) {
@@ -82,6 +92,51 @@ fn variadic_calls(pass: &mut IrPass<'_, '_>) {
             let finding = finding.at_each(calls.map(|found| found.span)).about(symbol.shown());
             pass.out
                 .add(finding.advise("use llc 16 or later, or pass them in a struct").remedied_by("llvm", 22));
+        }
+    }
+}
+
+/// Intrinsics that a GPU has no use for, with the first release that lowers each, if one does.
+const FOR_A_CPU: [(&str, Option<u32>); 4] = [
+    ("llvm.set.rounding", None),
+    ("llvm.thread.pointer", None),
+    ("llvm.clear_cache", None),
+    ("llvm.canonicalize", Some(22)),
+];
+
+fn never_lowered(pass: &mut IrPass<'_, '_>) {
+    let (module, llc) = (pass.module, pass.readers());
+    for site in module.sites.iter().filter(|site| site.opcode.of(module.text) == b"indirectbr") {
+        let finding =
+            RULE.error(site.opcode, "llc cannot lower a jump to a computed address").about("indirectbr");
+        pass.out.add(finding.advise("use a `switch` in place of the computed goto"));
+    }
+    for (prefix, since) in
+        FOR_A_CPU.into_iter().filter(|(_, since)| since.is_none_or(|since| llc.may_predate(since)))
+    {
+        for (name, at) in module.uses_of(prefix) {
+            let finding = RULE
+                .error(at, format!("{} cannot lower {} for a GPU", pass.cx.llc_name(), quoted(name)))
+                .about(name);
+            pass.out.add(match since {
+                Some(release) => finding.advise(format!("llc {release} can")).remedied_by("llvm", release),
+                None => finding.advise("a GPU has no such state; remove the call"),
+            });
+        }
+    }
+    for function in module.functions.iter().filter(|function| function.has_odd_signature) {
+        let symbol = &module.symbols[function.symbol];
+        let Some(Call { signature, .. }) = Call::header(module, symbol) else { continue };
+        if signature.parameters.iter().chain([&signature.result]).any(|of| *of == Type::Struct(Vec::new())) {
+            let message = format!(
+                "{} takes or gives an empty struct, and PTX has no parameter of no size",
+                quoted(symbol.shown())
+            );
+            pass.out.add(
+                RULE.error(symbol.span(), message)
+                    .about(symbol.shown())
+                    .advise("leave it out of the signature"),
+            );
         }
     }
 }

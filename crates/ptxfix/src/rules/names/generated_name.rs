@@ -17,7 +17,8 @@ pub(crate) const RULE: Rule = Rule {
     repairs: true,
     rejection: "State space mismatch between instruction and address in instruction 'ld'",
     explanation: "llc names parameters `f_param_0` and `func_retval0`, a call's values `param0` and `retval0`, the stack \
-        frame `__local_depot0` and blocks `$L__BB0_1`, without looking at the module's own names. Inside a function, \
+        frame `__local_depot0`, blocks `$L__BB0_1` and an indirect call's `prototype_0`, without looking at the \
+        module's own names. Inside a function, \
         the generated name hides the module's. ptxas then fails, or silently takes the wrong address.\n\n\
         The module's symbol gets `_$_` in front. An exported one is renamed only where the two can be confused. An \
         unnamed function with parameters gets a name too, because llc 14 and 16 spell those parameters in two ways.",
@@ -184,6 +185,10 @@ impl<'j> Judge<'j> {
                             && symbol.has(Role::Operand)
                             && takers.any(|user| self.callers().contains(&user)),
                 )
+            }
+            // `ptxas -c` crashes where a function has a label of the name of a variable that it uses.
+            Some((b"prototype_", _)) => {
+                Some(self.cx.options.relocatable && is_used_in(&|function| function.has_indirect_call))
             }
             Some((b"__unnamed_", number)) => (1..=self.names().1).contains(&number).then_some(true),
             Some((stem, _)) => {

@@ -1,8 +1,10 @@
+use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Scalar, Signature, Type};
 
+use crate::analysis::SymbolId;
 use crate::analysis::ir::{Call, Module};
-use crate::fix::Fix;
 use crate::fix::calls::{Dialect, Value, Wrapper, Writer};
+use crate::fix::{Finding, Fix};
 use crate::rules::{Check, IrPass, Phase, Rule, messages};
 use crate::target::math::{Body, Target};
 
@@ -35,30 +37,48 @@ declare i32 @printf(ptr, ...)
 const WORD: Scalar = Scalar::Int(32);
 
 fn check(pass: &mut IrPass<'_, '_>) {
-    let module = pass.module;
-    let Some(id) = module.find(b"printf").filter(|&id| pass.is_library_call(id)) else { return };
+    let severity = pass.cx.severity_of_extern();
+    // `_FORTIFY_SOURCE` puts a flag before the format.
+    for (name, skipped) in [("printf", 0), ("__printf_chk", 1)] {
+        let Some(id) = pass.module.find(name.as_bytes()) else { continue };
+        redirect(pass, id, skipped, |at| {
+            RULE.finding(severity, at, format!("a GPU has no `{name}`"))
+                .advise("now calls `vprintf` through a wrapper; its result counts arguments, not characters")
+        });
+    }
+}
+
+/// Sends the calls of a function to `vprintf`. So many arguments come before its format. The help of `finding` says
+/// what was done.
+pub(super) fn redirect(
+    pass: &mut IrPass<'_, '_>,
+    id: SymbolId,
+    skipped: usize,
+    finding: impl Fn(Span) -> Finding,
+) {
+    let (module, symbol) = (pass.module, &pass.module.symbols[id]);
+    if !pass.is_library_call(id) {
+        return;
+    }
     let bytes = Type::pointer_to(Type::scalar(Scalar::Int(8)));
     let signature = Signature { result: Type::scalar(WORD), parameters: vec![bytes; 2] };
     let vprintf = Target { name: "vprintf".to_owned(), signature, body: Body::Intrinsic };
-    for reference in module.symbols[id].uses() {
-        let finding = RULE
-            .finding(pass.cx.severity_of_extern(), reference.span, "a GPU has no `printf`")
-            .about("printf");
+    for reference in symbol.uses() {
+        let finding = finding(reference.span).about(symbol.shown());
         let call = Call::to(module, reference);
         let planned = match (&call, pass.redirects.obstacle(&vprintf, reference.function)) {
             (_, Some(obstacle)) => Err(obstacle),
             (None, _) => Err("this use is no plain call".to_owned()),
-            (Some(call), _) => arguments(call).map(|types| (call, types)),
+            (Some(call), _) => arguments(call, skipped).map(|types| (call, types)),
         };
         let is_moved = match planned {
             Ok((call, types)) => {
-                let route = pass.redirects.through("ptxfix_printf", None, packer(module, types, &vprintf));
+                let route =
+                    pass.redirects.through("ptxfix_printf", None, packer(module, types, skipped, &vprintf));
                 let mut fix = Fix::deleting(call.convention.into_iter().chain([call.function_type]));
                 fix.replace(reference.span, format!("@{}", route.callee));
-                let how =
-                    "now calls `vprintf` through a wrapper; its result counts arguments, not characters";
                 pass.out
-                    .add(finding.repair(how, fix))
+                    .add_together(vec![finding], fix)
                     .then(|| pass.redirects.take(&route, Some(id), &[reference.span]))
                     .is_some()
             }
@@ -75,10 +95,12 @@ fn check(pass: &mut IrPass<'_, '_>) {
     pass.redirects.retire(id, None, pass.out);
 }
 
-/// The types of the format and the arguments, or why they cannot be passed on.
-fn arguments(call: &Call) -> Result<&[Type], String> {
+/// The types of all the arguments, or why they cannot be passed on.
+fn arguments(call: &Call, skipped: usize) -> Result<&[Type], String> {
     let types = &call.signature.parameters[..call.arguments.len()];
-    if call.signature.result != Type::scalar(WORD) || !matches!(types, [Type::Pointer { .. }, ..]) {
+    if call.signature.result != Type::scalar(WORD)
+        || !matches!(types.get(skipped), Some(Type::Pointer { .. }))
+    {
         return Err("this call does not have C's signature".to_owned());
     }
     let is_passed = |of: &&Type| {
@@ -93,14 +115,14 @@ fn arguments(call: &Call) -> Result<&[Type], String> {
 
 /// A function that packs these arguments. It counts bytes itself, since a module without a
 /// data layout would align an `i64` field differently.
-fn packer(module: &Module<'_>, types: &[Type], vprintf: &Target) -> Wrapper {
+fn packer(module: &Module<'_>, types: &[Type], skipped: usize, vprintf: &Target) -> Wrapper {
     let opaque_pointers = module.has_opaque_pointers;
     let bytes = vprintf.signature.parameters[0].spelled(opaque_pointers);
     let pointer_size = if module.narrow_triple().is_some() { 4 } else { 8 };
     let (mut writer, parameters) = Writer::new(Dialect { opaque_pointers, bfloat_as_bits: false }, types);
 
     let (mut fields, mut end) = (Vec::new(), 0usize);
-    for parameter in &parameters[1..] {
+    for parameter in &parameters[skipped + 1..] {
         let (value, size) = match parameter.of {
             Type::Value(Scalar::Int(bits), _) => (parameter.clone(), bits as usize / 8),
             Type::Value(float, _) => (writer.convert(parameter.clone(), float, Scalar::Double), 8),
@@ -118,7 +140,7 @@ fn packer(module: &Module<'_>, types: &[Type], vprintf: &Target) -> Wrapper {
         let slot = writer.emit(bytes.clone(), format!("getelementptr i8, {buffer}, i32 {offset}"));
         writer.store(&value, &slot, size);
     }
-    let format = writer.cast_pointer(&parameters[0], &bytes);
+    let format = writer.cast_pointer(&parameters[skipped], &bytes);
     let count = writer.call(&vprintf.name, &vprintf.signature.result, &[format, buffer]);
     writer.finish(Some(count))
 }

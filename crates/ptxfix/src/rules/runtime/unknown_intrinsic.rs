@@ -11,7 +11,7 @@ pub(crate) const RULE: Rule = Rule {
         the dot. It looks like a naming fault, but a cleaned name would only be an unresolved symbol, so `llvm.*` is \
         never renamed.\n\n\
         Use an llc as new as the compiler that wrote the IR, or replace the call. ptxfix goes by the word after \
-        `llvm.`, and takes every `llvm.nvvm.*` name on trust.",
+        `llvm.`, and `nvvm-intrinsic` checks the names under `llvm.nvvm.` in full.",
     example: ir_example!(
         "define ptx_kernel void @relay() {
   call void @llvm.gpu.blockbarrier()

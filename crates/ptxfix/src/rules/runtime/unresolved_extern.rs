@@ -77,7 +77,11 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
         else {
             continue;
         };
-        if !pass.is_external(id) || declaration.address_space == 3 || symbol.shown().starts_with(b"llvm.") {
+        if !pass.is_external(id)
+            || pass.explained.contains(&id)
+            || declaration.address_space == 3
+            || symbol.shown().starts_with(b"llvm.")
+        {
             continue;
         }
         let is_unsized = module.global(declaration).is_some_and(|global| has_no_size(&global.of));

@@ -1,3 +1,5 @@
+mod ir;
+
 use std::cmp::Reverse;
 
 use ptxfix_isa::{Gpu, Version};
@@ -5,8 +7,9 @@ use ptxfix_syntax::Span;
 
 use crate::analysis::asm::Asm;
 use crate::fix::Fix;
+use crate::rules::pass::asking_llc;
 use crate::rules::{Check, Phase, PtxPass, Rule};
-use crate::target::{default_gpu, features, newest_ptx_of};
+use crate::target::{default_gpu, features};
 use crate::text::quoted;
 
 pub(crate) const RULE: Rule = Rule {
@@ -18,7 +21,8 @@ pub(crate) const RULE: Rule = Rule {
         that is too low is raised to the lowest that will do. The machine code does not depend on it.\n\n\
         One that is too high for `--cuda` is lowered, provided that the module uses nothing newer and no word that \
         ptxfix does not know.\n\n\
-        In IR, llc writes the lowest version that the GPU has. Where inline asm needs more, the commands ask for it.",
+        In IR, llc writes the lowest version that the GPU has. Where inline asm, a variadic function, an alias or \
+        an address in a packed struct needs more, the commands ask for it.",
     example: ".version 6.3
 .target sm_80
 .address_size 64
@@ -47,6 +51,7 @@ pub(crate) const RULE: Rule = Rule {
         (Phase::Structure, Check::Ptx(header)),
         (Phase::Target, Check::Ptx(version)),
         (Phase::Target, Check::Asm(in_asm)),
+        (Phase::Layout, Check::Ir(ir::check)),
     ],
 };
 
@@ -164,19 +169,9 @@ fn in_asm(pass: &mut PtxPass<'_, '_>, _: &Asm<'_>) {
     let Some((needed, cause, at)) = highest_need(pass).filter(|&(needed, ..)| needed > written) else {
         return;
     };
-    let number = needed.0 * 10 + needed.1;
-    let finding = match (cx.options.llvm.filter(|&llvm| newest_ptx_of(llvm) < number), cx.options.cuda) {
-        (Some(llvm), _) => RULE
-            .error(at, format!("{cause} needs PTX {needed}, which llc {llvm} cannot write"))
-            .advise("use a newer llc, or let ptxfix raise the `.version` of its output"),
-        (_, Some(cuda)) if !cx.cuda_reads(needed) => RULE
-            .error(at, format!("{cause} needs PTX {needed}, which CUDA {cuda} does not read"))
-            .advise("use a newer toolkit"),
-        _ => {
-            (pass.version, pass.out.needs_commands) = (Some(needed), true);
-            RULE.note(at, format!("{cause} needs PTX {needed}"))
-                .advise(format!("give llc `-mattr=+ptx{number}`, as the commands do"))
-        }
-    };
+    let (finding, is_met) = asking_llc(cx, RULE.id, at, &cause, needed);
+    if is_met {
+        (pass.version, pass.out.needs_commands) = (Some(needed), true);
+    }
     pass.out.add(finding);
 }

@@ -1,0 +1,69 @@
+//! What the kernels reach.
+
+use rustc_hash::FxHashMap;
+
+use super::module::Module;
+use super::symbol::{Kind, Linkage, Role};
+use crate::analysis::asm::{Asm, AsmText};
+use crate::analysis::{SymbolId, graph};
+use crate::target::Llc;
+
+impl Module<'_> {
+    /// For each symbol, those that its body, its header or its initializer names.
+    fn edges(&self) -> Vec<Vec<SymbolId>> {
+        let starts = self.symbols.iter().enumerate();
+        let by_start: FxHashMap<usize, SymbolId> =
+            starts.filter_map(|(id, symbol)| Some((symbol.declaration.as_ref()?.span.start(), id))).collect();
+        let mut edges = vec![Vec::new(); self.symbols.len()];
+        for (id, symbol) in self.symbols.iter().enumerate() {
+            for found in symbol
+                .references
+                .iter()
+                .filter(|found| !matches!(found.role, Role::Metadata | Role::UseListOrder))
+            {
+                let in_body = found.function.map(|index| self.functions[index as usize].symbol);
+                if let Some(owner) = in_body.or_else(|| by_start.get(&(found.statement as usize)).copied()) {
+                    edges[owner].push(id);
+                }
+            }
+        }
+        edges
+    }
+
+    /// For each symbol, whether a kernel or one of `chosen` needs it. With `keeps_exports`, other modules may need any that they can name.
+    pub fn reached(&self, chosen: &[SymbolId], keeps_exports: bool) -> Vec<bool> {
+        let edges = self.edges();
+        let is_root = |id: &SymbolId| {
+            let symbol = &self.symbols[*id];
+            let linkage =
+                symbol.declaration.as_ref().filter(|found| found.is_definition).map(|found| found.linkage);
+            match symbol.text().and_then(|name| name.strip_prefix(b"llvm.")) {
+                Some(name) => matches!(name, b"used" | b"compiler.used"),
+                None if keeps_exports && matches!(linkage, Some(Linkage::External | Linkage::Weak)) => true,
+                None => self.function_behind(*id).is_some_and(|function| self.symbols[function].is_kernel),
+            }
+        };
+        let mut roots = Vec::from_iter((0..self.symbols.len()).filter(is_root).chain(chosen.iter().copied()));
+        if let Ok(asm) = Asm::read(self, &AsmText::new(self, Llc::new(None))) {
+            roots.extend(asm.mentions.keys());
+        }
+        let mut is_live = vec![false; self.symbols.len()];
+        graph::walk(&edges, roots).order.into_iter().for_each(|id| is_live[id] = true);
+
+        for list in
+            [&b"llvm.global_ctors"[..], b"llvm.global_dtors"].into_iter().filter_map(|name| self.find(name))
+        {
+            let touched = graph::walk(&edges, [list]).order;
+            let is_state = |id: SymbolId| {
+                let declaration = self.symbols[id].declaration.as_ref();
+                declaration.is_some_and(|found| {
+                    found.kind == Kind::Variable && found.keyword.of(self.text) == b"global"
+                }) && self.symbols[id].text() != Some(b"__dso_handle")
+            };
+            if keeps_exports || touched.iter().any(|&id| is_live[id] && is_state(id)) {
+                touched.into_iter().for_each(|id| is_live[id] = true);
+            }
+        }
+        is_live
+    }
+}

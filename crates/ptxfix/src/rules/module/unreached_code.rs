@@ -1,0 +1,160 @@
+use ptxfix_syntax::Span;
+use ptxfix_syntax::ir::lex::{self, is_name_byte};
+use ptxfix_syntax::span::line_start;
+
+use crate::analysis::SymbolId;
+use crate::analysis::ir::{Kind, Module, Name, Role};
+use crate::fix::Fix;
+use crate::rules::{Check, Phase, Rewrite, Rule};
+use crate::target::library::with_comment;
+use crate::target::panics::readable;
+use crate::text::{counted, listed, quoted};
+
+pub(crate) const RULE: Rule = Rule {
+    id: "unreached-code",
+    title: "Code that no kernel reaches",
+    repairs: true,
+    rejection: "",
+    explanation: "llc and ptxas judge all of a module, so a `main` or a wrapper for Python can fail the build of a kernel \
+        that never calls it. With `--kernel`, each function and variable that no kernel reaches is dropped.\n\n\
+        What `llvm.used` lists stays, and so does what inline asm names. With `--relocatable`, or with several files, \
+        every exported definition stays. Global constructors go unless they touch a variable that a kernel uses. To keep \
+        a variable that only the host reads, give `--skip unreached-code`.",
+    example: ir_example!(
+        "define void @fill(ptr %out) {
+  store float 1.0, ptr %out
+  ret void
+}
+
+define i32 @main() {
+  ret i32 0
+}
+"
+    ),
+    options: "--kernel fill",
+    messages: &[],
+    // Once more after a panic handler has lost its body.
+    checks: &[(Phase::Kernels, Check::Rewrite(check)), (Phase::Structure, Check::Rewrite(check))],
+};
+
+fn check(pass: &mut Rewrite<'_, '_>) {
+    let (cx, module) = (pass.cx, pass.module);
+    let is_found = |wanted: &String| {
+        let found = module.functions_called(wanted);
+        let is_kernel =
+            |&id: &SymbolId| module.function_behind(id).is_some_and(|id| module.symbols[id].is_kernel);
+        found.len() == 1 && found.iter().all(is_kernel) || found.is_empty() && cx.siblings.exist
+    };
+    // Dropping the function that a mistyped name was meant for would lose it.
+    if cx.options.kernel.is_empty() || !pass.is_whole() || !cx.options.kernel.iter().all(is_found) {
+        return;
+    }
+    let is_live = module.reached(&[], cx.keeps_exports());
+    // A repair may leave a function's declaration unused, and a second run must not find that.
+    let stays = |id: SymbolId| {
+        let symbol = &module.symbols[id];
+        is_live[id] || symbol.kind() == Kind::Function && !symbol.is_defined() && symbol.references.is_empty()
+    };
+    let mut dead = Vec::from_iter(
+        (0..module.symbols.len()).filter(|&id| !stays(id) && module.symbols[id].declaration.is_some()),
+    );
+    dead.sort_by_cached_key(|&id| module.symbols[id].span());
+    let shown = dead.iter().map(|&id| &module.symbols[id]).filter(|symbol| symbol.is_defined());
+    let (functions, variables): (Vec<_>, Vec<_>) = shown.partition(|symbol| symbol.kind() == Kind::Function);
+    let Some(first) = dead.first().map(|&id| *functions.first().unwrap_or(&&module.symbols[id])) else {
+        return;
+    };
+
+    let counts = [(functions.len(), "function"), (variables.len(), "variable")];
+    let counts = Vec::from_iter(
+        counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| counted(count, noun)),
+    );
+    let message = match &counts[..] {
+        [] => format!("no kernel uses {}", counted(dead.len(), "declaration")),
+        _ => format!("no kernel reaches {}", listed(&counts, "and")),
+    };
+    let names =
+        Vec::from_iter(functions.iter().chain(&variables).map(|symbol| quoted(readable(&symbol.shown()))));
+    let how = format!("dropped {}", listed(&names, "and"));
+    pass.out.add(RULE.note(first.span(), message).requested().repair(how.trim_end(), removal(module, &dead)));
+}
+
+/// `dead` is in the order of the text.
+fn removal(module: &Module<'_>, dead: &[SymbolId]) -> Fix {
+    let text = module.text;
+    let mut gone = Vec::from_iter(dead.iter().filter_map(|&id| lines_of(module, id)));
+    let is_in = |spans: &[Span], span: Span| {
+        spans[..spans.partition_point(|found| found.start() <= span.start())]
+            .last()
+            .is_some_and(|found| found.contains(span))
+    };
+    let is_dead = |name: &[u8]| module.find(name).is_none_or(|id| is_in(&gone, module.symbols[id].span()));
+    let mut statements = Vec::new();
+    for (name, places) in &module.comdats {
+        let mut left = places.iter().filter(|&&place| !is_in(&gone, place));
+        if let (true, Some(only), None) = (is_dead(name), left.next(), left.next())
+            && lex::token(text, only.end()).kind == lex::Kind::Mark(b'=')
+        {
+            statements.push(only.start() as u32);
+        }
+    }
+    // An order of uses is void once some of them go.
+    let references = || module.symbols.iter().flat_map(|symbol| &symbol.references);
+    let orders = references().filter(|found| found.role == Role::UseListOrder && !is_in(&gone, found.span));
+    statements.extend(orders.map(|found| found.statement));
+    gone.extend(
+        statements
+            .into_iter()
+            .filter_map(|start| Some(with_gap(text, module.statement_at(start)?.span.with_line(text)))),
+    );
+    gone.sort_by_cached_key(|&span| span);
+    gone.dedup();
+
+    let mut fix = Fix::deleting(gone.iter().copied());
+    let mut numbers = Vec::new();
+    for &id in dead {
+        let mentions = module.symbols[id].references.iter().filter(|found| !is_in(&gone, found.span));
+        mentions.for_each(|found| fix.replace(found.span, "null"));
+        numbers.extend(if let Name::Number(number) = module.symbols[id].name { Some(number) } else { None });
+    }
+    // LLVM 14 and 16 allow no gap in the numbers.
+    numbers.sort_unstable();
+    for symbol in &module.symbols {
+        if let Name::Number(number) = symbol.name
+            && let Err(gaps @ 1..) = numbers.binary_search(&number)
+        {
+            let mentions = symbol.references.iter().map(|found| found.span).chain([symbol.span()]);
+            fix.respell(
+                text,
+                mentions.filter(|&span| !is_in(&gone, span)),
+                &format!("@{}", number as usize - gaps),
+                is_name_byte,
+            );
+        }
+    }
+    fix
+}
+
+/// A declaration or a definition, with the comment above a function.
+fn lines_of(module: &Module<'_>, id: SymbolId) -> Option<Span> {
+    let (text, declaration) = (module.text, module.symbols[id].declaration.as_ref()?);
+    let whole =
+        declaration.body.map_or(declaration.span, |index| declaration.span.to(module.functions[index].body));
+    let lines = whole.with_line(text);
+    let has_comment = declaration.kind == Kind::Function && lines != whole;
+    // A comment that follows no blank line may be about the module.
+    let start =
+        Some(with_comment(text, lines.start())).filter(|&start| has_comment && follows_blank(text, start));
+    Some(with_gap(text, Span::new(start.unwrap_or(lines.start()), lines.end())))
+}
+
+fn follows_blank(text: &[u8], line: usize) -> bool {
+    line > 0 && text[line - 1] == b'\n' && text[line_start(text, line - 1)..line].trim_ascii().is_empty()
+}
+
+/// Where blank lines stand on both sides, one of them goes too.
+fn with_gap(text: &[u8], lines: Span) -> Span {
+    let gap = [&b"\n"[..], b"\r\n"].into_iter().find(|end| text[lines.end()..].starts_with(end));
+    let gap = gap.filter(|_| follows_blank(text, lines.start()) && lines.of(text).ends_with(b"\n"));
+    Span::new(lines.start(), lines.end() + gap.map_or(0, <[u8]>::len))
+}

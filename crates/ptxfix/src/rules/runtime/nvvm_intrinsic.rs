@@ -1,0 +1,110 @@
+use ptxfix_isa::Gpu;
+
+use crate::fix::Finding;
+use crate::report::Severity;
+use crate::rules::{Check, External, IrPass, Phase, Rule, messages};
+use crate::target::nvvm::{self, Need, PREFIX};
+use crate::target::{default_gpu, llc_knows};
+use crate::text::quoted;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "nvvm-intrinsic",
+    title: "An NVVM intrinsic that this llc or GPU lacks",
+    repairs: false,
+    rejection: "Parsing error near '.nvvm': syntax error",
+    explanation: "llc writes an `llvm.nvvm.*` name that it does not know as an extern, and ptxas stumbles over the dot. \
+        One that it knows fails with `Cannot select` where the GPU or the PTX version is too old.\n\n\
+        ptxfix has a table of these intrinsics, made by compiling a call of each with llc 14, 16, 19 and 22. It suggests \
+        the nearest name for a wrong one, and says which release and which GPU a right one needs. The commands ask llc for \
+        the PTX version, and for the GPU too if neither `--arch` nor the module names one.",
+    example: ir_example!(
+        "define ptx_kernel void @number(ptr %out) {
+  %thread = call i32 @llvm.nvvm.read.ptx.sreg.thread.x()
+  store i32 %thread, ptr %out
+  ret void
+}
+
+declare i32 @llvm.nvvm.read.ptx.sreg.thread.x()
+"
+    ),
+    options: "",
+    messages: &[messages::DOTTED_EXTERN, &["Cannot select: intrinsic %{name}"]],
+    checks: &[(Phase::Checks, Check::Ir(check))],
+};
+
+fn check(pass: &mut IrPass<'_, '_>) {
+    let externals = std::mem::take(&mut pass.externals);
+    for external in externals.iter().filter(|found| found.name.starts_with(PREFIX)) {
+        let finding = judge(pass, external);
+        pass.out.add_all(
+            finding.map(|finding| finding.covering(external.places.iter().copied()).about(&external.name)),
+        );
+    }
+    pass.externals = externals;
+}
+
+fn judge(pass: &mut IrPass<'_, '_>, external: &External) -> Option<Finding> {
+    let (cx, at, name) = (pass.cx, external.places[0], quoted(&external.name));
+    let known = nvvm::needs(&external.name[PREFIX.len()..]);
+    let needs = Vec::from_iter(
+        known.iter().filter(|(release, _)| pass.readers().may_be(*release)).map(|&(_, need)| need),
+    );
+    let Some(&need) = needs.last() else { return Some(unknown(pass, external, &known)) };
+
+    // Code that asks for the GPU at compile time may never reach llc's output.
+    let is_guarded =
+        [&b"__nvvm_reflect"[..], b"llvm.nvvm.reflect"].iter().any(|name| pass.module.find(name).is_some());
+    let severity = if is_guarded { Severity::Warning } else { Severity::Error };
+    let lack = |severity, rest: String| {
+        RULE.finding(severity, at, format!("{name} needs {}, {rest}", need.described()))
+    };
+    let is_met = |gpu: Gpu| needs.iter().any(|need| need.is_met_by(gpu));
+    match pass.named_gpu() {
+        Some(gpu) if !is_met(gpu) => {
+            let finding = lack(severity, format!("and the GPU is {gpu}"))
+                .advise("build for such a GPU, or do without it");
+            return Some(
+                need.oldest_gpu().into_iter().fold(finding, |finding, gpu| finding.remedied_by("arch", gpu)),
+            );
+        }
+        None if cx.arch().is_none()
+            && !is_guarded
+            && !is_met(pass.out.build_for.unwrap_or_else(default_gpu)) =>
+        {
+            let gpu =
+                need.oldest_gpu().filter(|&gpu| cx.options.llvm.is_none_or(|llvm| llc_knows(llvm, gpu)))?;
+            (pass.out.build_for, pass.out.needs_commands) = (Some(gpu), true);
+            let help = format!("the commands build for {gpu}; choose another with `--arch`");
+            pass.out.add(
+                lack(Severity::Note, "and the module names no GPU".to_owned())
+                    .about(&external.name)
+                    .advise(help),
+            );
+        }
+        _ => {}
+    }
+    pass.needing_ptx(RULE.id, at, &name, needs.iter().filter_map(|need| need.ptx).max()?)
+}
+
+/// `known` has the releases that do know it.
+fn unknown(pass: &IrPass<'_, '_>, external: &External, known: &[(u32, Need)]) -> Finding {
+    let (at, name, llc) = (external.places[0], quoted(&external.name), pass.readers());
+    let newer = known.iter().map(|&(release, _)| release).find(|&release| !llc.may_reach(release));
+    match (newer, known.last()) {
+        (Some(release), _) => RULE
+            .error(at, format!("{name} is newer than {}", pass.cx.llc_name()))
+            .advise(format!("llc {release} knows it"))
+            .remedied_by("llvm", release),
+        (None, Some((release, _))) => RULE
+            .error(at, format!("{name} is gone from the releases after {release}"))
+            .advise("replace the call"),
+        (None, None) => {
+            let help = match nvvm::nearest(&external.name[PREFIX.len()..]) {
+                Some(nearest) => format!("did you mean `{PREFIX}{nearest}`?"),
+                None => "use the llc that belongs to your compiler, or replace the call".to_owned(),
+            };
+            RULE.error(at, format!("{name} is no intrinsic that llc 14, 16, 19 or 22 can compile"))
+                .advise(help)
+        }
+    }
+}

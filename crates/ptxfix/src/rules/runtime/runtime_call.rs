@@ -1,0 +1,136 @@
+use ptxfix_syntax::Span;
+use ptxfix_syntax::ir::Type;
+
+use crate::analysis::SymbolId;
+use crate::analysis::ir::{Call, Kind, Reference, Role};
+use crate::fix::{Finding, Fix, RuleId};
+use crate::report::Severity;
+use crate::rules::{Check, IrPass, Phase, Rule, messages};
+use crate::target::supplied::{self, Family};
+use crate::text::quoted;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "runtime-call",
+    title: "A function that the compiler takes for granted",
+    repairs: true,
+    rejection: "Unresolved extern function 'puts'",
+    explanation: "On a CPU, the C library and the compiler's own runtime are always there. A GPU has neither, so ptxfix \
+        adds an internal function for each of these that the module uses and does not define:\n\n\
+        `puts` and `putchar`; `assert`, `abort` and `exit`; `calloc`, C++'s `new` and `delete`, and Rust's allocator; \
+        `memcmp`, `strlen` and most of `string.h`; complex multiplication and division, and `complex.h` but for the \
+        inverse functions; the helpers for 128-bit integers. A variable of which only the address matters, such as the \
+        vtable in a C++ type record, is defined as zeros.\n\n\
+        Name and signature both have to match, and the finding says how the result can differ. With `--relocatable`, \
+        an extern is the program's to define, and none is supplied.",
+    example: ir_example!(
+        r#"@greeting = private constant [6 x i8] c"hello\00"
+
+define ptx_kernel void @greet() {
+  %printed = call i32 @puts(ptr @greeting)
+  ret void
+}
+
+declare i32 @puts(ptr)
+"#
+    ),
+    options: "",
+    messages: &[messages::UNRESOLVED, &["Unresolved extern variable '{name}'"]],
+    checks: &[(Phase::Calls, Check::Ir(check))],
+};
+
+fn check(pass: &mut IrPass<'_, '_>) {
+    functions(pass, RULE.id, supplied::EXACT, false);
+    variables(pass, supplied::is_marker, |name, at| {
+        RULE.error(
+            at,
+            format!("{} belongs to the host's runtime, and only its address is used", quoted(name)),
+        )
+        .advise("defined as zeros")
+    });
+}
+
+/// Sends the calls of each extern that a family has to its stand-in.
+pub(super) fn functions(
+    pass: &mut IrPass<'_, '_>,
+    rule: RuleId,
+    families: &'static [Family],
+    is_guess: bool,
+) {
+    let module = pass.module;
+    for (id, symbol) in module.symbols.iter().enumerate() {
+        if pass.may_supply(id)
+            && pass.is_library_call(id)
+            && let Some(name) = symbol.printed()
+            && let Some((family, function)) = supplied::find(families, name)
+            && let Some(header) = Call::header(module, symbol)
+        {
+            let agrees = |found: &&Reference| {
+                found.role != Role::Callee
+                    || Call::to(module, found).is_some_and(|call| call.signature == header.signature)
+            };
+            let places: Vec<Span> = symbol.uses().filter(agrees).map(|found| found.span).collect();
+            let Some(&first) = places.first() else { continue };
+            let message = format!("{} is {}, which a GPU does not have", quoted(name), family.what);
+            let finding = Finding::new(rule, Severity::Error, first, message).about(name);
+            let route = match pass.redirects.stand_in(name, &header, function) {
+                Ok(route) => route,
+                Err(why) => {
+                    let help =
+                        format!("define it, or give --relocatable; ptxfix cannot supply it, since {why}");
+                    pass.out.add(finding.advise(help).remedied_by("relocatable", true));
+                    pass.explained.insert(id);
+                    continue;
+                }
+            };
+            let mut fix = Fix::default();
+            places.iter().for_each(|&place| fix.replace(place, format!("@{}", route.callee)));
+            let separator = if family.difference.is_empty() { "" } else { "; " };
+            let how = format!("supplied as `{}`{separator}{}", function.name, family.difference);
+            if pass.out.add(finding.covering(places.iter().copied()).repair(how, fix).guess_if(is_guess)) {
+                pass.redirects.take(&route, Some(id), &places);
+                pass.redirects.retire(id, None, pass.out);
+            } else {
+                pass.explained.insert(id);
+            }
+        }
+    }
+}
+
+/// Defines each extern variable that is wanted as zeros. The help of `finding` says so.
+pub(super) fn variables(
+    pass: &mut IrPass<'_, '_>,
+    is_wanted: fn(&[u8]) -> bool,
+    finding: impl Fn(&[u8], Span) -> Finding,
+) {
+    let module = pass.module;
+    for (id, symbol) in module.symbols.iter().enumerate() {
+        if let Some(name) = symbol.text().filter(|name| is_wanted(name) && symbol.uses().next().is_some())
+            && pass.may_supply(id)
+            && let Some((fix, is_needed)) = definition(pass, id)
+        {
+            let severity = if is_needed { Severity::Error } else { Severity::Warning };
+            pass.out.add_together(vec![finding(name, symbol.span()).about(name).of_severity(severity)], fix);
+            pass.explained.insert(id);
+        }
+    }
+}
+
+/// Also tells whether ptxas fails without it, where it would otherwise make a variable of its own.
+fn definition(pass: &IrPass<'_, '_>, id: SymbolId) -> Option<(Fix, bool)> {
+    let module = pass.module;
+    let declaration = module.symbols[id].declaration.as_ref().filter(|found| found.kind == Kind::Variable)?;
+    let global = module.global(declaration).filter(|global| global.address_space == 0)?;
+    let mut fix = Fix::replacing(Span::new(global.linkage?.start(), global.keyword.start()), "internal ");
+    let is_unsized = matches!(global.of, Type::Array(0, _));
+    match &global.of {
+        // A type record points two entries into its vtable.
+        Type::Array(0, element) if module.has_opaque_pointers => {
+            fix.replace(global.type_span, format!("[3 x {element}]"))
+        }
+        Type::Array(0, _) => return None,
+        of if matches!(module.resolved(of), Type::Other(_)) => return None,
+        _ => {}
+    }
+    fix.insert(global.type_span.end(), " zeroinitializer");
+    Some((fix, is_unsized))
+}

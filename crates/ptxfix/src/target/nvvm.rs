@@ -1,0 +1,95 @@
+//! Which `llvm.nvvm.*` intrinsics each llc has, and for which GPUs. `nvvm.txt` explains its own notation.
+
+use std::sync::LazyLock;
+
+use ptxfix_isa::Gpu;
+use rustc_hash::FxHashMap;
+
+use super::releases::MEASURED;
+
+pub(crate) const PREFIX: &str = "llvm.nvvm.";
+
+/// The cells of each name.
+static TABLE: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+    let (mut table, mut cells) = (FxHashMap::default(), "");
+    for line in include_str!("nvvm.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        match line.strip_prefix("= ") {
+            Some(heading) => cells = heading,
+            None => _ = table.insert(line, cells),
+        }
+    }
+    table
+});
+
+/// What one release needs to compile a call.
+#[derive(Clone, Copy)]
+pub(crate) struct Need {
+    gpus: &'static str,
+    /// The 63 of `+ptx63`.
+    pub ptx: Option<u32>,
+}
+
+impl Need {
+    /// Whether it compiles for a GPU, as far as the table knows.
+    pub fn is_met_by(self, gpu: Gpu) -> bool {
+        match self.gpus.parse::<u32>() {
+            Ok(oldest) => gpu.number() >= oldest,
+            // The forms without `.sync` have a rule of their own, and no family was probed.
+            Err(_) if self.gpus.starts_with(['?', '<']) || gpu.suffix() == Some('f') => true,
+            Err(_) => self.listed().any(|own| own == gpu),
+        }
+    }
+
+    fn listed(self) -> impl Iterator<Item = Gpu> {
+        self.gpus.split(',').filter_map(|name| Gpu::named(format!("sm_{name}").as_bytes()))
+    }
+
+    pub fn oldest_gpu(self) -> Option<Gpu> {
+        self.listed().next()
+    }
+
+    /// Such as "sm_70 or later".
+    pub fn described(self) -> String {
+        let names = Vec::from_iter(self.listed().map(|gpu| gpu.to_string()));
+        crate::text::listed(&names, "or") + if self.gpus.ends_with('a') { "" } else { " or later" }
+    }
+}
+
+/// Each measured release that knows an intrinsic, with what it needs. The name is without [`PREFIX`].
+pub(crate) fn needs(name: &str) -> Vec<(u32, Need)> {
+    let stems = name.rmatch_indices('.').map(|(at, _)| &name[..at]);
+    let overloaded = || [name].into_iter().chain(stems).find_map(|stem| TABLE.get(&format!("{stem}.*")[..]));
+    let cells = TABLE.get(name).or_else(overloaded).into_iter().flat_map(|cells| cells.split(' '));
+    let need = |cell: &'static str| match cell.split_once('/') {
+        Some((gpus, ptx)) => Need { gpus, ptx: ptx.parse().ok() },
+        None => Need { gpus: cell, ptx: None },
+    };
+    MEASURED
+        .into_iter()
+        .zip(cells)
+        .filter(|&(_, cell)| cell != "-")
+        .map(|(release, cell)| (release, need(cell)))
+        .collect()
+}
+
+/// The name that a wrong one most likely stands for.
+pub(crate) fn nearest(name: &str) -> Option<&'static str> {
+    // CUDA's own words for the special registers.
+    const SYNONYMS: [(&str, &str); 6] = [
+        ("threadIdx", "tid"),
+        ("blockIdx", "ctaid"),
+        ("blockDim", "ntid"),
+        ("gridDim", "nctaid"),
+        ("thread", "tid"),
+        ("block", "ctaid"),
+    ];
+    let own_word =
+        |word| SYNONYMS.iter().find(|(cuda, _)| cuda.eq_ignore_ascii_case(word)).map_or(word, |row| row.1);
+    let wanted = Vec::from_iter(name.split('.').map(own_word)).join(".");
+    let most = 1 + wanted.len() / 8;
+    let known =
+        TABLE.iter().filter(|(_, cells)| **cells != "- - - -").map(|(name, _)| name.trim_end_matches(".*"));
+    let near = known.filter(|known| known.len().abs_diff(wanted.len()) <= most && known.len() < 80);
+    let (slips, nearest) = near.map(|known| (strsim::osa_distance(known, &wanted), known)).min()?;
+    (slips <= most).then_some(nearest)
+}
