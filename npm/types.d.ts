@@ -16,6 +16,8 @@ export interface Options {
   libdevice?: "auto" | "always" | "never";
   /** Turn a host triple into nvptx64, where the layouts agree. */
   retarget?: boolean;
+  /** The functions to make kernels of, by their plain or demangled names. What no kernel reaches is dropped. */
+  kernel?: string[];
   /** The ids of rules to switch off. */
   skip?: string[];
   /** The ids of rules that may also make the repairs which guess or give something up, or `"all"`. */

@@ -111,3 +111,25 @@ test("an old error does not explain new code, unless the user says so", async ({
   await app.press("It is about this one");
   await expect(explanation).toContainText("c.b");
 });
+
+test("a module with no kernel offers its functions", async ({ app, page }) => {
+  const define = (name, body) => `define void @${name}(ptr %out) {\n  ${body}\n  ret void\n}\n`;
+  const functions = define("_ZN4demo4fillEPf", "store float 1.0, ptr %out") + define('"<b>x</b>"', "");
+  await app.paste(TRIPLE + functions);
+  await expect(app.verdict).toHaveText("Builds, but has no kernel");
+  const picker = app.result.getByRole("combobox", { name: "Make a kernel of" });
+  await expect(picker.locator("option")).toHaveText(["demo::fill", "<b>x</b>", "a function…"]);
+  await app.choose("Make a kernel of", "demo::fill");
+  await expect(app.verdict).toHaveText("Builds");
+  await expect(app.diff).toContainText("ptx_kernel");
+  await expect(page.locator(".command code")).toHaveText("ptxfix input.ll --kernel demo::fill");
+
+  const field = page.getByRole("textbox", { name: "Kernel" });
+  await expect(field).toHaveValue("demo::fill");
+  await field.fill("demo::fill; missing");
+  await field.press("Enter");
+  await expect(app.verdict).toHaveText("1 error remains");
+  await field.fill("");
+  await field.press("Enter");
+  await expect(app.verdict).toHaveText("Builds, but has no kernel");
+});

@@ -28,7 +28,7 @@ export function optionsInClasses(block: Element): [string, string][] {
     const [, option = "", ...words] = name.split("-");
     const value = words.join({ cuda: ".", arch: "_" }[option] ?? "-");
     const earlier = options.get(option);
-    options.set(option, earlier && earlier !== value ? `${earlier},${value}` : value);
+    options.set(option, earlier && earlier !== value ? [earlier, value].join(option === "kernel" ? ";" : ",") : value);
   }
   return [...options];
 }

@@ -6,7 +6,7 @@ import type { ToFrame, ToHost } from "./frame.ts";
 
 const script = document.currentScript as HTMLScriptElement;
 const SITE = script.src;
-const OPTIONS = "language llvm cuda arch libdevice minimal relocatable retarget skip allow".split(" ");
+const OPTIONS = "language llvm cuda arch libdevice minimal relocatable retarget kernel skip allow".split(" ");
 const demos = new Set<Demo>();
 
 function ancestors(element: Element | null): Element[] {

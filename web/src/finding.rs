@@ -37,6 +37,7 @@ pub fn setting_button(setting: &Setting, actions: &Actions) -> Html {
         ("llvm", release) => format!("Use LLVM {release}"),
         ("cuda", release) => format!("Use CUDA {release}"),
         ("arch", gpu) => format!("Build for {gpu}"),
+        ("kernel", name) => format!("Make {name} a kernel"),
         (option, "true") => format!("Turn on --{option}"),
         (option, "false") => format!("Turn off --{option}"),
         (option, value) => format!("Set {option} to {value}"),

@@ -2,7 +2,8 @@
 
 use ptxfix::RULE_TITLES;
 use ptxfix::{Language, Libdevice, Options};
-use web_sys::HtmlSelectElement;
+use ptxfix_view::setting;
+use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use crate::text::prose;
@@ -84,6 +85,8 @@ pub fn view(bar: &OptionsBar) -> Html {
                 on_change={bar.setter(|options, release: String| options.cuda = release.parse().ok())} />
             <Choice label="GPU" choices={Vec::from_iter(gpus)} chosen={options.arch.map_or("auto".to_owned(), String::from)}
                 on_change={bar.setter(|options, name: String| options.arch = name.parse().ok())} />
+            <Kernels names={options.kernel.join("; ")}
+                on_change={bar.setter(|options, names: String| options.kernel = setting::kernels(&names).collect())} />
             {choose(bar, "libdevice", LIBDEVICE, |options| &mut options.libdevice)}
             {bar.flag("Minimal", "Leave alone whatever the toolchain already accepts", |options| &mut options.minimal)}
             {bar.flag("Relocatable", "Expect unresolved externs, as ptxas -c does", |options| &mut options.relocatable)}
@@ -105,15 +108,15 @@ pub fn view(bar: &OptionsBar) -> Html {
 }
 
 #[derive(Properties, PartialEq)]
-struct ChoiceProps {
-    label: &'static str,
-    choices: Vec<String>,
-    chosen: AttrValue,
-    on_change: Callback<String>,
+pub struct ChoiceProps {
+    pub label: &'static str,
+    pub choices: Vec<String>,
+    pub chosen: AttrValue,
+    pub on_change: Callback<String>,
 }
 
 #[component]
-fn Choice(ChoiceProps { label, choices, chosen, on_change }: &ChoiceProps) -> Html {
+pub fn Choice(ChoiceProps { label, choices, chosen, on_change }: &ChoiceProps) -> Html {
     let select = use_node_ref();
     // Once the user has picked an option, a `select` ignores the `selected` attribute.
     use_effect_with((select.clone(), chosen.clone()), |(select, chosen)| {
@@ -128,6 +131,29 @@ fn Choice(ChoiceProps { label, choices, chosen, on_change }: &ChoiceProps) -> Ht
             <select ref={select} aria-label={*label} {onchange}>
                 {for choices.iter().chain(&from_a_link).map(|choice| html!(<option>{choice}</option>))}
             </select>
+        </label>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct KernelsProps {
+    names: AttrValue,
+    on_change: Callback<String>,
+}
+
+/// It takes effect on Enter, since half a name would only be an error.
+#[component]
+fn Kernels(KernelsProps { names, on_change }: &KernelsProps) -> Html {
+    let onchange = on_change.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().value());
+    // With a `value` attribute, each render would overwrite what is being typed.
+    let field = use_node_ref();
+    use_effect_with((field.clone(), names.clone()), |(field, names)| {
+        field.cast::<HtmlInputElement>().inspect(|field| field.set_value(names));
+    });
+    html! {
+        <label title="The functions to make kernels of, with ; between them. What no kernel reaches is dropped">
+            {"Kernel"}
+            <input ref={field} class="kernels" aria-label="Kernel" placeholder="as marked" spellcheck="false" {onchange} />
         </label>
     }
 }

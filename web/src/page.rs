@@ -51,6 +51,14 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
         on_name: link.callback(Msg::Name),
         on_export: link.callback(Msg::Export),
     };
+    let on_kernel = {
+        let options = input.options.clone();
+        link.callback(move |name| {
+            let mut options = options.clone();
+            options.kernel = vec![name];
+            Msg::Options(options)
+        })
+    };
     let progress = is_busy.then(|| Progress {
         label: input.loading.clone().unwrap_or_else(|| "Repairing…".to_owned()),
         is_long: input.loading.is_some() || input.is_large(),
@@ -68,7 +76,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
                 </div>
                 {splitter("Resize the columns", "vertical")}
                 <div class="column">
-                    <Verdict run={run.clone()} {progress} log={app.log.clone()} on_copy={link.callback(|commands| Msg::Copy(commands, "commands"))}>
+                    <Verdict run={run.clone()} {progress} {on_kernel} log={app.log.clone()} on_copy={link.callback(|commands| Msg::Copy(commands, "commands"))}>
                         {export::bar(&export_bar)}
                     </Verdict>
                     <Diff run={run.clone()} {is_busy} text_id={input.id} jump={app.jump} wraps={app.wraps}

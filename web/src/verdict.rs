@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use crate::engine::{Run, use_answer};
 use crate::error_box::ErrorLog;
+use crate::options::Choice;
 use crate::text::{counted, prose};
 
 #[derive(Properties, PartialEq)]
@@ -14,6 +15,8 @@ pub struct Props {
     pub progress: Option<Progress>,
     pub log: ErrorLog,
     pub on_copy: Callback<String>,
+    /// Takes the name of the function that is to be the kernel.
+    pub on_kernel: Callback<String>,
     /// The buttons that take the result away.
     pub children: Html,
 }
@@ -29,6 +32,7 @@ pub struct Progress {
 fn headline(summary: &Summary, is_in_doubt: bool) -> (&'static str, String) {
     match summary.errors {
         0 if is_in_doubt => ("doubt", "No error found, but it may not build".to_owned()),
+        0 if !summary.candidates.is_empty() => ("doubt", "Builds, but has no kernel".to_owned()),
         0 if !summary.next_steps.is_empty() => ("good", "Builds by these commands".to_owned()),
         0 if summary.is_relocatable => ("good", "Builds with ptxas -c".to_owned()),
         0 => ("good", "Builds".to_owned()),
@@ -54,7 +58,7 @@ fn commands(steps: &[String], on_copy: &Callback<String>) -> Option<Html> {
 }
 
 #[component]
-pub fn Verdict(Props { run, progress, log, on_copy, children }: &Props) -> Html {
+pub fn Verdict(Props { run, progress, log, on_copy, on_kernel, children }: &Props) -> Html {
     let reading = use_answer::<LogReading>(run, log.request());
     let summary = run.as_ref().map(|run| &*run.summary);
     let mut unchecked = summary.map_or(Vec::new(), |summary| summary.doubts.clone());
@@ -80,6 +84,11 @@ pub fn Verdict(Props { run, progress, log, on_copy, children }: &Props) -> Html 
                     <div class={classes!("progress", is_long.then_some("long"))} role="progressbar" aria-label={label.clone()}>{label}</div>
                 }
             </header>
+            if let Some(summary) = summary.filter(|summary| !summary.candidates.is_empty()) {
+                <p class="picker">
+                    <Choice label="Make a kernel of" choices={summary.candidates.clone()} chosen="a function…" on_change={on_kernel} />
+                </p>
+            }
             if summary.is_some_and(|summary| summary.errors == 0) {
                 {commands}
             } else if let Some(commands) = commands {

@@ -69,6 +69,8 @@ pub struct Summary {
     pub providers: Vec<(String, usize, Vec<String>)>,
     pub next_steps: Vec<String>,
     pub is_relocatable: bool,
+    /// In a module with no kernel, the functions that could be one.
+    pub candidates: Vec<String>,
     /// What in this text could keep it from building, though it is no error. Each completes "Unchecked:".
     pub doubts: Vec<String>,
     /// The same for any text of its language.

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use ptxfix::{Language, Libdevice, Options};
 
-/// Sets an option, or says what is wrong with it. `skip` and `allow` gain the rules.
+/// Sets an option, or says what is wrong with it. `skip`, `allow` and `kernel` gain what it lists.
 pub fn apply(options: &mut Options, option: &str, value: &str) -> Result<(), String> {
     let rules = || value.split([',', ' ']).filter(|rule| !rule.is_empty()).map(str::to_owned);
     let bad = |why: &str| format!("`{option}` cannot be `{}`: {why}.", value.replace('`', "'"));
@@ -21,12 +21,18 @@ pub fn apply(options: &mut Options, option: &str, value: &str) -> Result<(), Str
         ("arch", _) => options.arch = Some(parsed(value, bad)?),
         ("skip", _) => options.skip.extend(rules()),
         ("allow", _) => options.allow.extend(rules()),
+        ("kernel", _) => options.kernel.extend(kernels(value)),
         ("minimal", _) => options.minimal = value != "false",
         ("relocatable", _) => options.relocatable = value != "false",
         ("retarget", _) => options.retarget = value != "false",
         _ => return Err(format!("There is no option `{}`.", option.replace('`', "'"))),
     }
     Ok(())
+}
+
+/// A demangled name can have commas and spaces, so `;` stands between names.
+pub fn kernels(list: &str) -> impl Iterator<Item = String> {
+    list.split(';').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned)
 }
 
 fn parsed<T: FromStr<Err = String>>(value: &str, bad: impl Fn(&str) -> String) -> Result<T, String> {

@@ -23,6 +23,7 @@ pub fn of(outcome: &Outcome<'_>, options: &Options, changes: usize, lines: usize
         providers: providers(report),
         next_steps: report.next_steps.clone(),
         is_relocatable: options.relocatable,
+        candidates: outcome.kernel_candidates().to_vec(),
         doubts: doubts(outcome, options),
         unchecked: unchecked(report.language, options),
     }

@@ -42,6 +42,13 @@ fn a_plain_fragment_takes_every_option() {
 }
 
 #[test]
+fn kernels_go_into_a_link() {
+    let work = linked("code=x&kernel=fill%3B+demo::scale(float*,+int)&kernel=sum").unwrap();
+    assert_eq!(work.options.kernel, ["fill", "demo::scale(float*, int)", "sum"]);
+    assert_eq!(linked(&work.to_fragment().unwrap()), Some(work));
+}
+
+#[test]
 fn a_bad_option_is_named_and_the_code_stays() {
     for bad in ["llvm=99", "language=llvm", "cuda=x", "arch=big", "libdevice=no", "minimum"] {
         let linked = Work::from_fragment(&format!("code=x&{bad}&minimal")).unwrap().unwrap();

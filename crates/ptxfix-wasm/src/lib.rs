@@ -12,7 +12,10 @@ fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
 }
 
 fn read_options(options: JsValue) -> Result<Options, JsError> {
-    let known = to_js(&Options::default())?;
+    // An empty `kernel` is not written.
+    let mut every = Options::default();
+    every.kernel.push(String::new());
+    let known = to_js(&every)?;
     // Each is read alone first. The deserializer would miss a misspelled one, and name no bad one.
     for entry in Object::entries(options.unchecked_ref::<Object>()).iter() {
         let key = entry.unchecked_ref::<Array>().get(0);
@@ -23,7 +26,12 @@ fn read_options(options: JsValue) -> Result<Options, JsError> {
         let alone = Object::from_entries(&Array::of1(&entry)).unwrap_or_default();
         if let Err(error) = serde_wasm_bindgen::from_value::<Options>(alone.into()) {
             let is_list = Array::is_array(&Reflect::get(&known, &key).unwrap_or_default());
-            let reason = if is_list { "expected an array of rule ids".to_owned() } else { error.to_string() };
+            let reason = match is_list {
+                true => {
+                    format!("expected an array of {}", if name == "kernel" { "names" } else { "rule ids" })
+                }
+                false => error.to_string(),
+            };
             return Err(JsError::new(&format!(
                 "Bad options: `{name}`: {}",
                 reason.trim_start_matches("Error: ")
