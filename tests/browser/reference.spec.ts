@@ -3,13 +3,22 @@ import { expect, Playground, test } from "./support.ts";
 test("each rule in the reference has a live demo that finds it", async ({ page, site }) => {
   await page.goto(`${site.url}rules.html`);
   await expect(page.locator("#illegal-name pre samp")).toContainText("Parsing error near");
-  for (const section of await page.locator("section").all()) {
+  const sections = await page.locator("section").all();
+  for (const section of sections) {
     const name = await section.getAttribute("id");
     await section.locator("ptxfix-demo").scrollIntoViewIfNeeded();
     const demo = new Playground(section.frameLocator("iframe"));
     await demo.settled();
     await expect(demo.diagnostics.getByRole("link", { name, exact: true }).first()).toBeAttached();
+    if (section === sections[0]) await demo.input.pressSequentially("; mine\n");
   }
+
+  // Those far behind have made room, but for the one that was typed in, and they come back.
+  await expect(sections[1].locator("iframe")).toHaveCount(0);
+  await expect(new Playground(sections[0].frameLocator("iframe")).input).toContainText("; mine");
+  await sections[1].locator("ptxfix-demo").scrollIntoViewIfNeeded();
+  await new Playground(sections[1].frameLocator("iframe")).settled();
+  await expect(sections[1].locator("ptxfix-demo pre")).toBeHidden();
 });
 
 test("a link to a rule stays at it while the demos around it load", async ({ page, site }) => {

@@ -9,6 +9,9 @@ define float @f(float %x) {
   %y = call float @llvm.sin.f32(float %x)
   ret float %y
 }
+define ptx_kernel void @k() {
+  ret void
+}
 `;
 
 /** Makes the worker's replies come one by one, far enough apart for a test to look in between. */
@@ -89,7 +92,11 @@ test("the page is busy while it reads a file", async ({ app, page }) => {
 test("a crash while rows are on their way ends the wait, and says so", async ({ app, page }) => {
   await page.workers()[0].evaluate(() => {
     const send = postMessage;
-    globalThis.postMessage = ({ id }: { id: number }) => send({ id, crash: "unreachable" });
+    // The diff may still ask for rows of its own, so only the filter's request crashes.
+    const filtered = new Set();
+    addEventListener("message", ({ data }) => JSON.stringify(data).includes("decay") && filtered.add(data.id));
+    globalThis.postMessage = (reply: { id: number }) =>
+      setTimeout(() => send(filtered.has(reply.id) ? { id: reply.id, crash: "unreachable" } : reply));
   });
   await page.getByLabel("Filter renames").fill("decay");
   await app.settled();

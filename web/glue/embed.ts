@@ -8,6 +8,10 @@ const script = document.currentScript as HTMLScriptElement;
 const SITE = script.src;
 const OPTIONS = "language llvm cuda arch libdevice minimal relocatable retarget kernel skip allow".split(" ");
 const demos = new Set<Demo>();
+/** The demos that have a frame, with the one that came into view last at the end. */
+const live = new Set<Demo>();
+/** Each has two wasm memories, and Chromium has room for about 125 of those. */
+const MOST_LIVE = 24;
 
 function ancestors(element: Element | null): Element[] {
   return element ? [element, ...ancestors(element.parentElement)] : [];
@@ -48,10 +52,10 @@ function keepingTarget(above: Element, change: () => void): void {
 class Demo extends HTMLElement {
   readonly #frame = document.createElement("iframe");
   readonly #code = document.createElement("slot");
-  readonly #view = new IntersectionObserver((seen) => seen.some((entry) => entry.isIntersecting) && this.#load(), {
-    rootMargin: "200px",
-  });
+  readonly #view = new IntersectionObserver((seen) => this.#see(seen), { rootMargin: "200px" });
   readonly #theme = new MutationObserver(() => this.followTheme());
+  #isInView = false;
+  #isUsed = false;
 
   constructor() {
     super();
@@ -73,12 +77,31 @@ class Demo extends HTMLElement {
 
   disconnectedCallback(): void {
     demos.delete(this);
+    live.delete(this);
     this.#view.disconnect();
     this.#theme.disconnect();
   }
 
+  #see(changes: IntersectionObserverEntry[]): void {
+    this.#isInView = changes.at(-1)?.isIntersecting ?? false;
+    if (!changes.some((change) => change.isIntersecting)) return;
+    live.delete(this);
+    live.add(this);
+    this.#load();
+    for (const demo of live) {
+      if (live.size > MOST_LIVE && !demo.#isInView && !demo.#isUsed) demo.#unload();
+    }
+  }
+
+  /** Goes back to the plain code block, at the same height. */
+  #unload(): void {
+    live.delete(this);
+    this.style.minHeight = `${this.offsetHeight}px`;
+    this.#frame.remove();
+    this.shadowRoot?.append(this.#code);
+  }
+
   #load(): void {
-    this.#view.disconnect();
     if (this.#frame.isConnected) return;
     const orphan = this.textContent?.trim() ? undefined : blockAfter(this);
     if (orphan) this.append(orphan);
@@ -98,9 +121,12 @@ class Demo extends HTMLElement {
     this.shadowRoot?.append(this.#frame);
   }
 
-  hear({ source, data }: MessageEvent<Partial<ToHost> | null>): void {
-    if (source !== this.#frame.contentWindow || typeof data?.ptxfixHeight !== "number") return;
+  hear({ source, data }: MessageEvent<ToHost | null>): void {
+    if (source !== this.#frame.contentWindow) return;
+    this.#isUsed ||= data?.ptxfixIsUsed === true;
+    if (typeof data?.ptxfixHeight !== "number") return;
     keepingTarget(this, () => {
+      this.style.minHeight = "";
       this.#frame.style.height = `${data.ptxfixHeight}px`;
       this.#frame.className = "";
       this.#code.remove();

@@ -1,6 +1,6 @@
-// The inside of a demo's iframe: tells the host its height, and takes the host's theme.
+// The inside of a demo's iframe: tells the host its height and whether it is in use, and takes the host's theme.
 
-export type ToHost = { ptxfixHeight: number };
+export type ToHost = { ptxfixHeight?: number; ptxfixIsUsed?: true };
 export type ToFrame = { ptxfixTheme: "light" | "dark" };
 
 export function joinHost(): void {
@@ -10,6 +10,11 @@ export function joinHost(): void {
     const message: ToHost = { ptxfixHeight: Math.ceil(document.body.getBoundingClientRect().height) };
     parent.postMessage(message, "*");
   }).observe(document.body);
+
+  const used: ToHost = { ptxfixIsUsed: true };
+  for (const name of ["pointerdown", "keydown", "input", "drop"]) {
+    addEventListener(name, () => parent.postMessage(used, "*"), { capture: true, once: true });
+  }
 
   addEventListener("message", ({ source, data }: MessageEvent<Partial<ToFrame> | null>) => {
     const theme = data?.ptxfixTheme;
