@@ -173,3 +173,38 @@ fn an_nvvm_intrinsic_is_held_against_the_release_and_the_gpu() {
     }
     assert_eq!([help("bar.warp.sync", "--arch sm_80"), help("ldg.global.f.f32.p1", "--llvm 22")], [""; 2]);
 }
+
+#[test]
+fn what_only_looks_like_giving_up_is_no_trap() {
+    for (declaration, function) in [
+        ("void @_ZNSt9exceptionD2Ev(ptr)", "ptxfix_nothing"),
+        ("void @_RNvNtCs1_3std7process4exit(i32)", "ptxfix_exit"),
+        ("void @_ZN3std7process4exit17h0123456789abcdefE(i32)", "ptxfix_exit"),
+    ] {
+        assert!(supplied(&fix(calling(declaration), "--allow all")).contains(&function), "{declaration}");
+    }
+}
+
+#[test]
+fn an_unresolved_function_is_also_named_as_in_its_source() {
+    let fixed = fix(calling("void @_RNvNtNtCs1_3std2io5stdio6__print(ptr)"), "");
+    let found = fixed.problems()[0];
+    assert!(found.message.contains("(`std::io::stdio::_print`)"), "{found:?}");
+    assert!(found.help.as_ref().unwrap().contains("Rust's libraries"), "{found:?}");
+}
+
+#[test]
+fn a_request_to_valgrind_gives_its_default() {
+    let module = r#"target triple = "x86_64-linux"
+define i64 @f(i64 %block) {
+  %r = call i64 asm sideeffect " rolq $$3, %rdi ; rolq $$13, %rdi\0A rolq $$61, %rdi ; rolq $$51, %rdi\0A xchgq %rbx, %rbx", "={rdx},{rax},{edx}"(i64 %block, i64 7)
+  ret i64 %r
+}
+"#;
+    let fixed = fix(module, "--retarget");
+    assert!(
+        fixed.problems().is_empty() && fixed.text.contains("%r = bitcast i64 7 to i64\n"),
+        "{}",
+        fixed.text
+    );
+}

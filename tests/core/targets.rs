@@ -59,9 +59,11 @@ fn the_commands_give_llc_what_inline_asm_needs() {
         "{TRIPLE}define void @f() {{\n  call void asm sideeffect \"fence.proxy.async;\", \"\"()\n  ret void\n}}\n"
     );
     assert_eq!(fix(&module, "--arch sm_80").problem_rules(), ["ptx-target"]);
-    assert_eq!(fix(&module, "--arch sm_100 --llvm 19").problem_rules(), ["ptx-target"]);
-    let steps = fix(&module, "--arch sm_90").report.next_steps.join("\n");
-    assert!(steps.contains("-mcpu=sm_90") && steps.contains("+ptx80"), "{steps}");
+    assert_eq!(fix(&module, "--arch sm_90 --llvm 14").problem_rules(), ["ptx-target", "ptx-version"]);
+    for flags in ["--arch sm_90", "--arch sm_100 --llvm 19"] {
+        let steps = fix(&module, flags).report.next_steps.join("\n");
+        assert!(steps.contains("-mcpu=sm_90") && steps.contains("+ptx80"), "{steps}");
+    }
 }
 
 #[test]

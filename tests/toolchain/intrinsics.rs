@@ -25,7 +25,9 @@ fn every_name_in_a_releases_library_is_listed_for_it() {
                     .extend((is_known || line.starts_with("compiler.")).then(|| line.trim_end_matches(".*"))),
             }
         }
-        let missing = Vec::from_iter(own.difference(&listed).filter(|name| !name.ends_with('.')));
+        // The library also has the prefixes of names, such as `ptr.constant.to.gen.p` for a pointer's suffix.
+        let is_prefix = |name: &str| name.ends_with('.') || name.ends_with(".p");
+        let missing = Vec::from_iter(own.difference(&listed).filter(|name| !is_prefix(name)));
         require(
             own.len() > 1400 && missing.is_empty(),
             format!("llc {release}: {} names, and the table lacks {missing:?}", own.len()),

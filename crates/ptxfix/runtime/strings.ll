@@ -1,5 +1,7 @@
 ; string.h, a byte at a time. A size of -1 is no limit.
 
+declare i8* @malloc(i64)
+
 ; The difference of the first bytes that differ. In text, a zero ends the search.
 define internal i32 @ptxfix_compare(i8* %a, i8* %b, i64 %size, i1 %is_text) {
 entry:
@@ -174,4 +176,63 @@ define internal i8* @ptxfix_strncat(i8* %to, i8* %from, i64 %size) {
 define internal i8* @ptxfix_strcat(i8* %to, i8* %from) {
   %same = call i8* @ptxfix_strncat(i8* %to, i8* %from, i64 -1)
   ret i8* %to
+}
+
+; The length of the start of a text whose letters are all in a set, or else all outside it.
+define internal i64 @ptxfix_span(i8* %text, i8* %set, i1 %is_inside) {
+entry:
+  %size = call i64 @ptxfix_strlen(i8* %set)
+  br label %scan
+scan:
+  %i = phi i64 [ 0, %entry ], [ %next, %scan ]
+  %at = getelementptr i8, i8* %text, i64 %i
+  %byte = load i8, i8* %at, align 1
+  %index = call i64 @ptxfix_index_of(i8* %set, i8 %byte, i64 %size)
+  %is_member = icmp ne i64 %index, %size
+  %differs = xor i1 %is_member, %is_inside
+  %is_end = icmp eq i8 %byte, 0
+  %stops = or i1 %differs, %is_end
+  %next = add i64 %i, 1
+  br i1 %stops, label %done, label %scan
+done:
+  ret i64 %i
+}
+
+define internal i64 @ptxfix_strspn(i8* %text, i8* %set) {
+  %length = call i64 @ptxfix_span(i8* %text, i8* %set, i1 true)
+  ret i64 %length
+}
+
+define internal i64 @ptxfix_strcspn(i8* %text, i8* %set) {
+  %length = call i64 @ptxfix_span(i8* %text, i8* %set, i1 false)
+  ret i64 %length
+}
+
+define internal i8* @ptxfix_strpbrk(i8* %text, i8* %set) {
+  %length = call i64 @ptxfix_strcspn(i8* %text, i8* %set)
+  %at = getelementptr i8, i8* %text, i64 %length
+  %byte = load i8, i8* %at, align 1
+  %is_end = icmp eq i8 %byte, 0
+  %found = select i1 %is_end, i8* null, i8* %at
+  ret i8* %found
+}
+
+define internal i8* @ptxfix_strndup(i8* %text, i64 %limit) {
+entry:
+  %length = call i64 @ptxfix_strnlen(i8* %text, i64 %limit)
+  %size = add i64 %length, 1
+  %block = call i8* @malloc(i64 %size)
+  %is_null = icmp eq i8* %block, null
+  br i1 %is_null, label %done, label %copy
+copy:
+  store i8 0, i8* %block, align 1
+  %same = call i8* @ptxfix_strncat(i8* %block, i8* %text, i64 %length)
+  br label %done
+done:
+  ret i8* %block
+}
+
+define internal i8* @ptxfix_strdup(i8* %text) {
+  %copy = call i8* @ptxfix_strndup(i8* %text, i64 -1)
+  ret i8* %copy
 }

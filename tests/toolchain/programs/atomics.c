@@ -8,5 +8,9 @@ void run(atomic_int *lock, atomic_long *count, atomic_uint *flag, int *data) {
     atomic_fetch_add(count, 1);
     atomic_thread_fence(memory_order_seq_cst);
     atomic_signal_fence(memory_order_seq_cst);
+    atomic_long own = 1;
+    long expected = data[1];
+    atomic_compare_exchange_strong(&own, &expected, data[2]);
+    data[3] = atomic_fetch_add(&own, data[4]) + own;
     atomic_store(lock, 0);
 }

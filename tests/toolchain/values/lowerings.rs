@@ -115,3 +115,26 @@ define i64 @add(i64 %x) noinline {
     let subjects = codes.map(|code| Subject::new(&["i64"; 2], "i64", code, integer_pairs())).into();
     Suite { around: around.to_owned(), subjects }.check(is_same);
 }
+
+#[test]
+fn atomics_on_the_stack() {
+    let on_stack = |of: &str, code: String| {
+        let code = format!(
+            "%x = trunc i128 %a to {of}\n  %y = trunc i128 %b to {of}\n  %pair = alloca [2 x {of}]\n  \
+             %at = getelementptr [2 x {of}], [2 x {of}]* %pair, i64 0, i64 1\n  store {of} %x, {of}* %at\n  {code}\n  \
+             %new = load {of}, {of}* %at\n  %half = insertelement <2 x {of}> undef, {of} %old, i32 0\n  \
+             %r = insertelement <2 x {of}> %half, {of} %new, i32 1"
+        );
+        Subject::new(&["i128"; 2], &format!("<2 x {of}>"), code, integer_pairs())
+    };
+    let update =
+        |operation| on_stack("i32", format!("%old = atomicrmw {operation} i32* %at, i32 %y seq_cst"));
+    let mut subjects =
+        Vec::from_iter("xchg add sub and nand or xor max min umax umin".split(' ').map(update));
+    let exchange = "%both = cmpxchg i64* %at, i64 %y, i64 9 seq_cst seq_cst";
+    for old in ["extractvalue { i64, i1 } %both, 0", "select i1 %is_done, i64 1, i64 2"] {
+        let code = format!("{exchange}\n  %is_done = extractvalue {{ i64, i1 }} %both, 1\n  %old = {old}");
+        subjects.push(on_stack("i64", code));
+    }
+    Suite { around: String::new(), subjects }.check(is_same);
+}

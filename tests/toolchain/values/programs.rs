@@ -105,3 +105,21 @@ define i32 @main() {
     let own = repaired(&module, "--kernel sum") + &main.replace("CALL", &launch);
     assert_eq!([interpret(&host, &[]).unwrap(), interpret(&own, &[]).unwrap()], ["-297"; 2]);
 }
+
+#[test]
+fn type_records_and_the_limits_of_long_double_compare_as_on_the_host() {
+    let source = r#"#include <cfloat>
+#include <cstdio>
+#include <exception>
+#include <typeinfo>
+struct Own : std::exception { int value = 43; };
+int main(int count, char **) {
+    const std::type_info &chosen = count > 5 ? typeid(int) : typeid(float);
+    volatile long double zero = count - 1, large = 1e300 * count;
+    std::printf("%d %d %s %d", chosen == typeid(int), chosen == typeid(float), chosen.name(), Own().value);
+    std::printf(" %d %d %d", zero < LDBL_MIN, zero < LDBL_TRUE_MIN, large * large * large * (1 / zero) > LDBL_MAX);
+}"#;
+    let module = compiled("clang-22", "limits.cpp", source);
+    let own = fix(&module, "--allow all --retarget").text;
+    assert_eq!([interpret(&module, &[]).unwrap(), interpret(&own, &[]).unwrap()], ["0 1 f 43 1 1 1"; 2]);
+}

@@ -8,7 +8,7 @@ use crate::analysis::{self, SymbolId, ir};
 use crate::fix::Context;
 use crate::report::Provider;
 use crate::rules::{External, IrPass, PtxPass};
-use crate::target::{llc_knows, newest_ptx_of};
+use crate::target::{known_to_llc, newest_ptx_of};
 use crate::text::lossy;
 
 fn libdevice_functions(externals: &[External]) -> Vec<&str> {
@@ -89,13 +89,8 @@ pub(crate) fn for_ir(pass: &IrPass<'_, '_>) -> Vec<Command> {
 
 /// The GPU to name to llc. For one that it does not know, it would write PTX for its oldest.
 fn cpu(cx: &Context<'_>, gpu: &str) -> String {
-    let unknown =
-        Gpu::named(gpu.as_bytes()).zip(cx.options.llvm).filter(|&(gpu, llvm)| !llc_knows(llvm, gpu));
-    let nearest = unknown.and_then(|(gpu, llvm)| {
-        let older = Gpu::all()
-            .filter(|&older| older.suffix().is_none() && older.runs_on(gpu) && llc_knows(llvm, older));
-        older.max_by_key(|older| older.number())
-    });
+    let nearest =
+        Gpu::named(gpu.as_bytes()).zip(cx.options.llvm).and_then(|(gpu, llvm)| known_to_llc(llvm, gpu));
     nearest.map_or(gpu.to_owned(), |nearest| nearest.to_string())
 }
 

@@ -84,6 +84,7 @@ registry! {
         shared_initializer
         dynamic_alloca
         atomic_ordering
+        stack_atomic
         odd_integer
         call_type
         variadic_invoke

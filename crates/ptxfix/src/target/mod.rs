@@ -15,7 +15,7 @@ pub(crate) mod supplied;
 
 use ptxfix_isa::Gpu;
 
-pub(crate) use releases::{Llc, llc_knows, newest_ptx_of};
+pub(crate) use releases::{Llc, known_to_llc, llc_knows, newest_ptx_of};
 
 /// The triple of a module that names none of its own.
 pub(crate) const TRIPLE: &str = "nvptx64-nvidia-cuda";

@@ -61,3 +61,10 @@ pub(crate) fn llc_knows(release: LlvmVersion, gpu: Gpu) -> bool {
         _ => release.0 > 19,
     }
 }
+
+/// A GPU, or else the newest that a release knows and whose PTX runs on it.
+pub(crate) fn known_to_llc(release: LlvmVersion, gpu: Gpu) -> Option<Gpu> {
+    let older = Gpu::all().filter(|&older| older.suffix().is_none() && older.runs_on(gpu));
+    let known = older.chain([gpu]).filter(|&older| llc_knows(release, older));
+    known.max_by_key(|older| older.number())
+}

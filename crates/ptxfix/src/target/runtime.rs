@@ -41,7 +41,12 @@ pub(crate) fn library(name: &str) -> Option<&'static str> {
         () if starts(&["__cxa_", "_Unwind_", "__gxx_", "_Znw", "_Zna", "_Zdl", "_Zda"]) => {
             "it is part of the C++ runtime: define it, or compile without exceptions and guarded statics"
         }
-        () if starts(&["_ZN4core", "_ZN3std", "_ZN5alloc", "rust_", "__rust_"]) => {
+        () if starts(&["_ZSt", "_ZNSt", "_ZNKSt"]) => {
+            "it is part of the C++ library that is not in its headers: define it, or do without it"
+        }
+        () if starts(&["_ZN4core", "_ZN3std", "_ZN5alloc", "rust_", "__rust_"])
+            || starts(&["_R"]) && ["_4core", "_3std", "_5alloc"].iter().any(|own| name.contains(own)) =>
+        {
             "it is part of Rust's libraries: link them as bitcode, with LTO or llvm-bitcode-linker"
         }
         () if starts(&["jl_", "ijl_"]) => {

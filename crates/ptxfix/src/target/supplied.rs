@@ -1,5 +1,7 @@
 //! The externs that compilers assume, and the function in `runtime/` that stands in for each.
 
+use ptxfix_syntax::mangling;
+
 use super::library::{self, Item};
 
 /// Externs that one sentence describes.
@@ -22,7 +24,20 @@ pub(crate) const EXACT: &[Family] = &[
         what: C_LIBRARY,
         difference: "",
         rows: &[("memcmp", "bcmp")],
-        plain: "memchr memcmp stpcpy strcat strchr strcmp strcpy strlen strncat strncmp strncpy strnlen strrchr strstr",
+        plain: "memchr memcmp stpcpy strcat strchr strcmp strcpy strcspn strlen strncat strncmp strncpy strnlen strpbrk \
+            strrchr strspn strstr",
+    },
+    Family {
+        what: "what `_FORTIFY_SOURCE` calls",
+        difference: "it does not check the size of the buffer",
+        rows: &[
+            ("stpcpy", "__stpcpy_chk"),
+            ("strcat", "__strcat_chk"),
+            ("strcpy", "__strcpy_chk"),
+            ("strncat", "__strncat_chk"),
+            ("strncpy", "__strncpy_chk"),
+        ],
+        plain: "",
     },
     Family { what: C_LIBRARY, difference: "it prints through `vprintf`", rows: &[], plain: "putchar puts" },
     Family { what: C_LIBRARY, difference: "it stops the kernel with a trap", rows: &[], plain: "abort" },
@@ -42,7 +57,12 @@ pub(crate) const EXACT: &[Family] = &[
         ],
         plain: "",
     },
-    Family { what: C_LIBRARY, difference: "it uses the GPU's heap", rows: &[], plain: "calloc" },
+    Family {
+        what: C_LIBRARY,
+        difference: "it uses the GPU's heap",
+        rows: &[],
+        plain: "calloc strdup strndup",
+    },
     Family {
         what: "C++'s `operator new`",
         difference: "it uses the GPU's heap, and traps where the host would throw `std::bad_alloc`",
@@ -65,6 +85,15 @@ pub(crate) const EXACT: &[Family] = &[
                  _ZdlPvSt11align_val_tRKSt9nothrow_t _ZdaPvSt11align_val_tRKSt9nothrow_t",
             ),
         ],
+        plain: "",
+    },
+    Family {
+        what: "the destructor of a C++ exception that holds nothing",
+        difference: "",
+        rows: &[(
+            "nothing",
+            "_ZNSt9exceptionD1Ev _ZNSt9exceptionD2Ev _ZNSt9bad_allocD1Ev _ZNSt9bad_allocD2Ev",
+        )],
         plain: "",
     },
     Family {
@@ -157,8 +186,12 @@ pub(crate) fn find(families: &'static [Family], name: &[u8]) -> Option<(&'static
     })
 }
 
-/// rustc mangles the names of its allocator: `_RNvCs1_7___rustc12___rust_alloc`.
+/// rustc mangles the names of its allocator, as in `_RNvCs1_7___rustc12___rust_alloc`, and has its own `exit`.
 fn unwrapped(name: &str) -> &str {
+    if name.contains("3std7process") && mangling::path(name).is_some_and(|path| path == "std::process::exit")
+    {
+        return "_exit";
+    }
     let inner =
         name.split_once("7___rustc").map(|(_, rest)| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
     inner.and_then(|rest| rest.strip_prefix('_')).unwrap_or(name)

@@ -12,7 +12,7 @@ pub(crate) const RULE: Rule = Rule {
     id: "constrained-math",
     title: "Math that keeps a rounding mode or exceptions",
     repairs: true,
-    rejection: "Cannot select",
+    rejection: "unsupported library call operation",
     explanation: "`-frounding-math`, `-ftrapping-math` and `-ffp-model=strict` make clang write each operation as an \
         `llvm.experimental.constrained` intrinsic. llc lowers few of them.\n\n\
         A GPU has no exception flags to test, and no rounding mode to set: the mode is always the nearest value. So where \

@@ -1,7 +1,7 @@
-use ptxfix_syntax::ir::{Parser, Scalar, StatementKind, Type};
+use ptxfix_syntax::ir::{Parser, Scalar, StatementKind, Type, ValueKind};
 
 use crate::analysis::ir::Module;
-use crate::fix::Fix;
+use crate::fix::{Fix, Piece};
 use crate::rules::{Check, Phase, Rewrite, Rule};
 use crate::target::TRIPLE;
 use crate::text::quoted;
@@ -15,7 +15,8 @@ pub(crate) const RULE: Rule = Rule {
         triple. The repairs here would break it, so by default none is made.\n\n\
         `--retarget` is for IR that was meant for the GPU. It changes the triple and the data layout to nvptx64's. llc \
         uses its own layout whatever the module says, so this is refused where offsets could move: for a 32-bit or \
-        big-endian host, a wide integer that the host aligns otherwise, a `va_list` or the host's inline asm.",
+        big-endian host, a wide integer that the host aligns otherwise, a `va_list` or the host's inline asm. A \
+        request to Valgrind, which Zig's debug builds have, is dropped.",
     example: "target triple = \"x86_64-unknown-linux-gnu\"
 
 define ptx_kernel void @fill(ptr %out) {
@@ -56,9 +57,30 @@ fn check(&mut Rewrite { cx, module, ref mut out, .. }: &mut Rewrite<'_, '_>) {
     } else {
         let mut fix = Fix::replacing(span, TRIPLE);
         module.data_layout.into_iter().for_each(|layout| fix.replace(layout, DATA_LAYOUT));
+        if module.inline_asm.iter().any(|asm| is_valgrinds(asm.text.of(module.text))) {
+            without_valgrind(module, &mut fix);
+        }
         finding.repair(format!("changed to `{TRIPLE}`"), fix)
     });
     out.is_stopped = !is_retargeted;
+}
+
+/// A request to Valgrind, as Zig's debug builds have. Without Valgrind it gives its second operand.
+fn is_valgrinds(asm: &[u8]) -> bool {
+    let words =
+        asm.split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty() && *word != b"0A");
+    words.eq(b"rolq 3 rdi rolq 13 rdi rolq 61 rdi rolq 51 rdi xchgq rbx rbx".split(|&byte| byte == b' '))
+}
+
+fn without_valgrind(module: &Module<'_>, fix: &mut Fix) {
+    for (_, found) in module.instructions(|opcode, _| opcode == b"call") {
+        if let (Some(call), [_, default]) = (&found.call, &found.operands[..])
+            && matches!(call.callee.kind, ValueKind::Asm { text, .. } if is_valgrinds(text.of(module.text)))
+        {
+            let value = Piece::Source(default.value.span);
+            fix.rewrite(found.body, [Piece::literal("bitcast i64 "), value, Piece::literal(" to i64")]);
+        }
+    }
 }
 
 /// What would mean something else on the GPU.
@@ -85,7 +107,9 @@ fn difference(module: &Module<'_>, triple: &[u8]) -> Option<&'static str> {
         () if module.symbols.iter().any(|symbol| symbol.shown().starts_with(b"llvm.va_start")) => {
             "it reads the host's `va_list`"
         }
-        () if !asms.all(|asm| is_ptx(asm.of(text))) => "it has the host's inline asm",
+        () if !asms.all(|asm| is_ptx(asm.of(text)) || is_valgrinds(asm.of(text))) => {
+            "it has the host's inline asm"
+        }
         () => return None,
     })
 }

@@ -278,14 +278,14 @@ fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
     (pass.gpu, pass.out.build_for, pass.out.needs_commands) = (Some(chosen), Some(chosen), true);
 }
 
-/// For a GPU that it does not know, llc writes an old `.target`, which lacks what the asm needs.
+/// For a GPU that llc does not know, the commands name an older one, which may lack what the asm needs.
 fn check_llc(pass: &mut PtxPass<'_, '_>) {
     let Some((gpu, llvm)) =
         pass.gpu.zip(pass.cx.options.llvm).filter(|&(gpu, llvm)| !target::llc_knows(llvm, gpu))
     else {
         return;
     };
-    let unmet = unmet(pass, Gpu::all().filter(|old| old.number() == 30).collect());
+    let unmet = unmet(pass, target::known_to_llc(llvm, gpu).into_iter().collect());
     if let Some((demand, gpus)) = unmet.iter().find(|(_, gpus)| gpus.contains(gpu)) {
         let finding = lack(Severity::Error, demand, *gpus, &format!("and llc {llvm} does not know {gpu}"));
         pass.out.add(finding.advise("use a newer llc, or an older GPU that has it"));

@@ -13,7 +13,7 @@ pub(crate) const RULE: Rule = Rule {
     rejection: "Unresolved extern function 'memcpy'",
     explanation: "A GPU has no C library, but llc expands `llvm.memcpy`, `llvm.memmove` and `llvm.memset` into loops. \
         The extern becomes a small internal function around the intrinsic. One that the module defines stays, and so \
-        does one without C's signature.",
+        does one without C's signature. The forms that `_FORTIFY_SOURCE` calls lose their check of the size.",
     example: ir_example!(
         "define ptx_kernel void @copy(ptr %to, ptr %from, i64 %size) {
   %same = call ptr @memcpy(ptr %to, ptr %from, i64 %size)
@@ -29,16 +29,17 @@ declare ptr @memcpy(ptr, ptr, i64)
 };
 
 fn check(pass: &mut IrPass<'_, '_>) {
-    for name in ["memcpy", "memmove", "memset"] {
-        wrap(pass, name);
+    for operation in ["memcpy", "memmove", "memset"] {
+        wrap(pass, operation, operation);
+        wrap(pass, operation, &format!("__{operation}_chk"));
     }
 }
 
-fn wrap(pass: &mut IrPass<'_, '_>, name: &str) -> Option<()> {
+fn wrap(pass: &mut IrPass<'_, '_>, operation: &str, name: &str) -> Option<()> {
     let module = pass.module;
     let id = module.find(name.as_bytes()).filter(|&id| pass.is_library_call(id))?;
     let header = Call::header(module, &module.symbols[id])?;
-    let (intrinsic, wrapper) = wrapper(name, &header.signature)?;
+    let (intrinsic, wrapper) = wrapper(operation, &header.signature, name != operation)?;
     let agrees = |found: &&Reference| {
         found.role != Role::Callee
             || Call::to(module, found).is_some_and(|call| call.signature == header.signature)
@@ -51,7 +52,7 @@ fn wrap(pass: &mut IrPass<'_, '_>, name: &str) -> Option<()> {
         .about(name);
 
     let (route, mut fix) =
-        (pass.redirects.through(&format!("ptxfix_{name}"), header.convention, wrapper), Fix::default());
+        (pass.redirects.through(&format!("ptxfix_{operation}"), header.convention, wrapper), Fix::default());
     places.iter().for_each(|&place| fix.replace(place, format!("@{}", route.callee)));
     pass.out.add(finding.repair(format!("now calls `{intrinsic}` through `{}`", route.callee), fix)).then(
         || {
@@ -61,15 +62,17 @@ fn wrap(pass: &mut IrPass<'_, '_>, name: &str) -> Option<()> {
     )
 }
 
-/// The intrinsic's name and a function around it, where `declared` is C's signature.
-fn wrapper(name: &str, declared: &Signature) -> Option<(String, Wrapper)> {
+/// The intrinsic's name and a function around it, where `declared` is C's signature. A fortified one also takes the
+/// size of the buffer.
+fn wrapper(name: &str, declared: &Signature, is_fortified: bool) -> Option<(String, Wrapper)> {
     let byte = Type::scalar(Scalar::Int(8));
     let mangled = |pointer: &Type| match pointer {
         Type::Pointer { space, pointee: None } => Some(format!("p{space}")),
         Type::Pointer { space, pointee: Some(pointee) } if **pointee == byte => Some(format!("p{space}i8")),
         _ => None,
     };
-    let (mut writer, parameters) = Writer::new(Dialect::default(), &declared.parameters);
+    let (mut writer, mut parameters) = Writer::new(Dialect::default(), &declared.parameters);
+    parameters.pop_if(|_| is_fortified);
     let [to, second, size] = <[Value; 3]>::try_from(parameters).ok()?;
     let has_size = matches!(size.of, Type::Value(Scalar::Int(32 | 64), None));
     let result = (declared.result != Type::Void).then(|| to.clone());

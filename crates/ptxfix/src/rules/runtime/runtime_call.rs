@@ -7,7 +7,7 @@ use crate::fix::{Finding, Fix, RuleId};
 use crate::report::Severity;
 use crate::rules::{Check, IrPass, Phase, Rule, messages};
 use crate::target::supplied::{self, Family};
-use crate::text::quoted;
+use crate::text::{lossy, quoted};
 
 pub(crate) const RULE: Rule = Rule {
     id: "runtime-call",
@@ -19,7 +19,7 @@ pub(crate) const RULE: Rule = Rule {
         `puts` and `putchar`; `assert`, `abort` and `exit`; `calloc`, C++'s `new` and `delete`, and Rust's allocator; \
         `memcmp`, `strlen` and most of `string.h`; complex multiplication and division, and `complex.h` but for the \
         inverse functions; the helpers for 128-bit integers. A variable of which only the address matters, such as the \
-        vtable in a C++ type record, is defined as zeros.\n\n\
+        vtable in a C++ type record, is defined as zeros, and the record of a standard type gets its name.\n\n\
         Name and signature both have to match, and the finding says how the result can differ. With `--relocatable`, \
         an extern is the program's to define, and none is supplied.",
     example: ir_example!(
@@ -47,6 +47,29 @@ fn check(pass: &mut IrPass<'_, '_>) {
         )
         .advise("defined as zeros")
     });
+    (0..pass.module.symbols.len()).for_each(|id| _ = type_record(pass, id));
+}
+
+/// `typeid` compares the names in two records, and the C++ library has those of its own types and of `int`.
+fn type_record(pass: &mut IrPass<'_, '_>, id: SymbolId) -> Option<()> {
+    let (module, symbol) = (pass.module, &pass.module.symbols[id]);
+    let own = lossy(symbol.text()?.strip_prefix(b"_ZTI")?);
+    let global = module.global(symbol.declaration.as_ref()?)?;
+    let name = format!("ptxfix_name_of_{own}");
+    let is_plain = own.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && global.of == Type::Pointer { space: 0, pointee: None }
+        && module.find(name.as_bytes()).is_none();
+    symbol.uses().next().filter(|_| is_plain && pass.may_supply(id))?;
+
+    let mut fix = Fix::replacing(Span::new(global.linkage?.start(), global.keyword.start()), "internal ");
+    fix.replace(global.type_span, format!("{{ ptr, ptr }} {{ ptr null, ptr @{name} }}"));
+    let message = format!("{} is a type record of the host's C++ library", quoted(symbol.shown()));
+    let finding = RULE.warning(symbol.span(), message).about(symbol.shown());
+    pass.explained.insert(id);
+    let definition = format!("@{name} = private constant [{} x i8] c\"{own}\\00\"", own.len() + 1);
+    pass.out
+        .add(finding.repair("defined, with the type's name", fix))
+        .then(|| pass.redirects.append(vec![definition]))
 }
 
 /// Sends the calls of each extern that a family has to its stand-in.

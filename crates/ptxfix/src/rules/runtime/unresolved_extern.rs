@@ -1,5 +1,5 @@
-use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::Type;
+use ptxfix_syntax::{Span, mangling};
 
 use crate::analysis::SymbolId;
 use crate::analysis::{ir, ptx};
@@ -109,7 +109,8 @@ fn function(name: &[u8], external: &External, out: &mut Findings<'_>) {
         }
         _ => return,
     };
-    let message = format!("function {} is used, but nothing defines it", quoted(name));
+    let in_source = mangling::path(&lossy(name)).map_or(String::new(), |path| format!(" ({})", quoted(path)));
+    let message = format!("function {}{in_source} is used, but nothing defines it", quoted(name));
     out.add(
         RULE.error(external.places[0], message).about(name).advise(help).remedied_by("relocatable", true),
     );

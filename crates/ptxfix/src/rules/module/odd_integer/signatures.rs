@@ -241,7 +241,13 @@ pub(super) fn explain(pass: &mut IrPass<'_, '_>) {
                     .advise("pass a width of 8, 16, 32, 64 or 128 bits, or a pointer"),
             );
         } else if let Some(of) = types().find(|of| matches!(of, Type::Value(Scalar::Int(65..128), None))) {
-            let finding = pass.needing_ptx(RULE.id, symbol.span(), &format!("passing an `{of}`"), WIDE_PTX);
+            let cause = format!("passing an `{of}`");
+            let finding = match pass.capability() {
+                70.. => pass.needing_ptx(RULE.id, symbol.span(), &cause, WIDE_PTX),
+                _ => {
+                    Some(RULE.error(symbol.span(), cause + " needs sm_70 or later").advise("pass an `i128`"))
+                }
+            };
             pass.out.add_all(finding);
         }
     }

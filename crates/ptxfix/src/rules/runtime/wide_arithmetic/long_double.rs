@@ -323,18 +323,22 @@ impl Constant {
         })
     }
 
+    /// What is out of range stays finite and apart from zero, so that `LDBL_MAX` and `LDBL_MIN` still serve as limits.
     fn value(&self) -> f64 {
+        const LEAST: f64 = f64::from_bits(1);
         let places = if self.is_x87 { 63 } else { 112 };
         let (head, fraction) =
             ((self.bits >> if self.is_x87 { 64 } else { 112 }) as i32, self.bits & ((1 << places) - 1));
         let size = match head & 0x7FFF {
-            0 => 0.0,
+            0 if fraction == 0 => 0.0,
+            0 => LEAST,
+            1 if fraction == 0 => f64::MIN_POSITIVE,
             0x7FFF if fraction == 0 => f64::INFINITY,
             0x7FFF => f64::NAN,
             field => {
                 // In two steps, since the power alone may be out of range.
                 let (digits, power) = ((fraction | 1 << places) as f64 / 2f64.powi(places), field - 16383);
-                digits * 2f64.powi(power / 2) * 2f64.powi(power - power / 2)
+                (digits * 2f64.powi(power / 2) * 2f64.powi(power - power / 2)).clamp(LEAST, f64::MAX)
             }
         };
         if head & 0x8000 == 0 { size } else { -size }
