@@ -138,6 +138,8 @@ pub(crate) struct IrPass<'p, 'o> {
     pub needed_ptx: Option<u32>,
     /// In a module with no kernel, the names of the functions that could be one.
     pub candidates: Vec<String>,
+    /// The GPU that the user or the module names, if the table has it.
+    pub named_gpu: Option<Gpu>,
 }
 
 impl<'p, 'o> IrPass<'p, 'o> {
@@ -153,6 +155,10 @@ impl<'p, 'o> IrPass<'p, 'o> {
             externals: Vec::new(),
             needed_ptx: None,
             candidates: Vec::new(),
+            named_gpu: match cx.arch() {
+                Some(arch) => arch.gpu(),
+                None => asm.ir.architecture().and_then(|name| Gpu::named(format!("sm_{name}").as_bytes())),
+            },
         }
     }
 
@@ -166,24 +172,16 @@ impl<'p, 'o> IrPass<'p, 'o> {
         self.module.readers(self.cx.llc)
     }
 
-    /// The GPU that the user or the module names, if the table has it.
-    pub fn named_gpu(&self) -> Option<Gpu> {
-        match self.cx.arch() {
-            Some(arch) => arch.gpu(),
-            None => Gpu::named(format!("sm_{}", self.module.architecture()?).as_bytes()),
-        }
-    }
-
     /// The 80 of the `sm_80` that the output is built for.
     pub fn capability(&self) -> u32 {
         let chosen = self.out.build_for.map(Gpu::number).or(self.cx.arch().map(Arch::number));
-        chosen.or(self.named_gpu().map(Gpu::number)).unwrap_or(default_gpu().number())
+        chosen.or(self.named_gpu.map(Gpu::number)).unwrap_or(default_gpu().number())
     }
 
     /// Has the commands ask llc for a PTX such as 75, and says so. Gives nothing where the GPU implies it.
     pub fn needing_ptx(&mut self, rule: RuleId, at: Span, cause: &str, number: u32) -> Option<Finding> {
         let (cx, needed) = (self.cx, Version(number / 10, number % 10));
-        if needed <= self.out.build_for.or(self.named_gpu()).unwrap_or_else(default_gpu).version() {
+        if needed <= self.out.build_for.or(self.named_gpu).unwrap_or_else(default_gpu).version() {
             return None;
         }
         let (finding, is_met) = asking_llc(cx, rule, at, cause, needed);

@@ -59,7 +59,7 @@ fn judge(pass: &mut IrPass<'_, '_>, external: &External) -> Option<Finding> {
         RULE.finding(severity, at, format!("{name} needs {}, {rest}", need.described()))
     };
     let is_met = |gpu: Gpu| needs.iter().any(|need| need.is_met_by(gpu));
-    match pass.named_gpu() {
+    match pass.named_gpu {
         Some(gpu) if !is_met(gpu) => {
             let finding = lack(severity, format!("and the GPU is {gpu}"))
                 .advise("build for such a GPU, or do without it");
