@@ -58,11 +58,12 @@ fn each_llc_agrees_on_what_needs_a_gpu_or_a_version() {
         pair("@z = global i8 0\n@g = global <{ i8, i8* }> <{ i8 1, i8* @z }>", ""),
         pair("define i65 @f(i65 %x) noinline { ret i65 %x }", "call i65 @f(i65 1)"),
         pair("", "%a = alloca i8, i32 %n, align 16\nstore volatile i8 1, i8* %a"),
+        pair("", "call void asm sideeffect \"fence.proxy.async;\", \"\"()"),
         pair("", "call void asm sideeffect \"nanosleep.u32 1;\", \"\"()"),
     ];
-    let runs = samples
-        .iter()
-        .flat_map(|sample| RELEASES.map(|llvm| ["sm_60", "sm_80", "sm_90"].map(|gpu| (sample, llvm, gpu))));
+    let runs = samples.iter().flat_map(|sample| {
+        RELEASES.map(|llvm| ["sm_60", "sm_80", "sm_90", "sm_100"].map(|gpu| (sample, llvm, gpu)))
+    });
     check_all(&Vec::from_iter(runs.flatten()), |((globals, body), llvm, gpu)| {
         let module =
             format!("{TRIPLE}{globals}\ndefine ptx_kernel void @k(i32 %n) {{\n{body}\nret void\n}}\n");

@@ -9,7 +9,7 @@ use crate::input::Reading;
 use crate::job::Job;
 use crate::options::{Arch, Options};
 use crate::report::Severity;
-use crate::target::Llc;
+use crate::target::{Llc, default_gpu, known_to_llc};
 
 pub(crate) struct Context<'a> {
     pub job: &'a Job,
@@ -71,6 +71,12 @@ impl<'a> Context<'a> {
     /// The newest PTX that the user's toolkit reads, if they have named one.
     pub fn newest_version(&self) -> Option<Version> {
         self.options.cuda.and_then(|cuda| Version::read_by(cuda.major, cuda.minor))
+    }
+
+    /// The PTX that llc writes for a GPU unless it is asked for another.
+    pub fn written_by_llc(&self, gpu: Option<Gpu>) -> Version {
+        let gpu = gpu.unwrap_or_else(default_gpu);
+        self.options.llvm.and_then(|llvm| known_to_llc(llvm, gpu)).unwrap_or(gpu).version()
     }
 
     pub fn cuda_reads(&self, version: Version) -> bool {

@@ -181,7 +181,7 @@ impl<'p, 'o> IrPass<'p, 'o> {
     /// Has the commands ask llc for a PTX such as 75, and says so. Gives nothing where the GPU implies it.
     pub fn needing_ptx(&mut self, rule: RuleId, at: Span, cause: &str, number: u32) -> Option<Finding> {
         let (cx, needed) = (self.cx, Version(number / 10, number % 10));
-        if needed <= self.out.build_for.or(self.named_gpu).unwrap_or_else(default_gpu).version() {
+        if needed <= cx.written_by_llc(self.out.build_for.or(self.named_gpu)) {
             return None;
         }
         let (finding, is_met) = asking_llc(cx, rule, at, cause, needed);

@@ -2,14 +2,14 @@ mod ir;
 
 use std::cmp::Reverse;
 
-use ptxfix_isa::{Gpu, Version};
+use ptxfix_isa::Version;
 use ptxfix_syntax::Span;
 
 use crate::analysis::asm::Asm;
 use crate::fix::Fix;
 use crate::rules::pass::asking_llc;
 use crate::rules::{Check, Phase, PtxPass, Rule};
-use crate::target::{default_gpu, features};
+use crate::target::features;
 use crate::text::quoted;
 
 pub(crate) const RULE: Rule = Rule {
@@ -165,7 +165,7 @@ fn version(pass: &mut PtxPass<'_, '_>) {
 }
 
 fn in_asm(pass: &mut PtxPass<'_, '_>, _: &Asm<'_>) {
-    let (cx, written) = (pass.cx, Gpu::version(pass.gpu.unwrap_or_else(default_gpu)));
+    let (cx, written) = (pass.cx, pass.cx.written_by_llc(pass.gpu));
     let Some((needed, cause, at)) = highest_need(pass).filter(|&(needed, ..)| needed > written) else {
         return;
     };
