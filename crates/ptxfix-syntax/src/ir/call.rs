@@ -18,7 +18,7 @@ impl Parser<'_> {
         let (spelled, list_start) = self.suffixes(base)?;
         let (result, function_type, is_variadic) = match spelled {
             Type::Function(signature) => {
-                let is_variadic = signature.parameters.last() == Some(&Type::VARIADIC);
+                let is_variadic = signature.is_variadic();
                 (signature.result, Span::new(list_start, self.last.end()), is_variadic)
             }
             result => (result, Span::at(self.last.end()), false),

@@ -120,6 +120,14 @@ pub struct Instruction {
     pub call: Option<Box<Call>>,
 }
 
+impl Instruction {
+    /// Those of the operands, and then its own.
+    #[inline]
+    pub fn types(&self) -> impl Iterator<Item = &Type> {
+        self.operands.iter().map(|operand| &operand.of).chain(&self.of)
+    }
+}
+
 #[derive(Debug)]
 pub struct Call {
     pub convention: Option<Span>,

@@ -137,6 +137,15 @@ pub struct Signature {
 }
 
 impl Signature {
+    pub fn is_variadic(&self) -> bool {
+        self.parameters.last() == Some(&Type::VARIADIC)
+    }
+
+    /// Those of the parameters, and then the result's.
+    pub fn types(&self) -> impl Iterator<Item = &Type> {
+        self.parameters.iter().chain([&self.result])
+    }
+
     pub fn agrees_with(&self, other: &Self) -> bool {
         self.result.agrees_with(&other.result)
             && self.parameters.len() == other.parameters.len()
@@ -151,7 +160,7 @@ impl Signature {
 
     /// The first float type among the parameters and the result.
     pub fn precision(&self) -> Option<Scalar> {
-        self.parameters.iter().chain([&self.result]).find_map(|part| match part {
+        self.types().find_map(|part| match part {
             Type::Value(scalar, _) if scalar.is_float() => Some(*scalar),
             _ => None,
         })

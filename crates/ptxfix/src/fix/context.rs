@@ -68,6 +68,14 @@ impl<'a> Context<'a> {
         self.arch()?.gpu()
     }
 
+    /// The GPU that the user or else the module names, if the table has it.
+    pub fn gpu_of(&self, module: &ir::Module<'_>) -> Option<Gpu> {
+        match self.arch() {
+            Some(arch) => arch.gpu(),
+            None => Gpu::named(format!("sm_{}", module.architecture()?).as_bytes()),
+        }
+    }
+
     /// The newest PTX that the user's toolkit reads, if they have named one.
     pub fn newest_version(&self) -> Option<Version> {
         self.options.cuda.and_then(|cuda| Version::read_by(cuda.major, cuda.minor))

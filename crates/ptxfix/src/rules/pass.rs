@@ -155,10 +155,7 @@ impl<'p, 'o> IrPass<'p, 'o> {
             externals: Vec::new(),
             needed_ptx: None,
             candidates: Vec::new(),
-            named_gpu: match cx.arch() {
-                Some(arch) => arch.gpu(),
-                None => asm.ir.architecture().and_then(|name| Gpu::named(format!("sm_{name}").as_bytes())),
-            },
+            named_gpu: cx.gpu_of(asm.ir),
         }
     }
 

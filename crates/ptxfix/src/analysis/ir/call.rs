@@ -76,6 +76,15 @@ impl Call {
         Self::read(module.text, module.statement_at(symbol.declaration.as_ref()?.span.start() as u32)?)
     }
 
+    /// The uses of the function with this header, but for the calls that have another type.
+    pub fn fitting_uses(&self, module: &Module<'_>, symbol: &Symbol<'_>) -> Vec<Span> {
+        let fits = |found: &&Reference| {
+            found.role != Role::Callee
+                || Self::to(module, found).is_some_and(|call| call.signature == self.signature)
+        };
+        symbol.uses().filter(fits).map(|found| found.span).collect()
+    }
+
     fn read(text: &[u8], statement: Statement) -> Option<Self> {
         let blank = |signature, convention| Self {
             signature,

@@ -132,17 +132,18 @@ impl<'a> Collector<'a> {
                 _ => 0,
             });
         }
-        let types = || instruction.operands.iter().map(|operand| &operand.of).chain(&instruction.of);
-        let is_wide = types().any(|of| matches!(of, Type::Value(scalar, _) if scalar.bits() > 64));
+        let is_wide =
+            instruction.types().any(|of| matches!(of, Type::Value(scalar, _) if scalar.bits() > 64));
         let is_boolean = |first: &ir::Operand| matches!(first.of, Type::Value(Scalar::Int(1), _));
-        self.module.has_wide_floats |= is_wide && types().any(is_wide_float);
+        self.module.has_wide_floats |= is_wide && instruction.types().any(is_wide_float);
         self.module.sites.push(Site {
             statement: self.statement,
             opcode: instruction.opcode,
             function: self.function,
             has_modifiers: !instruction.modifiers.is_empty(),
             is_wide,
-            is_odd: types().any(is_odd_integer) || instruction.operands.first().is_some_and(is_boolean),
+            is_odd: instruction.types().any(is_odd_integer)
+                || instruction.operands.first().is_some_and(is_boolean),
         });
     }
 
@@ -170,8 +171,7 @@ impl<'a> Collector<'a> {
         let convention = header.convention.map_or(&[][..], |span| span.of(text));
         let number = convention.strip_prefix(b"cc").map(<[u8]>::trim_ascii);
         self.module.symbols[symbol].is_kernel |= convention == b"ptx_kernel" || number == Some(b"71");
-        let types = || header.signature.parameters.iter().chain([&header.signature.result]);
-        self.module.has_wide_floats |= types().any(|of| of.holds(&is_wide_float));
+        self.module.has_wide_floats |= header.signature.types().any(|of| of.holds(&is_wide_float));
         if header.has_body {
             self.function = body.map(|index| index as u32);
             self.module.functions.push(Function {
@@ -182,7 +182,7 @@ impl<'a> Collector<'a> {
                 attributes: attributes.iter().filter(|found| found.owner == Owner::Whole).copied().collect(),
                 has_alloca: false,
                 has_indirect_call: false,
-                has_odd_signature: types().any(|of| {
+                has_odd_signature: header.signature.types().any(|of| {
                     of.holds(&is_odd_integer) || matches!(of, Type::Struct(members) if members.is_empty())
                 }),
                 body: Span::at(span.end()),

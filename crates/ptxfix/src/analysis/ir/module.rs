@@ -164,6 +164,11 @@ impl<'a> Module<'a> {
             .filter(|triple| !triple.is_empty() && !self.targets_nvptx() && !is_neutral(triple.of(self.text)))
     }
 
+    /// Whether it asks for the GPU at compile time, so that some of its code may never reach llc's output.
+    pub fn reflects(&self) -> bool {
+        self.find(b"__nvvm_reflect").or(self.find(b"llvm.nvvm.reflect")).is_some()
+    }
+
     pub fn has_kernel(&self) -> bool {
         self.symbols.iter().any(|symbol| symbol.is_kernel && symbol.is_defined())
     }

@@ -43,11 +43,7 @@ fn check(pass: &mut Rewrite<'_, '_>) {
             !llc.may_predate(*releases.start()) && !llc.may_reach(releases.end() + 1)
         });
         let has_wide_type = |call: &Instruction| {
-            call.operands
-                .iter()
-                .map(|operand| &operand.of)
-                .chain(&call.of)
-                .any(|of| matches!(of, Type::Value(scalar, _) if scalar.bits() > 64))
+            call.types().any(|of| matches!(of, Type::Value(scalar, _) if scalar.bits() > 64))
         };
         let calls = Vec::from_iter(
             symbol.uses().filter_map(|found| Some((found.span, module.instruction_at(found.statement)?))),

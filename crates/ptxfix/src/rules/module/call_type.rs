@@ -93,7 +93,7 @@ fn judge(
 ) -> Option<bool> {
     let (module, details, result) = (pass.module, call.call.as_ref()?, call.of.as_ref()?);
     let arguments = Vec::from_iter(call.operands.iter().map(|operand| operand.of.clone()));
-    let is_variadic = own.parameters.last() == Some(&Type::VARIADIC);
+    let is_variadic = own.is_variadic();
     let taken = &own.parameters[..own.parameters.len() - usize::from(is_variadic)];
     let each = |fits: &dyn Fn(&Type, &Type) -> bool| {
         arguments.len() >= taken.len() && arguments.iter().zip(taken).all(|(given, taken)| fits(given, taken))
@@ -101,22 +101,17 @@ fn judge(
     let is_same = |one: &Type, other: &Type| module.resolved(one).agrees_with(module.resolved(other));
     let is_alike =
         |one: &Type, other: &Type| is_same(one, other) || width(one).is_some() && width(one) == width(other);
-    let has_count = is_variadic == details.is_variadic && (is_variadic || arguments.len() == taken.len());
+    // Where every argument is listed before the `...`, llc has nothing to pack.
+    let listed = details.function_type.of(module.text).iter().filter(|&&byte| byte == b',').count();
+    let has_count = match is_variadic {
+        true => details.is_variadic,
+        false => arguments.len() == taken.len() && (!details.is_variadic || listed == arguments.len()),
+    };
     if has_count && each(&is_alike) && is_alike(result, &own.result) {
         return None;
     }
     let mut given = Signature { result: result.clone(), parameters: arguments.clone() };
     given.parameters.extend(details.is_variadic.then_some(Type::VARIADIC));
-    // Where every argument is listed before the `...`, llc has nothing to pack.
-    let listed = details.function_type.of(module.text).iter().filter(|&&byte| byte == b',').count();
-    let is_harmless = !is_variadic
-        && listed == arguments.len()
-        && arguments.len() == taken.len()
-        && each(&is_alike)
-        && is_alike(result, &own.result);
-    if is_harmless {
-        return None;
-    }
 
     let severity = if pass.readers().may_predate(22) { Severity::Error } else { Severity::Warning };
     let message = format!("{} is called as `{given}`, but its type is `{own}`", quoted(name));

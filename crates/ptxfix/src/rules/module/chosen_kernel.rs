@@ -86,7 +86,7 @@ fn mark(pass: &mut Rewrite<'_, '_>, id: SymbolId, is_used: bool) -> Option<bool>
     let (declaration, call) = (symbol.declaration.as_ref()?, Call::header(module, target)?);
     let (name, returns_value) = (quoted(symbol.shown()), call.signature.result != Type::Void);
     let problem = |what: &str| RULE.error(symbol.span(), format!("{name} {what}")).about(symbol.shown());
-    if call.signature.parameters.last() == Some(&Type::VARIADIC) {
+    if call.signature.is_variadic() {
         let help = "call it from a function with fixed parameters, and name that one";
         return Some(pass.out.add(problem("is variadic, and a kernel cannot be").advise(help)));
     }

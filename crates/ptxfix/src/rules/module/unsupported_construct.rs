@@ -127,7 +127,7 @@ fn never_lowered(pass: &mut IrPass<'_, '_>) {
     for function in module.functions.iter().filter(|function| function.has_odd_signature) {
         let symbol = &module.symbols[function.symbol];
         let Some(Call { signature, .. }) = Call::header(module, symbol) else { continue };
-        if signature.parameters.iter().chain([&signature.result]).any(|of| *of == Type::Struct(Vec::new())) {
+        if signature.types().any(|of| *of == Type::Struct(Vec::new())) {
             let message = format!(
                 "{} takes or gives an empty struct, and PTX has no parameter of no size",
                 quoted(symbol.shown())

@@ -1,4 +1,4 @@
-use ptxfix_syntax::ir::Type;
+use ptxfix_syntax::ir::Signature;
 
 use crate::analysis::ir::Call;
 use crate::fix::Fix;
@@ -36,19 +36,13 @@ done:
 
 fn check(pass: &mut Rewrite<'_, '_>) {
     let (module, text) = (pass.module, pass.module.text);
-    let is_variadic = |parameters: &[Type]| parameters.last() == Some(&Type::VARIADIC);
-    for symbol in module
-        .symbols
-        .iter()
-        .filter(|symbol| symbol.called_as.iter().any(|call| is_variadic(&call.parameters)))
-    {
+    for symbol in module.symbols.iter().filter(|symbol| symbol.called_as.iter().any(Signature::is_variadic)) {
         // Its calls go to `vprintf`, which is not variadic.
         let is_printf = !symbol.is_defined() && lossy(&symbol.shown()).contains("printf");
         for found in symbol.uses().filter(|_| pass.cx.llc.may_reach(19) && !is_printf) {
             let is_invoke =
                 module.instruction_at(found.statement).is_some_and(|call| call.opcode.of(text) == b"invoke");
-            let Some(call) =
-                Call::to(module, found).filter(|call| is_invoke && is_variadic(&call.signature.parameters))
+            let Some(call) = Call::to(module, found).filter(|call| is_invoke && call.signature.is_variadic())
             else {
                 continue;
             };

@@ -256,12 +256,8 @@ fn against_gpu(pass: &mut PtxPass<'_, '_>, gpu: Option<Gpu>, severity: Severity)
 }
 
 fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
-    let named = asm.ir.architecture().and_then(|name| Gpu::named(format!("sm_{name}").as_bytes()));
-    pass.gpu = if pass.cx.arch().is_some() { pass.cx.gpu() } else { named };
-    // Code that asks for the GPU at compile time may never reach llc's output.
-    let is_guarded =
-        [&b"__nvvm_reflect"[..], b"llvm.nvvm.reflect"].iter().any(|name| asm.ir.find(name).is_some());
-    against_gpu(pass, pass.gpu, if is_guarded { Severity::Warning } else { Severity::Error });
+    pass.gpu = pass.cx.gpu_of(asm.ir);
+    against_gpu(pass, pass.gpu, if asm.ir.reflects() { Severity::Warning } else { Severity::Error });
     check_llc(pass);
     if pass.gpu.is_some() || pass.cx.arch().is_some() {
         return;

@@ -1,7 +1,6 @@
-use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Scalar, Signature, Type};
 
-use crate::analysis::ir::{Call, Reference, Role};
+use crate::analysis::ir::Call;
 use crate::fix::Fix;
 use crate::fix::calls::{Dialect, Value, Wrapper, Writer};
 use crate::rules::{Check, IrPass, Phase, Rule, messages};
@@ -40,11 +39,7 @@ fn wrap(pass: &mut IrPass<'_, '_>, operation: &str, name: &str) -> Option<()> {
     let id = module.find(name.as_bytes()).filter(|&id| pass.is_library_call(id))?;
     let header = Call::header(module, &module.symbols[id])?;
     let (intrinsic, wrapper) = wrapper(operation, &header.signature, name != operation)?;
-    let agrees = |found: &&Reference| {
-        found.role != Role::Callee
-            || Call::to(module, found).is_some_and(|call| call.signature == header.signature)
-    };
-    let places: Vec<Span> = module.symbols[id].uses().filter(agrees).map(|found| found.span).collect();
+    let places = header.fitting_uses(module, &module.symbols[id]);
     let message = format!("`{name}` is part of the C library, and a GPU has none to link with");
     let finding = RULE
         .finding(pass.cx.severity_of_extern(), *places.first()?, message)

@@ -51,9 +51,7 @@ fn judge(pass: &mut IrPass<'_, '_>, external: &External) -> Option<Finding> {
     );
     let Some(&need) = needs.last() else { return Some(unknown(pass, external, &known)) };
 
-    // Code that asks for the GPU at compile time may never reach llc's output.
-    let is_guarded =
-        [&b"__nvvm_reflect"[..], b"llvm.nvvm.reflect"].iter().any(|name| pass.module.find(name).is_some());
+    let is_guarded = pass.module.reflects();
     let severity = if is_guarded { Severity::Warning } else { Severity::Error };
     let lack = |severity, rest: String| {
         RULE.finding(severity, at, format!("{name} needs {}, {rest}", need.described()))

@@ -2,7 +2,7 @@ use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::Type;
 
 use crate::analysis::SymbolId;
-use crate::analysis::ir::{Call, Kind, Reference, Role};
+use crate::analysis::ir::{Call, Kind};
 use crate::fix::{Finding, Fix, RuleId};
 use crate::report::Severity;
 use crate::rules::{Check, IrPass, Phase, Rule, messages};
@@ -87,11 +87,7 @@ pub(super) fn functions(
             && let Some((family, function)) = supplied::find(families, name)
             && let Some(header) = Call::header(module, symbol)
         {
-            let agrees = |found: &&Reference| {
-                found.role != Role::Callee
-                    || Call::to(module, found).is_some_and(|call| call.signature == header.signature)
-            };
-            let places: Vec<Span> = symbol.uses().filter(agrees).map(|found| found.span).collect();
+            let places = header.fitting_uses(module, symbol);
             let Some(&first) = places.first() else { continue };
             let message = format!("{} is {}, which a GPU does not have", quoted(name), family.what);
             let finding = Finding::new(rule, Severity::Error, first, message).about(name);

@@ -117,9 +117,7 @@ impl Widener<'_, '_, '_> {
         };
         let (signature, llc) = (&header.signature, self.llc);
         let widened = |of: &Type| widened(of, llc, symbol.is_kernel);
-        let Some(first) =
-            signature.parameters.iter().chain([&signature.result]).find(|of| widened(of).is_some())
-        else {
+        let Some(first) = signature.types().find(|of| widened(of).is_some()) else {
             return Some(());
         };
         let is_spelled =
@@ -173,13 +171,7 @@ impl Widener<'_, '_, '_> {
     fn call(&mut self, site: &Site, call: &Instruction) -> Option<()> {
         let (module, details, result) = (self.pass.module, call.call.as_ref()?, call.of.as_ref()?);
         let llc = self.llc;
-        let Some(first) = call
-            .operands
-            .iter()
-            .map(|operand| &operand.of)
-            .chain([result])
-            .find(|of| widened(of, llc, false).is_some())
-        else {
+        let Some(first) = call.types().find(|of| widened(of, llc, false).is_some()) else {
             return Some(());
         };
         let is_direct = matches!(details.callee.kind, ValueKind::Global);
@@ -225,7 +217,6 @@ pub(super) fn explain(pass: &mut IrPass<'_, '_>) {
         let Some((header, _)) = symbol.declaration.as_ref().and_then(|found| module.header(found)) else {
             continue;
         };
-        let types = || header.signature.parameters.iter().chain([&header.signature.result]);
         let fails = |of: &&Type| match **of {
             Type::Value(Scalar::Int(bits), None) => cannot_pass(bits, llc, symbol.is_kernel),
             _ => {
@@ -235,12 +226,14 @@ pub(super) fn explain(pass: &mut IrPass<'_, '_>) {
                     })
             }
         };
-        if let Some(of) = types().find(fails) {
+        if let Some(of) = header.signature.types().find(fails) {
             pass.out.add(
                 finding(symbol.span(), &symbol.shown(), of)
                     .advise("pass a width of 8, 16, 32, 64 or 128 bits, or a pointer"),
             );
-        } else if let Some(of) = types().find(|of| matches!(of, Type::Value(Scalar::Int(65..128), None))) {
+        } else if let Some(of) =
+            header.signature.types().find(|of| matches!(of, Type::Value(Scalar::Int(65..128), None)))
+        {
             let cause = format!("passing an `{of}`");
             let finding = match pass.capability() {
                 70.. => pass.needing_ptx(RULE.id, symbol.span(), &cause, WIDE_PTX),

@@ -11,10 +11,9 @@ use crate::rules::IrPass;
 
 pub(super) fn check(pass: &mut IrPass<'_, '_>) {
     let module = pass.module;
-    let is_variadic = |call: &Signature| call.parameters.last() == Some(&Type::VARIADIC);
     let mut staying =
         module.symbols.iter().enumerate().filter(|(id, _)| !pass.redirects.moved.contains_key(id));
-    let variadic = staying.find(|(_, symbol)| symbol.called_as.iter().any(is_variadic));
+    let variadic = staying.find(|(_, symbol)| symbol.called_as.iter().any(Signature::is_variadic));
     let alias = module.declarations().find(|(_, found)| found.kind == Kind::Alias);
     let packed = unaligned_address(module);
     if let Some(name) = packed.filter(|_| pass.readers().may_predate(16)) {

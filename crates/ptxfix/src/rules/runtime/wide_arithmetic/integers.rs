@@ -18,7 +18,7 @@ pub(super) fn instructions(pass: &mut IrPass<'_, '_>) {
     let (module, llc) = (pass.module, pass.readers());
     for (site, instruction) in module.instructions(|_, site| site.is_wide) {
         let opcode = site.opcode.of(module.text);
-        let mut types = instruction.operands.iter().map(|operand| &operand.of).chain(&instruction.of);
+        let mut types = instruction.types();
         let wide = types.find_map(|of| {
             if let Type::Value(wide @ Scalar::Int(65..), _) = of { Some(*wide) } else { None }
         });

@@ -74,7 +74,7 @@ fn fault(module: &Module<'_>, statement: &Statement, may_be_old: bool) -> Option
             global.value.as_ref().filter(|_| may_be_old || !is_wide_float(&global.of)).map(|_| global.name)
         }
         StatementKind::Function(header) => {
-            let mut types = header.signature.parameters.iter().chain([&header.signature.result]);
+            let mut types = header.signature.types();
             (header.has_body && types.any(|of| of.holds(&is_wide_float))).then_some(header.name)
         }
         StatementKind::Instruction(found) => match found.opcode.of(module.text) {
@@ -85,7 +85,7 @@ fn fault(module: &Module<'_>, statement: &Statement, may_be_old: bool) -> Option
                 let is_on_sign = [&b"@llvm.fabs."[..], b"@llvm.copysign.", b"@llvm.dbg."]
                     .iter()
                     .any(|name| callee.of(module.text).starts_with(name));
-                let mut types = found.operands.iter().map(|operand| &operand.of).chain(&found.of);
+                let mut types = found.types();
                 (!is_on_sign && types.any(|of| of.holds(&is_wide_float))).then_some(found.opcode)
             }
         },
