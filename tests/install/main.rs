@@ -50,9 +50,11 @@ fn cargo_install_gives_working_commands_without_node_or_wasm_tools() {
 #[test]
 fn the_core_and_the_command_line_can_be_packaged() {
     let folder = repository();
+    // Cargo takes a packaged version for unchanging, so a shared build folder would give it the last run's crates.
     let listing = run(
         &folder.path().join("source"),
-        "cargo package --locked -p ptxfix-syntax -p ptxfix-isa -p ptxfix -p ptxfix-cli; cargo package --list -p ptxfix",
+        "cargo package --locked --target-dir ../built -p ptxfix-syntax -p ptxfix-isa -p ptxfix -p ptxfix-cli
+        cargo package --list -p ptxfix",
     );
     assert!(
         ["README.md", "src/target/math/libdevice.txt"]
