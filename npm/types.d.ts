@@ -2,8 +2,10 @@
 export interface Options {
   /** The input's language. Without it, the content decides. */
   language?: "ir" | "llvm-ir" | "ptx";
-  /** The LLVM release that will compile the output, 14 to 22. */
+  /** The LLVM release that will compile the output, 14 to 22. IR is converted for it. */
   llvm?: number;
+  /** libNVVM will compile the output, in place of llc. IR is converted to its dialect for `arch`. */
+  nvvm?: boolean;
   /** The CUDA toolkit that will assemble it, such as `"12.9"`. */
   cuda?: string;
   /** The GPU that will run it, such as `"sm_80"`. Without it, the one that the module names. */

@@ -19,6 +19,7 @@ pub fn options(flags: &str) -> Options {
         let mut value = || words.next().unwrap();
         match flag {
             "--minimal" => options.minimal = true,
+            "--nvvm" => options.nvvm = true,
             "--relocatable" => options.relocatable = true,
             "--retarget" => options.retarget = true,
             "--in-place" => options.keep_wrapping = true,

@@ -6,7 +6,7 @@ import type { ToFrame, ToHost } from "./frame.ts";
 
 const script = document.currentScript as HTMLScriptElement;
 const SITE = script.src;
-const OPTIONS = "language llvm cuda arch libdevice minimal relocatable retarget kernel skip allow".split(" ");
+const OPTIONS = "language llvm nvvm cuda arch libdevice minimal relocatable retarget kernel skip allow".split(" ");
 const demos = new Set<Demo>();
 /** The demos that have a frame, with the one that came into view last at the end. */
 const live = new Set<Demo>();

@@ -76,6 +76,9 @@ pub enum Command {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// The step of `verify` and `build` that calls libNVVM
+    #[command(hide = true)]
+    Libnvvm(Libnvvm),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -109,6 +112,19 @@ pub struct Build {
 }
 
 #[derive(Args)]
+pub struct Libnvvm {
+    pub file: PathBuf,
+    #[arg(short, long)]
+    pub output: PathBuf,
+    #[arg(long)]
+    pub arch: Arch,
+    #[arg(long)]
+    pub libdevice_path: PathBuf,
+    #[arg(long)]
+    pub libnvvm: Option<PathBuf>,
+}
+
+#[derive(Args)]
 pub struct Tools {
     /// The llc to run; llvm-link and opt are looked for beside it [default: one on PATH that reads the module]
     #[arg(long, value_name = "FILE")]
@@ -121,6 +137,10 @@ pub struct Tools {
     /// libdevice's bitcode [default: from CUDA_HOME, or the toolkit around ptxas]
     #[arg(long, value_name = "FILE")]
     pub libdevice_path: Option<PathBuf>,
+
+    /// The library that --nvvm compiles with [default: from the toolkit around libdevice]
+    #[arg(long, value_name = "FILE", requires = "nvvm")]
+    pub libnvvm: Option<PathBuf>,
 }
 
 /// The flags that become the core's [`Options`].
@@ -130,9 +150,13 @@ pub struct Repair {
     #[arg(long, value_parser = PossibleValuesParser::new(["ir", "ptx"]).map(|name| if name == "ir" { Language::LlvmIr } else { Language::Ptx }))]
     language: Option<Language>,
 
-    /// The LLVM release that will compile the output, 14 to 22 [default: safe for all]
+    /// The LLVM release to convert for, 14 to 22 [default: convert nothing, and be safe for all that read it]
     #[arg(long, value_name = "RELEASE")]
     pub llvm: Option<LlvmVersion>,
+
+    /// Convert for NVIDIA's libNVVM in place of llc, in its dialect for --arch
+    #[arg(long, conflicts_with = "llvm")]
+    nvvm: bool,
 
     /// The CUDA toolkit that will assemble it, such as 12.9 [default: safe for all]
     #[arg(long, value_name = "RELEASE")]
@@ -197,6 +221,7 @@ impl Repair {
         options.allow.clone_from(&self.allow);
         options.kernel.clone_from(&self.kernel);
         options.minimal = self.minimal;
+        options.nvvm = self.nvvm;
         options.relocatable = self.relocatable;
         options.libdevice = self.libdevice;
         options.retarget = self.retarget;

@@ -4,6 +4,7 @@ mod arguments;
 mod build;
 mod explain;
 mod files;
+mod libnvvm;
 mod link;
 mod rename_map;
 mod render;
@@ -41,6 +42,7 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         None => repair::run(arguments).map(ExitCode::from),
         Some(Command::Build(build)) => build::run(build).map(ExitCode::from),
         Some(Command::Verify(verify)) => verify::run(verify).map(ExitCode::from),
+        Some(Command::Libnvvm(step)) => libnvvm::run(step).map(ExitCode::from),
         // As they were given: the parser would swallow a `--`.
         Some(Command::Ptxas { .. }) => stand_in::run(&Vec::from_iter(std::env::args_os().skip(2))),
         Some(Command::Explain { rule }) => {

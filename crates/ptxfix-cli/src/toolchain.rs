@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::arguments::Tools;
 use crate::render::printable;
-use crate::{files, tools};
+use crate::{files, libnvvm, tools};
 
 /// How many lines of a tool's complaint are shown. A crash of llc goes on with a stack dump.
 const MOST_LINES: usize = 8;
@@ -20,6 +20,8 @@ pub struct Toolchain {
     llc: Result<PathBuf>,
     ptxas: PathBuf,
     libdevice: Option<PathBuf>,
+    /// With `--nvvm`, it compiles IR in place of llc.
+    libnvvm: Option<PathBuf>,
     /// The repair for these tools' releases. Its commands read [`Self::file`].
     pub job: Job,
     /// The name, the release and the path of each tool that the module is built with.
@@ -58,10 +60,22 @@ impl Toolchain {
             ),
             None => tools::libdevice(Some(&ptxas)).map(path::absolute).transpose()?,
         };
+        let libnvvm = (job.options.nvvm && language == Language::LlvmIr).then(|| {
+            let libdevice = libdevice.as_deref().context(
+                "cannot find libdevice, which libNVVM links: set CUDA_HOME, or give --libdevice-path",
+            )?;
+            let path = given
+                .libnvvm
+                .clone()
+                .or_else(|| libnvvm::beside(libdevice))
+                .context("cannot find libNVVM: set CUDA_HOME, or give --libnvvm")?;
+            path.canonicalize().with_context(|| format!("cannot find libNVVM at {}", path.display()))
+        });
         let llc = llc.and_then(|llc| Ok(path::absolute(llc)?));
         let mut found = Self {
             llc,
             ptxas: path::absolute(ptxas)?,
+            libnvvm: libnvvm.transpose()?,
             libdevice,
             job: Job::new(job.options),
             found: Vec::new(),
@@ -72,7 +86,9 @@ impl Toolchain {
 
     fn ask_releases(&mut self, language: Language) -> Result<()> {
         let shown = |version: &str, path: &Path| printable(&format!("{version} ({})", path.display()));
-        if language == Language::LlvmIr {
+        if let Some(path) = &self.libnvvm {
+            self.found.push(("libNVVM", printable(&path.display().to_string())));
+        } else if language == Language::LlvmIr {
             let version = tools::version(&mut Command::new(self.llc()?), tools::LLVM_MARKER)?;
             self.found.push(("llc", shown(&version, self.llc()?)));
             self.job.options.llvm = self.job.options.llvm.or(version.parse().ok());
@@ -108,6 +124,7 @@ impl Toolchain {
     fn program(&self, name: &str) -> Result<PathBuf> {
         let beside = |tool: &Path, name: &str| which::which(tool.with_file_name(name)).ok();
         let found = match name {
+            "ptxfix" => Some(std::env::current_exe()?),
             "ptxas" => Some(self.ptxas.clone()),
             "llc" => Some(self.llc()?.to_owned()),
             "nvlink" => beside(&self.ptxas, name).or_else(|| tools::in_cuda(name).next()),
@@ -142,6 +159,9 @@ impl Toolchain {
                 Argument::InToolkit(path) => bail!("cannot find {path}: set CUDA_HOME"),
             };
         }
+        if let Some(path) = self.libnvvm.as_ref().filter(|_| step.program == "ptxfix") {
+            command.arg("--libnvvm").arg(path);
+        }
         let stdin = folder.join("stdin");
         files::write(&stdin, |to| to.write_all(step.stdin.as_deref().unwrap_or_default().as_bytes()))?;
         command.stdin(File::open(stdin)?);
@@ -161,12 +181,12 @@ pub fn printed(done: &Output) -> String {
 
 /// What to say of a tool that has failed.
 pub fn complaint(step: &ptxfix::Command, done: &Output) -> Option<String> {
-    (!done.status.success())
-        .then(|| format!("rejected by {} ({}){}", step.program, done.status, printed(done)))
+    let tool = if step.program == "ptxfix" { "libNVVM" } else { &step.program };
+    (!done.status.success()).then(|| format!("rejected by {tool} ({}){}", done.status, printed(done)))
 }
 
 /// The hint for a complaint about a line of the IR.
 pub fn hint(complaint: &str) -> Option<&'static str> {
-    let hint = "this llc cannot read the text; if a newer LLVM wrote it, give --llvm or --llc";
+    let hint = "this llc cannot read the text; if an LLVM after 22 wrote it, give --llc";
     complaint.contains("input.ll:").then_some(hint)
 }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use ptxfix::{Language, Libdevice, Options};
 
 /// Sets an option, or says what is wrong with it. `skip`, `allow` and `kernel` gain what it lists.
+/// Of `llvm` and `nvvm`, the later one counts.
 pub fn apply(options: &mut Options, option: &str, value: &str) -> Result<(), String> {
     let rules = || value.split([',', ' ']).filter(|rule| !rule.is_empty()).map(str::to_owned);
     let bad = |why: &str| format!("`{option}` cannot be `{}`: {why}.", value.replace('`', "'"));
@@ -16,13 +17,15 @@ pub fn apply(options: &mut Options, option: &str, value: &str) -> Result<(), Str
         ("libdevice", "always") => options.libdevice = Libdevice::Always,
         ("libdevice", "never") => options.libdevice = Libdevice::Never,
         ("libdevice", _) => return Err(bad("expected `auto`, `always` or `never`")),
-        ("llvm", _) => options.llvm = Some(parsed(value, bad)?),
+        ("llvm", _) => (options.llvm, options.nvvm) = (Some(parsed(value, bad)?), false),
         ("cuda", _) => options.cuda = Some(parsed(value, bad)?),
         ("arch", _) => options.arch = Some(parsed(value, bad)?),
         ("skip", _) => options.skip.extend(rules()),
         ("allow", _) => options.allow.extend(rules()),
         ("kernel", _) => options.kernel.extend(kernels(value)),
         ("minimal", _) => options.minimal = value != "false",
+        ("nvvm", "false") => options.nvvm = false,
+        ("nvvm", _) => (options.llvm, options.nvvm) = (None, true),
         ("relocatable", _) => options.relocatable = value != "false",
         ("retarget", _) => options.retarget = value != "false",
         _ => return Err(format!("There is no option `{}`.", option.replace('`', "'"))),

@@ -53,8 +53,7 @@ fn unchecked(language: Language, options: &Options) -> Option<String> {
             .is_none()
             .then(|| "whether your ptxas is new enough; choose CUDA for that".to_owned()),
         _ => Some(
-            "what LLVM's verifier checks, and whether your llc has this IR's syntax and intrinsics"
-                .to_owned(),
+            "whether each definition dominates its uses, and the finer rules of LLVM's verifier".to_owned(),
         ),
     }
 }

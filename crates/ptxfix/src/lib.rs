@@ -28,6 +28,7 @@ mod text;
 // The layers. Each uses only those before it: input, target, analysis, fix, rules, build, run, describe, log.
 mod analysis;
 mod build;
+mod convert;
 mod describe;
 mod fix;
 mod highlight;

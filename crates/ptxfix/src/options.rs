@@ -13,8 +13,11 @@ use serde::{Deserialize, Serialize};
 pub struct Options {
     /// The input's language. Without it, the content decides.
     pub language: Option<Language>,
-    /// The LLVM release that will compile the output.
+    /// The LLVM release that will compile the output. IR is converted for it.
     pub llvm: Option<LlvmVersion>,
+    /// NVIDIA's libNVVM will compile the output, in place of llc. [`Self::arch`] says which of its dialects.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub nvvm: bool,
     /// The CUDA toolkit that will assemble the output.
     pub cuda: Option<CudaVersion>,
     /// The GPU that will run the output. Without it, the one that the module names.

@@ -37,3 +37,12 @@ pub(crate) fn listed(items: &[String], conjunction: &str) -> String {
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// The word that a wrong one most likely stands for, if one is near.
+pub(crate) fn nearest<'a>(word: &[u8], known: impl Iterator<Item = &'a [u8]>) -> Option<&'a [u8]> {
+    const LONGEST: usize = 80;
+    let (wanted, most) = (lossy(word), 1 + word.len() / 8);
+    let near = known.filter(|known| known.len().abs_diff(word.len()) <= most && known.len() < LONGEST);
+    let (slips, nearest) = near.map(|known| (strsim::osa_distance(&lossy(known), &wanted), known)).min()?;
+    (slips <= most).then_some(nearest)
+}

@@ -37,9 +37,15 @@ impl Parser<'_> {
 
     fn attribute_word(&mut self) -> Parsed<()> {
         let word = self.advance().of(self.text);
-        if self.is_at(b'(') {
+        if self.is_at(b'(') && keywords::is_attribute_of_pointee(word) {
+            self.advance();
+            self.type_()?;
+            self.expect("`)`")?;
+        } else if self.is_at(b'(') {
             self.parenthesized()?;
-        } else if self.eat(b'=') || word == b"align" {
+        } else if word == b"align" && !self.is_at(b'=') {
+            self.alignment()?;
+        } else if self.eat(b'=') {
             self.number()?;
         }
         Ok(())

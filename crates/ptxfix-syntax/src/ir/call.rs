@@ -15,7 +15,7 @@ impl Parser<'_> {
         self.address_space()?;
         let start = self.token.span.start();
         let base = self.base_type()?;
-        let (spelled, list_start) = self.suffixes(base)?;
+        let (spelled, list_start) = self.suffixes(base, start)?;
         let (result, function_type, is_variadic) = match spelled {
             Type::Function(signature) => {
                 let is_variadic = signature.is_variadic();
@@ -32,7 +32,7 @@ impl Parser<'_> {
             self.list(b']', |parser| {
                 parser.string()?;
                 parser.expect("`(`")?;
-                parser.list(b')', |parser| parser.operand().map(drop))
+                parser.list(b')', Self::other_operand)
             })?;
         }
         (instruction.of, instruction.type_span) = (Some(result), Span::new(start, function_type.start()));
@@ -58,10 +58,10 @@ impl Parser<'_> {
             return Ok(());
         }
         self.expect("`to`")?;
-        self.operand()?;
+        self.other_operand()?;
         if opcode == b"invoke" {
             self.expect("`unwind`")?;
-            self.operand().map(drop)
+            self.other_operand()
         } else {
             self.bracketed_operands()
         }

@@ -151,7 +151,7 @@ impl Parser<'_> {
         } else if self.eat_word("section") {
             global.section = Some(self.string()?);
         } else if self.eat_word("align") {
-            global.alignment = Some(self.number()?);
+            global.alignment = Some(self.alignment()?);
         } else if !self.placement()?
             && self
                 .eat_if(|word| word.starts_with(b"sanitize_") || word.starts_with(b"no_sanitize"))
@@ -194,7 +194,7 @@ impl Parser<'_> {
         loop {
             self.attributes(Owner::Whole)?;
             if self.eat_if(|word| matches!(word, b"prefix" | b"prologue" | b"personality")).is_some() {
-                self.operand()?;
+                self.other_operand()?;
             } else if has_body && self.token.kind == Kind::Metadata {
                 self.attachment()?;
             } else if !self.placement()? {

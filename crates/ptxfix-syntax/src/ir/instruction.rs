@@ -32,6 +32,7 @@ impl Parser<'_> {
             type_span: Span::default(),
             operands: Vec::with_capacity(3),
             alignment: None,
+            address_space: 0,
             scope: None,
             call: None,
         };
@@ -115,7 +116,7 @@ impl Parser<'_> {
 
     pub(super) fn bracketed_operands(&mut self) -> Parsed<()> {
         self.expect("`[`")?;
-        self.list(b']', |parser| parser.operand().map(drop))
+        self.list(b']', Self::other_operand)
     }
 
     fn operands(&mut self, found: &mut Instruction, form: Form) -> Parsed<()> {
@@ -138,9 +139,12 @@ impl Parser<'_> {
             Form::Indexed(count) => {
                 self.several(found, count)?;
                 self.expect("`,`")?;
-                self.number()?;
-                while self.has_more() {
-                    self.number()?;
+                loop {
+                    let index = self.number()?;
+                    self.details.indexes.push(index);
+                    if !self.has_more() {
+                        break;
+                    }
                 }
             }
             Form::Call => self.call(found)?,
@@ -162,7 +166,7 @@ impl Parser<'_> {
                     self.expect("`,`")?;
                     self.own_type(found)?;
                 }
-                opcode => self.exception_handling(opcode)?,
+                _ => self.exception_handling(found)?,
             },
         }
         Ok(())
@@ -201,8 +205,8 @@ impl Parser<'_> {
         }
         while self.has_more() {
             match self.word() {
-                b"align" => found.alignment = Some(self.expect("`align`").and_then(|_| self.number())?),
-                b"addrspace" if opcode == b"alloca" => _ = self.address_space()?,
+                b"align" => found.alignment = Some(self.expect("`align`").and_then(|_| self.alignment())?),
+                b"addrspace" if opcode == b"alloca" => found.address_space = self.address_space()?,
                 _ if opcode == b"alloca" && found.operands.is_empty() => self.several(found, 1)?,
                 _ => return Err(self.expected("`align`")),
             }
@@ -245,34 +249,38 @@ impl Parser<'_> {
         let mut has_more = self.is_at(b'[');
         while has_more {
             self.expect("`[`")?;
-            self.value()?;
+            self.other_value(found.of.clone().unwrap_or(Type::Void))?;
             self.expect("`,`")?;
-            self.expect_kind(Kind::Local, "a block such as `%entry`")?;
+            if self.token.kind != Kind::Local || self.is_at_definition() {
+                return Err(self.expected("a block such as `%entry`"));
+            }
+            self.other_value(Type::Keyword("label"))?;
             self.expect("`]`")?;
             has_more = self.has_more();
         }
         Ok(())
     }
 
-    fn exception_handling(&mut self, opcode: &[u8]) -> Parsed<()> {
+    fn exception_handling(&mut self, found: &mut Instruction) -> Parsed<()> {
+        let opcode = found.opcode.of(self.text);
         if opcode == b"landingpad" {
-            self.type_()?;
+            self.own_type(found)?;
             self.eat_word("cleanup");
             while self.eat_if(|word| matches!(word, b"catch" | b"filter")).is_some() {
-                self.operand()?;
+                self.other_operand()?;
             }
             return Ok(());
         }
         self.expect(if opcode.ends_with(b"ret") { "`from`" } else { "`within`" })?;
-        self.value()?;
+        self.other_value(Type::Keyword("token"))?;
         match opcode {
-            b"catchret" => return self.expect("`to`").and_then(|_| self.operand()).map(drop),
+            b"catchret" => return self.expect("`to`").and_then(|_| self.other_operand()),
             b"catchpad" | b"cleanuppad" => return self.bracketed_operands(),
             b"catchswitch" => self.bracketed_operands()?,
             _ => {}
         }
         self.expect("`unwind`")?;
-        if self.eat_word("to") { self.expect("`caller`").map(drop) } else { self.operand().map(drop) }
+        if self.eat_word("to") { self.expect("`caller`").map(drop) } else { self.other_operand() }
     }
 }
 

@@ -267,6 +267,11 @@ pub fn is_attribute(word: &[u8]) -> bool {
         )
 }
 
+/// Whether an attribute's argument is the type that its pointer points to.
+pub fn is_attribute_of_pointee(word: &[u8]) -> bool {
+    matches!(word, b"byval" | b"sret" | b"byref" | b"inalloca" | b"preallocated" | b"elementtype")
+}
+
 pub fn is_constant(word: &[u8]) -> bool {
     matches!(word, b"true" | b"false" | b"null" | b"none" | b"undef" | b"poison" | b"zeroinitializer")
 }

@@ -120,6 +120,40 @@ pub fn tokens(text: &[u8], within: Span) -> impl Iterator<Item = Token> {
     all.take_while(|token| token.kind != Kind::End)
 }
 
+/// Past the `}` that closes a brace which is open at an offset.
+pub(super) fn closing_brace(text: &[u8], mut at: usize) -> usize {
+    let mut open = 1;
+    while open > 0
+        && let Some(skipped) =
+            text[at..].iter().position(|byte| matches!(byte, b'{' | b'}' | b'"' | b';' | b'/'))
+    {
+        let mark = at + skipped;
+        open += i32::from(text[mark] == b'{') - i32::from(text[mark] == b'}');
+        at = past_mark(text, mark);
+    }
+    if open > 0 { text.len() } else { at }
+}
+
+/// Each `/* */`.
+pub fn block_comments(text: &[u8]) -> impl Iterator<Item = Span> {
+    let last = memchr::memmem::find_iter(text, b"/*").last();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let mark = at + memchr::memchr3(b'"', b';', b'/', text.get(at..=last?)?)?;
+            at = past_mark(text, mark);
+            if text[mark] == b'/' && at > mark + 1 {
+                return Some(Span::new(mark, at));
+            }
+        }
+    })
+}
+
+/// Past the string or the comment that starts at a byte, or else past that byte.
+fn past_mark(text: &[u8], mark: usize) -> usize {
+    if text[mark] == b'"' { string_end(text, mark) } else { comment_end(text, mark) }.unwrap_or(mark + 1)
+}
+
 /// A comment that never ends is none.
 #[inline(never)]
 fn comment_end(text: &[u8], start: usize) -> Option<usize> {
@@ -137,7 +171,7 @@ fn word(text: &[u8], start: usize) -> (Kind, usize) {
     let end = run(text, word, NAME);
     match text[start..word] {
         _ if text.get(end) == Some(&b':') => (Kind::Label, end + 1),
-        [b'u' | b's', b'0', b'x', ..] => (Kind::Number, word),
+        [b'u' | b's' | b'f', b'0', b'x', ..] => (Kind::Number, word),
         _ => (Kind::Word, word),
     }
 }
@@ -170,6 +204,10 @@ fn shape(text: &[u8], start: usize, first: u8) -> (Kind, usize) {
         },
         b'/' if text.get(start + 1) == Some(&b'*') => (Kind::Unclosed, line_end(text, start)),
         b'+' if run(text, start + 1, DIGIT) > start + 1 => (Kind::Number, number_end(text, start)),
+        // How releases after 22 spell these floats.
+        b'+' | b'-' if matches!(&text[start + 1..run(text, start + 1, NAME)], b"inf" | b"qnan") => {
+            (Kind::Number, run(text, start + 1, NAME))
+        }
         b'A'..=b'Z' | b'_' => word(text, start),
         _ if !is_name_byte(first) => (Kind::Mark(first), start + 1),
         _ => {
@@ -250,6 +288,16 @@ pub fn decode(text: &[u8], token: Span) -> Cow<'_, [u8]> {
         at += length;
     }
     Cow::Owned(decoded)
+}
+
+/// Some IR as a string. Bytes that are no UTF-8 can stand only between quotes, where an escape means the same.
+pub fn spelled(code: &[u8]) -> String {
+    let mut spelled = String::with_capacity(code.len());
+    for chunk in code.utf8_chunks() {
+        spelled += chunk.valid();
+        chunk.invalid().iter().for_each(|byte| spelled += &format!("\\{byte:02X}"));
+    }
+    spelled
 }
 
 #[inline]

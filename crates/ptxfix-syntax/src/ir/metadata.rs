@@ -2,7 +2,7 @@
 
 use super::lex::Kind;
 use super::parser::Parser;
-use super::syntax::StatementKind;
+use super::syntax::{Field, Node, StatementKind};
 use crate::Span;
 use crate::error::Parsed;
 
@@ -12,29 +12,44 @@ impl Parser<'_> {
         self.eat_word("distinct");
         let mut parts = Vec::new();
         if self.token.kind != Kind::Metadata || self.is_at_definition() {
-            return if self.eat_word("null") { Ok(parts) } else { self.nested(Self::operand).map(|_| parts) };
+            return if self.eat_word("null") {
+                Ok(parts)
+            } else {
+                self.nested(Self::other_operand).map(|()| parts)
+            };
         }
-        let close = match self.advance().of(self.text) {
+        let first = self.advance();
+        let name = Span::new(first.start() + 1, first.end());
+        let close = match first.of(self.text) {
             b"!" if self.token.kind == Kind::String => return self.string().map(|_| parts),
             b"!" => self.expect("`{`").map(|_| b'}')?,
-            _ if self.eat(b'(') => b')',
-            _ => return Ok(parts),
+            [_, b'0'..=b'9' | b' ', ..] => {
+                self.details.node_numbers.push(first);
+                return Ok(parts);
+            }
+            _ => self.expect("`(`").map(|_| b')')?,
         };
         self.nested(|parser| {
             parser.list(close, |parser| {
-                if parser.token.kind == Kind::Label {
-                    parser.advance();
-                }
+                let label = (parser.token.kind == Kind::Label && close == b')').then(|| parser.advance());
                 let start = parser.token.span.start();
                 if close == b')' {
                     parser.field()?
                 } else {
                     drop(parser.metadata()?)
                 }
-                parts.push(Span::new(start, parser.last.end()));
+                let value = *parts.push_mut(Span::new(start, parser.last.end()));
+                if close == b')' {
+                    let own =
+                        label.map_or(Span::at(start), |label| Span::new(label.start(), label.end() - 1));
+                    parser.details.fields.push(Field { node: name, name: own, value });
+                }
                 Ok(())
             })
         })?;
+        if close == b')' {
+            self.details.nodes.push(Node { name, span: first.to(self.last) });
+        }
         Ok(parts)
     }
 
@@ -63,7 +78,9 @@ impl Parser<'_> {
         if self.token.kind != Kind::Metadata || self.is_at_definition() {
             return Err(self.expected("a node such as `!5`"));
         }
-        self.metadata().map(|_| name)
+        self.metadata()?;
+        self.details.attachments.push((name, name.to(self.last)));
+        Ok(name)
     }
 
     /// `#dbg_value(i32 %x, !1, !DIExpression(), !2)`
@@ -73,6 +90,11 @@ impl Parser<'_> {
         }
         self.advance();
         self.expect("`(`")?;
-        self.list(b')', |parser| parser.metadata().map(drop)).map(|()| StatementKind::Other)
+        let mut operands = Vec::new();
+        self.list(b')', |parser| {
+            let start = parser.token.span.start();
+            parser.metadata().map(|_| operands.push(Span::new(start, parser.last.end())))
+        })?;
+        Ok(StatementKind::DebugRecord(operands))
     }
 }

@@ -15,4 +15,5 @@ mod value;
 
 pub use parser::Parser;
 pub use syntax::*;
+pub use type_grammar::type_name;
 pub use types::{Scalar, Signature, Type};

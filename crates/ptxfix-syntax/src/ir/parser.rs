@@ -2,7 +2,7 @@
 
 use super::keywords;
 use super::lex::{self, Kind, Token};
-use super::syntax::{Attribute, Statement, StatementKind};
+use super::syntax::{Attribute, Details, Statement, StatementKind};
 use crate::error::{DEEPEST, Parsed};
 use crate::{Problem, Span, SyntaxError};
 
@@ -16,6 +16,7 @@ pub struct Parser<'a> {
     /// Where the statement being read starts.
     pub(super) start: usize,
     pub(super) noted: Noted,
+    pub(super) details: Details,
     pub(super) is_in_function: bool,
     /// How deep in types and values the cursor is.
     depth: usize,
@@ -49,6 +50,7 @@ impl<'a> Parser<'a> {
             last,
             start,
             noted,
+            details: Details::default(),
             is_in_function: false,
             depth: 0,
             is_adrift: false,
@@ -59,6 +61,17 @@ impl<'a> Parser<'a> {
     /// Where the last statement ends.
     pub fn offset(&self) -> usize {
         self.last.end()
+    }
+
+    /// Those of the last statement.
+    pub fn details(&self) -> &Details {
+        &self.details
+    }
+
+    /// After a header, passes over the body at several times the speed of reading it. Its braces have to pair up.
+    pub fn skip_body(&mut self) {
+        let end = lex::closing_brace(self.text, self.last.end());
+        *self = Self::starting_at(self.text, end);
     }
 
     /// The lexer is inlined here, and this is not, so that a token is written once and never copied.
@@ -133,6 +146,12 @@ impl<'a> Parser<'a> {
             .map(|digits| lex::number(digits.of(self.text)).unwrap_or(u32::MAX))
     }
 
+    /// Reads what follows an `align`.
+    pub(super) fn alignment(&mut self) -> Parsed<u32> {
+        self.details.alignments.push(self.token.span);
+        self.number()
+    }
+
     /// Reads items with commas between them, and the bracket that closes the list.
     pub(super) fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
         if self.eat(close) {
@@ -164,7 +183,7 @@ impl<'a> Parser<'a> {
                 Kind::Mark(b'(') => open += 1,
                 Kind::Mark(b')') => open -= 1,
                 _ if self.token.starts_line && self.is_at_definition() => return Err(self.expected("`)`")),
-                _ => self.noted.has_opaque_pointer |= self.word() == b"ptr",
+                _ => {}
             }
             self.advance();
         }
@@ -267,6 +286,7 @@ impl<'a> Parser<'a> {
         let text = self.text;
         (self.token, self.last, self.noted) =
             (lex::token(text, self.start), Span::at(self.start), Noted::default());
+        self.details.clear();
         let is_header = self.word() == b"define";
         loop {
             // A stray quote pairs with one far below, and turns code into strings and strings into code.
@@ -301,14 +321,16 @@ impl<'a> Parser<'a> {
             Label | Instruction(_) | FunctionEnd => {
                 (!self.is_in_function && !self.is_adrift).then_some(Problem::OutsideFunction)
             }
-            Unread | UseListOrder | Other => None,
+            Unread | DebugRecord(_) | UseListOrder | Other => None,
             Function(_) => self.is_in_function.then_some(Problem::NestedFunction),
             _ => self.is_in_function.then_some(Problem::InsideFunction),
         };
         self.noted.errors.extend(problem.map(|problem| SyntaxError { span: first, problem }));
         match kind {
             Unread => self.is_adrift = true,
-            Label | Instruction(_) | UseListOrder | Other => self.is_adrift |= problem.is_some(),
+            Label | Instruction(_) | DebugRecord(_) | UseListOrder | Other => {
+                self.is_adrift |= problem.is_some()
+            }
             Function(function) => {
                 (self.is_in_function, self.is_adrift, self.c_blocks) = (function.has_body, false, 0)
             }
@@ -328,6 +350,7 @@ impl Iterator for Parser<'_> {
     fn next(&mut self) -> Option<Statement> {
         let first = (self.token.kind != Kind::End).then_some(self.token.span)?;
         self.start = first.start();
+        self.details.clear();
         let kind = self.statement().unwrap_or_else(|error| {
             self.recover(error);
             StatementKind::Unread

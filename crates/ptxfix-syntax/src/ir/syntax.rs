@@ -35,11 +35,73 @@ pub enum StatementKind {
     AttributeGroup(Span),
     /// With the operands of the node, or the values of its fields.
     Metadata(Vec<Span>),
+    /// `#dbg_value(...)` and its kind, with the operands.
+    DebugRecord(Vec<Span>),
     UseListOrder,
-    /// `source_filename`, a comdat, a debug record, a summary, or the `}` of a C statement's block.
+    /// `source_filename`, a comdat, a summary, or the `}` of a C statement's block.
     Other,
     /// What did not parse.
     Unread,
+}
+
+/// What a statement has besides its kind, at any depth. The parser reuses these lists, so they cost no allocation.
+#[derive(Debug, Default)]
+pub struct Details {
+    /// The typed values that the kind has no place for: a phi's values and blocks in turn, destinations, bundles,
+    /// clauses, a personality, and what metadata wraps.
+    pub operands: Vec<Operand>,
+    /// Each pointer type that is no part of another, with its address space.
+    pub pointers: Vec<(Span, u32)>,
+    /// Each `%name` that stands for a type.
+    pub named_types: Vec<Span>,
+    /// Each `!0` but the one that the statement defines.
+    pub node_numbers: Vec<Span>,
+    /// Each node such as `!DIFile(...)`, inner ones first.
+    pub nodes: Vec<Node>,
+    pub fields: Vec<Field>,
+    /// The name of each attachment such as `!dbg !5`, and all of it.
+    pub attachments: Vec<(Span, Span)>,
+    /// The number after each `align`.
+    pub alignments: Vec<Span>,
+    /// Those of an `extractvalue` or an `insertvalue`.
+    pub indexes: Vec<u32>,
+}
+
+impl Details {
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.operands.clear();
+        self.pointers.clear();
+        self.named_types.clear();
+        self.node_numbers.clear();
+        self.nodes.clear();
+        self.fields.clear();
+        self.attachments.clear();
+        self.alignments.clear();
+        self.indexes.clear();
+    }
+
+    pub fn fields_of(&self, node: Node) -> impl Iterator<Item = Field> {
+        self.fields.iter().copied().filter(move |field| field.node == node.name)
+    }
+}
+
+/// A node of debug info.
+#[derive(Clone, Copy, Debug)]
+pub struct Node {
+    /// Without its `!`.
+    pub name: Span,
+    pub span: Span,
+}
+
+/// A `line: 5` of such a node, or an operand of a `DIExpression`.
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    /// The name of its node.
+    pub node: Span,
+    /// Without its colon. An operand's is empty.
+    pub name: Span,
+    pub value: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,6 +177,8 @@ pub struct Instruction {
     /// For a call, its arguments.
     pub operands: Vec<Operand>,
     pub alignment: Option<u32>,
+    /// That of an `alloca`.
+    pub address_space: u32,
     /// What stands between the quotes of `syncscope`.
     pub scope: Option<Span>,
     pub call: Option<Box<Call>>,
@@ -160,11 +224,14 @@ pub enum ValueKind {
     /// `null`, `undef`, `true` and their kind.
     Keyword,
     /// An array, a struct, a vector or a string. A table can be most of a module, so its elements are not kept.
+    /// [`Parser::elements_at`](super::Parser::elements_at) reads them again.
     Aggregate,
     /// A constant expression, a `blockaddress` or the like.
     Expression {
         opcode: Span,
         operands: Vec<Operand>,
+        /// The type that it converts to or indexes.
+        of: Option<Box<Type>>,
     },
     /// With what stands between the quotes.
     Asm {

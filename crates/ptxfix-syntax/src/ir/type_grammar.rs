@@ -1,7 +1,7 @@
 //! Reads types.
 
 use super::keywords;
-use super::lex::Kind;
+use super::lex::{self, Kind};
 use super::parser::Parser;
 use super::types::{Scalar, Signature, Type};
 use crate::Span;
@@ -23,9 +23,10 @@ impl Parser<'_> {
 
     #[inline(always)]
     pub(super) fn type_(&mut self) -> Parsed<Type> {
+        let start = self.token.span.start();
         let base = self.base_type()?;
         let has_suffix = matches!(self.token.kind, Kind::Mark(b'*' | b'(')) || self.word() == b"addrspace";
-        if has_suffix { self.suffixes(base).map(|(whole, _)| whole) } else { Ok(base) }
+        if has_suffix { self.suffixes(base, start).map(|(whole, _)| whole) } else { Ok(base) }
     }
 
     /// A type, and where it stands.
@@ -36,7 +37,7 @@ impl Parser<'_> {
     }
 
     /// Reads each `*` and each parameter list. Also gives where the last of them starts.
-    pub(super) fn suffixes(&mut self, mut so_far: Type) -> Parsed<(Type, usize)> {
+    pub(super) fn suffixes(&mut self, mut so_far: Type, type_start: usize) -> Parsed<(Type, usize)> {
         let mut last_start = self.last.end();
         for _ in 0..DEEPEST {
             let start = self.last.end();
@@ -49,6 +50,7 @@ impl Parser<'_> {
             } else if self.is_at(b'*') || self.word() == b"addrspace" {
                 let space = self.address_space()?;
                 self.expect("`*`")?;
+                self.note_pointer(type_start, space);
                 Type::Pointer { space, pointee: Some(Box::new(so_far)) }
             } else {
                 return Ok((so_far, last_start));
@@ -56,6 +58,12 @@ impl Parser<'_> {
             last_start = start;
         }
         Err(SyntaxError { span: self.last, problem: Problem::TooDeep })
+    }
+
+    /// Notes the pointer type that ends here, in place of those inside it.
+    fn note_pointer(&mut self, start: usize, space: u32) {
+        while self.details.pointers.pop_if(|(inner, _)| inner.start() >= start).is_some() {}
+        self.details.pointers.push((Span::new(start, self.last.end()), space));
     }
 
     pub(super) fn parameter_type(&mut self) -> Parsed<Type> {
@@ -82,9 +90,10 @@ impl Parser<'_> {
         let word = self.word();
         let simple = match word {
             b"ptr" => {
-                self.advance();
+                let (start, space) = (self.advance().start(), self.address_space()?);
                 self.noted.has_opaque_pointer = true;
-                return Ok(Type::Pointer { space: self.address_space()?, pointee: None });
+                self.note_pointer(start, space);
+                return Ok(Type::Pointer { space, pointee: None });
             }
             b"void" => Some(Type::Void),
             _ => Scalar::named(word)
@@ -103,7 +112,11 @@ impl Parser<'_> {
     fn compound_type(&mut self) -> Parsed<Type> {
         let start = self.token.span.start();
         match self.token.kind {
-            Kind::Local if !self.is_at_definition() => _ = self.advance(),
+            Kind::Local if !self.is_at_definition() => {
+                let name = self.advance();
+                self.details.named_types.push(name);
+                return Ok(Type::Other(type_name(name.of(self.text))));
+            }
             Kind::Word if self.word() == b"target" && self.second().kind == Kind::Mark(b'(') => {
                 self.advance();
                 self.parenthesized()?;
@@ -122,7 +135,7 @@ impl Parser<'_> {
             }
             _ => return Err(self.expected("a type")),
         }
-        Ok(Type::Other(String::from_utf8_lossy(Span::new(start, self.last.end()).of(self.text)).into_owned()))
+        Ok(Type::Other(lex::spelled(Span::new(start, self.last.end()).of(self.text))))
     }
 
     fn members(&mut self) -> Parsed<Vec<Type>> {
@@ -137,7 +150,7 @@ impl Parser<'_> {
         Ok((length, self.type_()?))
     }
 
-    /// A packed struct or a vector. Gives nothing for a vector that is scalable or holds pointers.
+    /// A packed struct or a vector. Gives nothing for a vector that is scalable, or whose lanes have another kind of type.
     fn in_angle_brackets(&mut self) -> Parsed<Option<Type>> {
         let known = if self.is_at(b'{') {
             Some(Type::PackedStruct(self.members()?))
@@ -145,9 +158,25 @@ impl Parser<'_> {
             let is_scalable = self.eat_word("vscale") && self.eat_word("x");
             match self.length_and_element()? {
                 (lanes, Type::Value(scalar, None)) if !is_scalable => Some(Type::Value(scalar, Some(lanes))),
+                (lanes, pointer @ Type::Pointer { .. }) if !is_scalable => {
+                    Some(Type::Pointers(lanes, Box::new(pointer)))
+                }
                 _ => None,
             }
         };
         self.expect("`>`").map(|_| known)
+    }
+}
+
+/// How [`Type::Other`] spells the `%name` of a type: without quotes that it does not need.
+pub fn type_name(token: &[u8]) -> String {
+    match token {
+        [b'%', b'"', name @ .., b'"']
+            if name.first().is_some_and(|first| !first.is_ascii_digit())
+                && name.iter().all(|&byte| lex::is_name_byte(byte)) =>
+        {
+            format!("%{}", lex::spelled(name))
+        }
+        _ => lex::spelled(token),
     }
 }

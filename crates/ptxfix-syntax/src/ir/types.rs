@@ -73,6 +73,8 @@ pub enum Type {
         space: u32,
         pointee: Option<Box<Type>>,
     },
+    /// A vector of so many of a pointer type.
+    Pointers(u32, Box<Type>),
     Struct(Vec<Type>),
     PackedStruct(Vec<Type>),
     Array(u64, Box<Type>),
@@ -80,7 +82,7 @@ pub enum Type {
     Function(Box<Signature>),
     /// `label`, `metadata`, `token` and their kind.
     Keyword(&'static str),
-    /// Any other as it was spelled: a named type, a vector of pointers, or a target's own.
+    /// Any other as it was spelled: a named type, a scalable vector, or a target's own.
     Other(String),
 }
 
@@ -93,6 +95,49 @@ impl Type {
 
     pub fn pointer_to(pointee: Self) -> Self {
         Self::Pointer { space: 0, pointee: Some(Box::new(pointee)) }
+    }
+
+    /// How many lanes it has, if it is a vector.
+    pub fn lanes(&self) -> Option<u32> {
+        match *self {
+            Self::Value(_, lanes) => lanes,
+            Self::Pointers(lanes, _) => Some(lanes),
+            _ => None,
+        }
+    }
+
+    /// The type of a vector's lanes, or else the type itself.
+    pub fn lane(&self) -> Self {
+        match self {
+            Self::Value(scalar, _) => Self::scalar(*scalar),
+            Self::Pointers(_, pointer) => (**pointer).clone(),
+            _ => self.clone(),
+        }
+    }
+
+    /// The type of a lane, or a vector of so many of them.
+    pub fn with_lanes(&self, lanes: Option<u32>) -> Self {
+        match (self.lane(), lanes) {
+            (Self::Value(scalar, _), _) => Self::Value(scalar, lanes),
+            (pointer @ Self::Pointer { .. }, Some(lanes)) => Self::Pointers(lanes, Box::new(pointer)),
+            (lane, _) => lane,
+        }
+    }
+
+    /// The same type, with each of the types that it is directly made of changed. A pointee stays.
+    pub fn map_parts(&self, change: &impl Fn(&Self) -> Self) -> Self {
+        let all = |parts: &[Self]| parts.iter().map(change).collect();
+        match self {
+            Self::Pointers(lanes, pointer) => Self::Pointers(*lanes, Box::new(change(pointer))),
+            Self::Struct(members) => Self::Struct(all(members)),
+            Self::PackedStruct(members) => Self::PackedStruct(all(members)),
+            Self::Array(length, element) => Self::Array(*length, Box::new(change(element))),
+            Self::Function(signature) => Self::Function(Box::new(Signature {
+                result: change(&signature.result),
+                parameters: all(&signature.parameters),
+            })),
+            _ => self.clone(),
+        }
     }
 
     /// Whether it is, or has as an element, a type that fits. What a pointer points to does not count.
@@ -194,6 +239,7 @@ impl fmt::Display for Type {
             Self::Pointer { space, pointee: None } => write!(f, "ptr addrspace({space})"),
             Self::Pointer { space: 0, pointee: Some(pointee) } => write!(f, "{pointee}*"),
             Self::Pointer { space, pointee: Some(pointee) } => write!(f, "{pointee} addrspace({space})*"),
+            Self::Pointers(lanes, pointer) => write!(f, "<{lanes} x {pointer}>"),
             Self::Struct(members) => write!(f, "{{ {} }}", list(members)),
             Self::PackedStruct(members) => write!(f, "<{{ {} }}>", list(members)),
             Self::Array(length, element) => write!(f, "[{length} x {element}]"),

@@ -9,6 +9,26 @@ use crate::Span;
 use crate::error::Parsed;
 
 impl Parser<'_> {
+    /// Goes through the elements of the aggregate that starts at an offset. A string has none.
+    pub fn elements_at(text: &[u8], start: usize, mut visit: impl FnMut(Operand)) {
+        let mut parser = Parser::starting_at(text, start);
+        if parser.word() != b"c" {
+            _ = parser.aggregate(&mut visit);
+        }
+    }
+
+    /// Reads an operand that the statement's kind has no place for.
+    pub(super) fn other_operand(&mut self) -> Parsed<()> {
+        self.operand().map(|operand| self.details.operands.push(operand))
+    }
+
+    /// The same for one whose type is known, and is not spelled.
+    pub(super) fn other_value(&mut self, of: Type) -> Parsed<()> {
+        let value = self.value()?;
+        self.details.operands.push(Operand { of, type_span: Span::at(value.span.start()), value });
+        Ok(())
+    }
+
     /// A type and a value.
     #[inline(always)]
     pub(super) fn operand(&mut self) -> Parsed<Operand> {
@@ -45,7 +65,7 @@ impl Parser<'_> {
 
     fn compound_value(&mut self) -> Parsed<ValueKind> {
         match (self.token.kind, self.word()) {
-            (Kind::Mark(b'[' | b'{' | b'<'), _) => self.aggregate().map(|()| ValueKind::Aggregate),
+            (Kind::Mark(b'[' | b'{' | b'<'), _) => self.aggregate(&mut drop).map(|()| ValueKind::Aggregate),
             (_, b"c") => {
                 self.advance();
                 self.string().map(|_| ValueKind::Aggregate)
@@ -64,12 +84,19 @@ impl Parser<'_> {
             }
             (_, b"dso_local_equivalent" | b"no_cfi") => {
                 let opcode = self.advance();
-                self.expect_kind(Kind::Global, "a function")
-                    .map(|_| ValueKind::Expression { opcode, operands: Vec::new() })
+                self.expect_kind(Kind::Global, "a function").map(|_| ValueKind::Expression {
+                    opcode,
+                    operands: Vec::new(),
+                    of: None,
+                })
             }
             (_, b"blockaddress") => {
                 let opcode = self.advance();
-                self.parenthesized().map(|()| ValueKind::Expression { opcode, operands: Vec::new() })
+                self.parenthesized().map(|()| ValueKind::Expression {
+                    opcode,
+                    operands: Vec::new(),
+                    of: None,
+                })
             }
             (_, b"splat" | b"ptrauth") => self.expression(),
             (_, word)
@@ -78,8 +105,6 @@ impl Parser<'_> {
             {
                 self.expression()
             }
-            // How releases after 22 spell some floats.
-            (_, [b'f', b'0', b'x', ..] | b"-inf" | b"-qnan") => Err(self.unknown("constant", "a value")),
             _ => Err(self.expected("a value")),
         }
     }
@@ -91,8 +116,8 @@ impl Parser<'_> {
         ahead.is_at(b'(') || ahead.word() == b"inrange"
     }
 
-    fn aggregate(&mut self) -> Parsed<()> {
-        let element = |parser: &mut Self| parser.operand().map(drop);
+    fn aggregate(&mut self, visit: &mut dyn FnMut(Operand)) -> Parsed<()> {
+        let element = |parser: &mut Self| parser.operand().map(&mut *visit);
         match self.advance().of(self.text) {
             b"[" => self.list(b']', element),
             b"{" => self.list(b'}', element),
@@ -108,8 +133,9 @@ impl Parser<'_> {
             self.parenthesized()?;
         }
         self.expect("`(`")?;
+        let mut of = None;
         if opcode.of(self.text) == b"getelementptr" {
-            self.type_()?;
+            of = Some(Box::new(self.type_()?));
             self.expect("`,`")?;
         }
         let mut operands = Vec::new();
@@ -120,8 +146,11 @@ impl Parser<'_> {
             }
             parser.eat_word("inrange");
             operands.push(parser.operand()?);
-            if parser.eat_word("to") { parser.type_().map(drop) } else { Ok(()) }
+            if parser.eat_word("to") {
+                of = Some(Box::new(parser.type_()?));
+            }
+            Ok(())
         })?;
-        Ok(ValueKind::Expression { opcode, operands })
+        Ok(ValueKind::Expression { opcode, operands, of })
     }
 }

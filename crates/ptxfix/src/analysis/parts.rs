@@ -24,10 +24,28 @@ pub(super) trait Reader<'a>: Send {
 }
 
 pub(super) fn read<'a, R: Reader<'a>>(text: &'a [u8]) -> R {
+    read_in(text, count_for(text))
+}
+
+/// How many parts a text is worth.
+pub(crate) fn count_for(text: &[u8]) -> usize {
     // A browser has no threads, and says so here.
     let cores = || thread::available_parallelism().map_or(1, usize::from);
     let most = text.len() / SHORTEST_PART;
-    read_in(text, if most > 1 { most.min(cores()) } else { 1 })
+    if most > 1 { most.min(cores()) } else { 1 }
+}
+
+/// Works on the first part here, and on each other in a thread of its own.
+pub(crate) fn map<T: Send>(parts: &[Span], work: impl Fn(Span) -> T + Sync) -> Vec<T> {
+    thread::scope(|scope| {
+        let work = &work;
+        let start = |&part: &Span| thread::Builder::new().spawn_scoped(scope, move || work(part)).ok();
+        let threads = Vec::from_iter(parts.iter().skip(1).map(start));
+        let finish = |(&part, thread): (_, Option<thread::ScopedJoinHandle<'_, T>>)| {
+            thread.and_then(|thread| thread.join().ok()).unwrap_or_else(|| work(part))
+        };
+        parts.iter().zip([None].into_iter().chain(threads)).map(finish).collect()
+    })
 }
 
 pub(super) fn read_in<'a, R: Reader<'a>>(text: &'a [u8], count: usize) -> R {

@@ -22,6 +22,7 @@ pub(super) fn ptxfix(options: &Options, file: &str) -> Command {
         .arg(as_operand(file))
         .args(flag("--language", language))
         .args(flag("--llvm", options.llvm))
+        .args(options.nvvm.then_some("--nvvm"))
         .args(flag("--cuda", options.cuda))
         .args(flag("--arch", options.arch))
         .args(options.minimal.then_some("--minimal"))

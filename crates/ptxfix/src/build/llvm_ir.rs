@@ -17,13 +17,15 @@ pub(super) fn commands(job: &Job, build: &Build<'_>) -> Vec<Command> {
     }
     let ptx = source.beside("linked.ptx");
     commands.push(llc(setup, build).args([&module, "-o", &ptx]));
-    commands.push(
-        Command::new("ptxas")
-            .arg(format!("-arch={}", build.gpu))
-            .args(job.options.relocatable.then_some("-c"))
-            .args([&ptx, "-o", &source.beside(if job.options.relocatable { "o" } else { "cubin" })]),
-    );
+    commands.push(ptxas(job, build, &source, &ptx));
     commands
+}
+
+pub(super) fn ptxas(job: &Job, build: &Build<'_>, source: &Source, ptx: &str) -> Command {
+    Command::new("ptxas")
+        .arg(format!("-arch={}", build.gpu))
+        .args(job.options.relocatable.then_some("-c"))
+        .args([ptx, "-o", &source.beside(if job.options.relocatable { "o" } else { "cubin" })])
 }
 
 /// Joins all of the module with a private copy of what it needs from the library.

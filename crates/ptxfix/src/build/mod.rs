@@ -4,6 +4,7 @@ mod command;
 mod files;
 mod invocation;
 mod libdevice;
+mod libnvvm;
 mod llvm_ir;
 mod needs;
 mod ptx;

@@ -3,12 +3,12 @@
 use ptxfix_isa::{Gpu, Version};
 use ptxfix_syntax::Span;
 
-use super::{Build, Command, ExternVariable, LaunchBounds, gpu, llvm_ir, ptx};
+use super::{Build, Command, ExternVariable, LaunchBounds, gpu, libnvvm, llvm_ir, ptx};
 use crate::analysis::{self, SymbolId, ir};
 use crate::fix::Context;
 use crate::report::Provider;
 use crate::rules::{External, IrPass, PtxPass};
-use crate::target::{known_to_llc, newest_ptx_of};
+use crate::target::{dialects, known_to_llc, newest_ptx_of};
 use crate::text::lossy;
 
 fn libdevice_functions(externals: &[External]) -> Vec<&str> {
@@ -55,8 +55,14 @@ pub(crate) fn for_ir(pass: &IrPass<'_, '_>) -> Vec<Command> {
     let has_short_pointers =
         own(module.data_layout).is_some_and(|layout| layout.split('-').any(|part| part.starts_with("p3:32")));
     let gpu = gpu(pass.cx, pass.out.build_for, module.architecture());
+    if job.options.nvvm {
+        let build = Build { gpu, is_edited: pass.out.has_edits(), ..Build::default() };
+        return if job.setup.always { libnvvm::commands(job, &build) } else { Vec::new() };
+    }
     let cpu = cpu(pass.cx, &gpu);
-    let reader = job.setup.llvm_installed.iter().position(|&(release, _)| release >= module.oldest_release());
+    let releases = module.validity.readers.releases();
+    let reader =
+        job.setup.llvm_installed.iter().position(|&(release, _)| releases.has(release.min(dialects::NEWEST)));
     // Without a triple of its own, llc compiles a kernel for the host.
     let is_plain = !has_short_pointers
         && !module.has_debug_info

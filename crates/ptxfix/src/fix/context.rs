@@ -7,9 +7,9 @@ use super::finding::RuleId;
 use crate::analysis::{SymbolId, ir, ptx};
 use crate::input::Reading;
 use crate::job::Job;
-use crate::options::{Arch, Options};
+use crate::options::{Arch, LlvmVersion, Options};
 use crate::report::Severity;
-use crate::target::{Llc, default_gpu, known_to_llc};
+use crate::target::{Llc, Reader, architecture, default_gpu, dialects, known_to_llc};
 
 pub(crate) struct Context<'a> {
     pub job: &'a Job,
@@ -41,7 +41,8 @@ impl<'a> Context<'a> {
         Self {
             job,
             options: &job.options,
-            llc: Llc::new(job.options.llvm),
+            // libNVVM is taken to have the faults of the oldest llc.
+            llc: Llc::new(job.options.llvm.or(job.options.nvvm.then_some(LlvmVersion(dialects::OLDEST)))),
             reading,
             newline: reading.newline(),
             is_excerpt: !reading.gaps().is_empty(),
@@ -111,9 +112,19 @@ impl<'a> Context<'a> {
         Severity::of_edit(!self.options.relocatable)
     }
 
-    /// `llc`, with its release if the user has named one.
+    /// What the output is converted for, if the user has chosen.
+    pub fn reader(&self, module: &ir::Module<'_>) -> Option<Reader> {
+        let named = || {
+            self.arch().map(Arch::number).or(module.architecture().map(|name| architecture(name.as_bytes())))
+        };
+        let libnvvm = self.options.nvvm.then(|| Reader::libnvvm(named().unwrap_or(default_gpu().number())));
+        libnvvm.or(self.options.llvm.map(|llvm| Reader { release: llvm.0, is_libnvvm: false }))
+    }
+
+    /// `llc`, with its release if the user has named one, or else `libNVVM`.
     pub fn llc_name(&self) -> String {
-        self.options.llvm.map_or("llc".to_owned(), |release| format!("llc {release}"))
+        let unnamed = if self.options.nvvm { "libNVVM" } else { "llc" };
+        self.options.llvm.map_or(unnamed.to_owned(), |release| format!("llc {release}"))
     }
 
     /// Whether other modules may use what this one exports.

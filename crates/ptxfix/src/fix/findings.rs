@@ -35,6 +35,8 @@ pub(crate) struct Findings<'a> {
     pub is_stopped: bool,
     /// The output builds only with flags that plain llc lacks.
     pub needs_commands: bool,
+    /// The code is to be converted, after all other edits.
+    pub will_convert: bool,
     /// The GPU that the commands have to name, in place of the user's or the module's.
     pub build_for: Option<Gpu>,
     /// The edits of the given text, and those of the code.
@@ -56,6 +58,7 @@ impl<'a> Findings<'a> {
             withheld,
             is_stopped: false,
             needs_commands: false,
+            will_convert: false,
             build_for: None,
             cleanings: EditSet::default(),
             edits: EditSet::default(),
@@ -162,7 +165,10 @@ impl<'a> Findings<'a> {
     }
 
     pub fn has_edits(&self) -> bool {
-        !self.edits.is_empty() || !self.cleanings.is_empty() || !self.settled.splices.is_empty()
+        self.will_convert
+            || !self.edits.is_empty()
+            || !self.cleanings.is_empty()
+            || !self.settled.splices.is_empty()
     }
 
     /// Makes the edits so far. From here on, spans of the code refer to the text that this gives.
@@ -176,6 +182,11 @@ impl<'a> Findings<'a> {
     /// All the edits of the code as it was first read, given the text that the last ones refer to.
     pub fn splices(&mut self, code: &[u8]) -> Vec<Splice> {
         let last = std::mem::take(&mut self.edits).render(code);
+        self.ending_with(code, last)
+    }
+
+    /// The same where the last ones are no fixes.
+    pub fn ending_with(&self, code: &[u8], last: Vec<Splice>) -> Vec<Splice> {
         if self.settled.splices.is_empty() { last } else { self.settled.then(code, last).splices }
     }
 

@@ -1,5 +1,6 @@
 //! The registry. A rule is one file, with its checks, its explanation and its example, and one line here.
 
+mod defects;
 pub(crate) mod messages;
 mod opcodes;
 mod pass;
@@ -90,6 +91,22 @@ registry! {
         variadic_invoke
         kernel_misuse
         unsupported_construct
+    }
+    dialect "Other releases of LLVM, and libNVVM" {
+        newer_syntax
+        removed_syntax
+        typed_pointers
+        newer_intrinsic
+        libnvvm
+    }
+    validity "What llvm-as refuses" {
+        undefined_value
+        redefined_value
+        wrong_type
+        broken_block
+        value_number
+        bad_alignment
+        bad_constant
     }
     ptx "Instructions, declarations and targets in PTX" {
         joined_modules

@@ -6,12 +6,13 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::asm::Asm;
 use crate::analysis::{Flaw, SymbolId, ir, ptx};
+use crate::convert;
 use crate::fix::calls::Redirects;
 use crate::fix::names::Plan;
 use crate::fix::{Context, Finding, Findings, RuleId};
 use crate::options::Arch;
 use crate::report::{Provider, Severity};
-use crate::target::{Llc, default_gpu, newest_ptx_of};
+use crate::target::{Llc, default_gpu, dialects, newest_ptx_of};
 
 /// A function that the output calls and does not define.
 pub(crate) struct External {
@@ -169,6 +170,17 @@ impl<'p, 'o> IrPass<'p, 'o> {
         self.module.readers(self.cx.llc)
     }
 
+    /// Whether the reader has an `llvm.*`, or the conversion stands in for it. `nvvm-intrinsic` looks closer at its own.
+    pub fn has_intrinsic(&self, name: &[u8]) -> bool {
+        let Some(name) = name.strip_prefix(b"llvm.") else { return false };
+        match self.cx.reader(self.module) {
+            Some(reader) => {
+                reader.has_intrinsic(name) || convert::replaces_intrinsic(self.cx, self.module, name)
+            }
+            None => dialects::first_with_intrinsic(name).is_some(),
+        }
+    }
+
     /// The 80 of the `sm_80` that the output is built for.
     pub fn capability(&self) -> u32 {
         let chosen = self.out.build_for.map(Gpu::number).or(self.cx.arch().map(Arch::number));
@@ -178,7 +190,8 @@ impl<'p, 'o> IrPass<'p, 'o> {
     /// Has the commands ask llc for a PTX such as 75, and says so. Gives nothing where the GPU implies it.
     pub fn needing_ptx(&mut self, rule: RuleId, at: Span, cause: &str, number: u32) -> Option<Finding> {
         let (cx, needed) = (self.cx, Version(number / 10, number % 10));
-        if needed <= cx.written_by_llc(self.out.build_for.or(self.named_gpu)) {
+        // libNVVM writes the newest that its toolkit reads.
+        if cx.options.nvvm || needed <= cx.written_by_llc(self.out.build_for.or(self.named_gpu)) {
             return None;
         }
         let (finding, is_met) = asking_llc(cx, rule, at, cause, needed);

@@ -4,9 +4,9 @@ use ptxfix_syntax::Span;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{SymbolId, ir};
-use crate::report::Provider;
+use crate::fix::Findings;
+use crate::report::{ExternalCall, Provider};
 use crate::rules::{External, IrPass, PtxPass};
-use crate::target::intrinsics::{Origin, origin};
 use crate::target::runtime;
 use crate::text::lossy;
 
@@ -67,24 +67,48 @@ pub(super) fn in_ir(pass: &IrPass<'_, '_>) -> Vec<External> {
             .get(&id)
             .cloned()
             .unwrap_or_else(|| lossy(symbol.printed().unwrap_or(&symbol.shown())));
-        let provider = match origin(name.as_bytes()) {
-            _ if !is_intrinsic => runtime::provider(&name),
-            Origin::Since(release) if pass.cx.llc.may_reach(release) && !pass.explained.contains(&id) => {
-                Provider::Native
-            }
-            _ => Provider::Unresolved,
+        let provider = match is_intrinsic {
+            false => runtime::provider(&name),
+            true if pass.has_intrinsic(name.as_bytes()) && !pass.explained.contains(&id) => Provider::Native,
+            true => Provider::Unresolved,
         };
         list.add(name, Some(id), provider, places);
     }
     for gained in &pass.redirects.gained {
         if module.find(gained.name.as_bytes()).is_none_or(|id| !module.symbols[id].is_defined()) {
-            let provider = if gained.name.starts_with("llvm.") {
-                Provider::Native
-            } else {
-                runtime::provider(&gained.name)
-            };
-            list.add(gained.name.clone(), None, provider, gained.places.clone());
+            list.add(gained.name.clone(), None, provider_of_added(&gained.name), gained.places.clone());
         }
     }
     list.finish()
+}
+
+/// The rows of the report, before the code changes again.
+pub(super) fn located(externals: Vec<External>, out: &Findings<'_>) -> Vec<ExternalCall> {
+    let row = |found: External| ExternalCall {
+        name: found.name,
+        provider: found.provider,
+        line: 0,
+        calls: found.places.len(),
+        span: out.locate_code(found.places[0]),
+    };
+    externals.into_iter().map(row).collect()
+}
+
+/// Gives each intrinsic's row to the externs that a conversion has put in its place.
+pub(super) fn replace(rows: &mut Vec<ExternalCall>, replaced: &FxHashMap<String, Vec<String>>) {
+    let mut indexes = FxHashMap::default();
+    for row in std::mem::take(rows) {
+        for name in replaced.get(&row.name).map_or(std::slice::from_ref(&row.name), Vec::as_slice) {
+            let provider = if *name == row.name { row.provider } else { provider_of_added(name) };
+            let index = *indexes.entry(name.clone()).or_insert_with(|| {
+                rows.push(ExternalCall { name: name.clone(), provider, calls: 0, ..row });
+                rows.len() - 1
+            });
+            rows[index].calls += row.calls;
+        }
+    }
+}
+
+fn provider_of_added(name: &str) -> Provider {
+    if name.starts_with("llvm.") { Provider::Native } else { runtime::provider(name) }
 }

@@ -42,6 +42,11 @@ impl Job {
         {
             return Err(Error(format!("There is no rule {} to {verb}.", quoted(unknown))));
         }
+        if self.options.nvvm && self.options.llvm.is_some() {
+            return Err(Error(
+                "Choose either libNVVM or a release of LLVM, since only one compiles the output.".to_owned(),
+            ));
+        }
         let given = input::decode(input)?;
         let run = Run { job: self, siblings };
         let repair = match run.if_it_parses(&given, self.options.language)? {

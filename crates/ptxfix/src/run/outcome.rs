@@ -13,7 +13,7 @@ use crate::build::Command;
 use crate::fix::{self, Findings, Splice};
 use crate::input::{Given, Reading};
 use crate::options::Language;
-use crate::report::{ExternalCall, Provider, Report};
+use crate::report::{Provider, Report};
 
 /// The repaired text, and the report on it.
 #[derive(Debug)]
@@ -38,15 +38,7 @@ pub(super) struct Repair {
 
 impl Repair {
     pub fn new(reading: &Reading<'_>, language: Language, out: Findings<'_>, results: Results) -> Self {
-        let Results { externals, commands, exports, is_piece, splices, candidates } = results;
-        let external_calls = externals.into_iter().map(|found| ExternalCall {
-            name: found.name,
-            provider: found.provider,
-            line: 0,
-            calls: found.places.len(),
-            span: out.locate_code(found.places[0]),
-        });
-        let external_calls: Vec<ExternalCall> = external_calls.collect();
+        let Results { externals: external_calls, commands, exports, is_piece, splices, candidates } = results;
         let mut report = Report {
             language,
             needs_libdevice: external_calls.iter().any(|call| call.provider == Provider::Libdevice),

@@ -8,12 +8,14 @@ use super::together::Exports;
 use crate::analysis::asm::{Asm, AsmText};
 use crate::analysis::{ir, ptx};
 use crate::build::{self, Command};
+use crate::convert::{self, Goal};
 use crate::error::Error;
 use crate::fix::calls::Redirects;
 use crate::fix::names::{Plan, PtxSymbols};
 use crate::fix::{Context, Findings, Frame, Splice};
 use crate::options::Language;
-use crate::rules::{BARE_RULES, Check, External, IrPass, Phase, PtxPass, Rewrite};
+use crate::report::ExternalCall;
+use crate::rules::{BARE_RULES, Check, IrPass, Phase, PtxPass, Rewrite};
 
 pub(super) enum Module<'a> {
     Ir(Box<ir::Module<'a>>),
@@ -39,7 +41,7 @@ impl<'a> Module<'a> {
 /// What the passes give besides their findings.
 #[derive(Default)]
 pub(super) struct Results {
-    pub externals: Vec<External>,
+    pub externals: Vec<ExternalCall>,
     pub commands: Vec<Command>,
     pub exports: Exports,
     /// The text has no header, or has gaps.
@@ -89,7 +91,7 @@ fn on_ptx<'p>(cx: &'p Context<'p>, module: &'p ptx::Module<'p>, out: &mut Findin
     Results {
         commands,
         exports,
-        externals: pass.externals,
+        externals: externals::located(pass.externals, pass.out),
         is_piece: !cx.is_whole(module),
         ..Results::default()
     }
@@ -139,8 +141,18 @@ fn rewritten(
             return rewritten(cx, ir::Module::read(&edited), index + 1, out);
         }
     }
-    let results = on_ir(cx, module, out)?;
-    Ok(Results { splices: out.splices(text), ..results })
+    let goal = Goal::new(cx, &module)
+        .filter(|goal| convert::obstacle(cx, &module).is_none() && !goal.is_met_by(&module));
+    out.will_convert = goal.is_some();
+    let mut results = on_ir(cx, module, out)?;
+    let Some(goal) = goal else { return Ok(Results { splices: out.splices(text), ..results }) };
+
+    out.frame = Frame::Code;
+    let edited = out.rewritten(text);
+    let text = edited.as_deref().unwrap_or(text);
+    let converted = convert::convert(cx, text, goal, out);
+    externals::replace(&mut results.externals, &converted.replaced);
+    Ok(Results { splices: out.ending_with(text, converted.splices), ..results })
 }
 
 fn on_ir(cx: &Context<'_>, mut module: ir::Module<'_>, out: &mut Findings<'_>) -> Result<Results, Error> {
@@ -178,7 +190,7 @@ fn on_ir(cx: &Context<'_>, mut module: ir::Module<'_>, out: &mut Findings<'_>) -
     Ok(Results {
         commands,
         exports,
-        externals: pass.externals,
+        externals: externals::located(pass.externals, pass.out),
         is_piece: cx.is_excerpt || module.triple.is_none(),
         candidates: pass.candidates,
         splices: Vec::new(),

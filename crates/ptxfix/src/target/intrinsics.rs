@@ -4,39 +4,13 @@ use std::ops::RangeInclusive;
 
 use ptxfix_syntax::ir::Scalar;
 
-use super::Llc;
-
-/// The word after `llvm.`, by the first measured release that knows it.
-const FAMILIES: [(u32, &str); 4] = [
-    (
-        14,
-        "abs addressofreturnaddress adjust annotation arithmetic asan assume bitreverse bswap call canonicalize ceil \
-         clear_cache codeview convert copysign coro cos ctlz ctpop cttz dbg debugtrap donothing eh exp exp2 expect \
-         experimental fabs floor flt fma fmuladd fptosi fptoui frameaddress fshl fshr gcread gcroot gcwrite get hwasan \
-         icall init instrprof invariant is launder lifetime llrint llround load localaddress localescape localrecover \
-         log log10 log2 loop lrint lround masked matrix maximum maxnum memcpy memmove memset minimum minnum nearbyint \
-         nvvm objc objectsize pcmarker pow powi prefetch preserve pseudoprobe ptr ptrauth ptrmask read_register \
-         read_volatile_register readcyclecounter returnaddress rint round roundeven sadd sdiv seh set sideeffect sin \
-         smax smin smul sponentry sqrt ssa sshl ssub stackguard stackprotector stackrestore stacksave start strip swift \
-         test thread trap trunc type uadd ubsantrap udiv umax umin umul ushl usub va_copy va_end va_start var vector vp \
-         vscale write_register xray",
-    ),
-    (16, "fptrunc public threadlocal"),
-    (
-        19,
-        "acos allow asin atan callbr cosh exp10 frexp ldexp readsteadycounter reset scmp sinh tan tanh ucmp",
-    ),
-    (
-        22,
-        "alloc atan2 clmul fake maximumnum minimumnum modf protected reloc sincos sincospi stackaddress stepvector",
-    ),
-];
+use super::{Llc, dialects};
 
 const OTHER_TARGETS: &str =
     "aarch64 amdgcn arm bpf dx hexagon loongarch mips ppc r600 riscv s390 spv ve wasm x86 xcore";
 
 pub(crate) enum Origin {
-    /// The first measured release that knows it.
+    /// The first release that knows it.
     Since(u32),
     OtherTarget,
     Unknown,
@@ -48,9 +22,8 @@ pub(crate) fn family(name: &[u8]) -> Option<&[u8]> {
 
 pub(crate) fn origin(name: &[u8]) -> Origin {
     let is_in = |words: &str| words.split(' ').any(|word| Some(word.as_bytes()) == family(name));
-    match FAMILIES.iter().find(|(_, words)| is_in(words)) {
-        _ if name.starts_with(b"llvm.is.fpclass") => Origin::Since(16),
-        Some(&(release, _)) => Origin::Since(release),
+    match name.strip_prefix(b"llvm.").and_then(dialects::first_with_intrinsic) {
+        Some(release) => Origin::Since(release),
         None if is_in(OTHER_TARGETS) => Origin::OtherTarget,
         None => Origin::Unknown,
     }

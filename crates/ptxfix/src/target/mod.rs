@@ -1,5 +1,6 @@
 //! What the tools and the GPUs have, as tables.
 
+pub(crate) mod dialects;
 pub(crate) mod features;
 pub(crate) mod intrinsics;
 pub(crate) mod library;
@@ -8,6 +9,7 @@ pub(crate) mod math;
 pub(crate) mod names;
 pub(crate) mod nvvm;
 pub(crate) mod panics;
+mod reader;
 mod releases;
 pub(crate) mod runtime;
 pub(crate) mod special;
@@ -15,6 +17,7 @@ pub(crate) mod supplied;
 
 use ptxfix_isa::Gpu;
 
+pub(crate) use reader::Reader;
 pub(crate) use releases::{Llc, known_to_llc, llc_knows, newest_ptx_of};
 
 /// The triple of a module that names none of its own.

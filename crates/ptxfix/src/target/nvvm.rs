@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use ptxfix_isa::Gpu;
 use rustc_hash::FxHashMap;
 
+use super::Reader;
 use super::releases::MEASURED;
 
 pub(crate) const PREFIX: &str = "llvm.nvvm.";
@@ -72,6 +73,24 @@ pub(crate) fn needs(name: &str) -> Vec<(u32, Need)> {
         .collect()
 }
 
+/// Whether a reader is sure to know an intrinsic. One between two measured releases has what the older has.
+pub(crate) fn is_known_to(reader: Reader, name: &str) -> bool {
+    let measured = MEASURED.into_iter().rfind(|&release| release <= reader.release).unwrap_or(MEASURED[0]);
+    let words = || name.split('.');
+    let is_lacking = match (words().next().unwrap_or_default(), reader.release) {
+        _ if !reader.is_libnvvm => false,
+        // It has the last three with other parameters.
+        _ if matches!(name, "activemask" | "barrier" | "bar.sync" | "nanosleep") => true,
+        ("atomic", 19) => name.starts_with("atomic.load.add"),
+        ("f2bf16" | "f2tf32" | "ff2bf16x2" | "ff2f16x2" | "redux", 7) => true,
+        ("cp", 7) => !name.contains("mbarrier"),
+        ("shfl", 7) => name.ends_with('p'),
+        ("wmma", 7) => !words().any(|word| matches!(word, "f16" | "f32")) || name.contains("m16n16k8"),
+        _ => false,
+    };
+    !is_lacking && needs(name).iter().any(|&(release, _)| release == measured)
+}
+
 /// The name that a wrong one most likely stands for.
 pub(crate) fn nearest(name: &str) -> Option<&'static str> {
     // CUDA's own words for the special registers.
@@ -86,10 +105,7 @@ pub(crate) fn nearest(name: &str) -> Option<&'static str> {
     let own_word =
         |word| SYNONYMS.iter().find(|(cuda, _)| cuda.eq_ignore_ascii_case(word)).map_or(word, |row| row.1);
     let wanted = Vec::from_iter(name.split('.').map(own_word)).join(".");
-    let most = 1 + wanted.len() / 8;
     let known =
         TABLE.iter().filter(|(_, cells)| **cells != "- - - -").map(|(name, _)| name.trim_end_matches(".*"));
-    let near = known.filter(|known| known.len().abs_diff(wanted.len()) <= most && known.len() < 80);
-    let (slips, nearest) = near.map(|known| (strsim::osa_distance(known, &wanted), known)).min()?;
-    (slips <= most).then_some(nearest)
+    str::from_utf8(crate::text::nearest(wanted.as_bytes(), known.map(str::as_bytes))?).ok()
 }

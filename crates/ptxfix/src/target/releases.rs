@@ -12,6 +12,7 @@ pub(super) const MEASURED: [u32; 4] = [14, 16, 19, 22];
 pub(crate) struct Llc {
     oldest: u32,
     newest: u32,
+    is_chosen: bool,
 }
 
 impl Llc {
@@ -23,12 +24,13 @@ impl Llc {
             Some(20 | 21) => (19, 22),
             Some(measured) => (measured, measured),
         };
-        Self { oldest, newest }
+        Self { oldest, newest, is_chosen: version.is_some() }
     }
 
-    /// Leaves out the releases before one, unless that leaves none.
+    /// Unless the user has chosen, leaves out the measured releases that cannot read text for `release`.
     pub fn from(self, release: u32) -> Self {
-        Self { oldest: release.clamp(self.oldest, self.newest), ..self }
+        let first = MEASURED.into_iter().find(|&measured| measured >= release).unwrap_or(self.newest);
+        if self.is_chosen { self } else { Self { oldest: first, ..self } }
     }
 
     pub fn may_predate(self, release: u32) -> bool {

@@ -3,7 +3,7 @@
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{self, Attribute, Owner, Scalar, Statement, StatementKind, Type, ValueKind, lex};
 
-use super::module::{Asm, Function, Module, Site, is_odd_integer, is_wide_float};
+use super::module::{Asm, Function, Module, Site, is_kernel_convention, is_odd_integer, is_wide_float};
 use super::symbol::{Declaration, Kind, Linkage, Name, Reference, Role};
 use crate::analysis::{Flaw, SymbolId};
 
@@ -37,14 +37,6 @@ impl<'a> Collector<'a> {
         for &comdat in comdats {
             module.comdats.entry(lex::decode(text, comdat)).or_default().push(comdat);
         }
-        for attribute in attributes {
-            module.oldest_reader = module.oldest_reader.max(match attribute.name.of(text) {
-                b"memory" | b"allockind" | b"allocptr" | b"allocalign" => 16,
-                b"range" | b"nofpclass" | b"initializes" | b"dead_on_unwind" | b"writable" => 19,
-                b"captures" | b"dead_on_return" | b"nocreateundeforpoison" => 22,
-                _ => 0,
-            });
-        }
         match kind {
             StatementKind::Instruction(instruction) => self.instruction(instruction, globals),
             StatementKind::Function(header) => self.function(span, header, globals, attributes),
@@ -56,7 +48,6 @@ impl<'a> Collector<'a> {
             }
             StatementKind::TypeDefinition(Some(body)) => {
                 module.has_wide_floats |= body.holds(&is_wide_float);
-                module.types.insert(lex::token(text, span.start()).span.of(text), body.clone());
             }
             StatementKind::Global(global) => self.global(span, global, globals),
             StatementKind::Metadata(parts) => self.metadata(parts, globals),
@@ -68,11 +59,10 @@ impl<'a> Collector<'a> {
             }
             StatementKind::UseListOrder => self.mention(globals, Role::UseListOrder),
             StatementKind::Unread => self.mention(globals, Role::Unread),
-            StatementKind::TypeDefinition(None) | StatementKind::Label | StatementKind::Other => {
-                module.oldest_reader =
-                    module.oldest_reader.max(if text[span.start()] == b'#' { 19 } else { 0 });
-                self.mention(globals, Role::Metadata)
-            }
+            StatementKind::TypeDefinition(None)
+            | StatementKind::Label
+            | StatementKind::DebugRecord(_)
+            | StatementKind::Other => self.mention(globals, Role::Metadata),
         }
     }
 
@@ -120,18 +110,6 @@ impl<'a> Collector<'a> {
                 callee.is_some_and(|callee| matches!(callee.kind, ValueKind::Local));
         }
         self.call(instruction);
-        for word in &instruction.modifiers {
-            self.module.oldest_reader = self.module.oldest_reader.max(match word.of(self.module.text) {
-                b"samesign" => 22,
-                b"nneg" | b"disjoint" | b"nusw" => 19,
-                b"nuw" | b"nsw"
-                    if matches!(instruction.opcode.of(self.module.text), b"trunc" | b"getelementptr") =>
-                {
-                    19
-                }
-                _ => 0,
-            });
-        }
         let is_wide =
             instruction.types().any(|of| matches!(of, Type::Value(scalar, _) if scalar.bits() > 64));
         let is_boolean = |first: &ir::Operand| matches!(first.of, Type::Value(Scalar::Int(1), _));
@@ -169,8 +147,7 @@ impl<'a> Collector<'a> {
         let symbol = self.declare(Declaration { is_definition: header.has_body, body, ..declaration });
         self.mention(globals, Role::Mention);
         let convention = header.convention.map_or(&[][..], |span| span.of(text));
-        let number = convention.strip_prefix(b"cc").map(<[u8]>::trim_ascii);
-        self.module.symbols[symbol].is_kernel |= convention == b"ptx_kernel" || number == Some(b"71");
+        self.module.symbols[symbol].is_kernel |= is_kernel_convention(convention);
         self.module.has_wide_floats |= header.signature.types().any(|of| of.holds(&is_wide_float));
         if header.has_body {
             self.function = body.map(|index| index as u32);

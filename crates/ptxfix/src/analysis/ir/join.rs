@@ -6,12 +6,14 @@ use ptxfix_syntax::{Problem, Span};
 use super::collect::Collector;
 use super::module::{Asm, Function, Module, Site};
 use super::symbol::{Declaration, Reference};
+use super::types::Types;
+use super::validity::Checker;
 use crate::analysis::SymbolId;
 use crate::analysis::parts::{self, Reader};
 
 impl<'a> Module<'a> {
     pub fn read(text: &'a [u8]) -> Self {
-        let module = parts::read::<Part<'a>>(text).collector.module;
+        let module = parts::read::<Part<'a>>(text).finish();
         let has_settings = module.triple.is_some() || module.data_layout.is_some();
         let is_fragment =
             !has_settings && module.flaws.iter().any(|flaw| flaw.error.problem == Problem::OutsideFunction);
@@ -22,11 +24,25 @@ impl<'a> Module<'a> {
 struct Part<'a> {
     parser: Parser<'a>,
     collector: Collector<'a>,
+    checker: Checker<'a>,
+    /// How many named types it knew at its start.
+    types_above: usize,
+}
+
+impl<'a> Part<'a> {
+    fn finish(self) -> Module<'a> {
+        let mut module = self.collector.module;
+        self.checker.finish(&mut module);
+        module
+    }
 }
 
 impl<'a> Reader<'a> for Part<'a> {
     fn new(text: &'a [u8], stretch: Span) -> Self {
+        let types = if stretch.start() > 0 { Types::at_top_of(text) } else { Types::default() };
         Self {
+            types_above: types.len(),
+            checker: Checker::new(text, types),
             parser: Parser::starting_at(&text[..stretch.end()], stretch.start()),
             collector: Collector::new(text),
         }
@@ -37,6 +53,7 @@ impl<'a> Reader<'a> for Part<'a> {
             && let Some(statement) = self.parser.next()
         {
             self.collector.statement(&statement);
+            self.checker.statement(&statement, self.parser.details());
         }
         self.parser.offset() == end
             && self.collector.module.flaws.is_empty()
@@ -44,12 +61,17 @@ impl<'a> Reader<'a> for Part<'a> {
     }
 
     fn join(&mut self, later: Self, end: usize) {
-        let (own, later) = (&self.collector.module, later.collector.module);
+        let knew_the_types = later.types_above == self.checker.types.len();
+        let (own, checker, later) = (&self.collector.module, later.checker, later.collector.module);
         let is_declared_here =
             |name| own.by_name.get(name).is_some_and(|&id| own.symbols[id].declaration.is_some());
-        if later.flaws.is_empty() && !later.declarations().any(|(symbol, _)| is_declared_here(&symbol.name)) {
+        if knew_the_types
+            && later.flaws.is_empty()
+            && !later.declarations().any(|(symbol, _)| is_declared_here(&symbol.name))
+        {
             self.parser = Parser::starting_at(later.text, end);
             self.collector.module.append(later);
+            self.checker.append(checker);
         }
     }
 }
@@ -93,9 +115,7 @@ impl<'a> Module<'a> {
         self.attribute_groups.extend(later.attribute_groups);
         self.triple = later.triple.or(self.triple);
         self.data_layout = later.data_layout.or(self.data_layout);
-        self.oldest_reader = later.oldest_reader.max(self.oldest_reader);
         self.has_opaque_pointers |= later.has_opaque_pointers;
-        self.types.extend(later.types);
         self.has_wide_floats |= later.has_wide_floats;
         self.has_full_debug_info |= later.has_full_debug_info;
         self.has_debug_info |= later.has_debug_info;
@@ -120,6 +140,7 @@ mod tests {
         rows.extend(module.functions.iter().map(|found| found.symbol.to_string()));
         rows.extend(module.sites.iter().map(|found| format!("{:?}", (found.opcode, found.function))));
         rows.extend(module.inline_asm.iter().map(|found| format!("{:?}", (found.text, found.function))));
+        rows.extend(module.validity.defects.iter().map(|found| format!("{:?}", (found.at, &found.message))));
         rows
     }
 
@@ -134,6 +155,7 @@ mod tests {
         for (name, body) in [
             ("three", "store i8 0, ptr @g"),
             ("one", ""),
+            ("three", "store i8 %none, ptr addrspace(1) @g, !dbg !7"),
             ("three", "store"),
             ("three", "call void asm \"\n}\n\", \"\"()"),
         ] {
@@ -146,7 +168,7 @@ mod tests {
                 end,
             ]
             .concat();
-            let read = |count| tables(&parts::read_in::<Part<'_>>(text.as_bytes(), count).collector.module);
+            let read = |count| tables(&parts::read_in::<Part<'_>>(text.as_bytes(), count).finish());
             (2..8).for_each(|count| assert_eq!(read(count), read(1), "{count} parts of\n{text}"));
         }
     }

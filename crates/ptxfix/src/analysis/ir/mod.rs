@@ -7,7 +7,13 @@ mod module;
 mod naming;
 mod reach;
 mod symbol;
+mod types;
+mod validity;
 
 pub(crate) use call::{Call, Passed};
 pub(crate) use module::*;
 pub(crate) use symbol::*;
+pub(crate) use types::{Types, result_of};
+pub(crate) use validity::{
+    Defect, Fault, Numbering, Terminator, Validity, is_minimum_flag, nodes_of_tuple, retains_entity,
+};

@@ -9,6 +9,7 @@ use ptxfix_syntax::ir::{
 use rustc_hash::FxHashMap;
 
 use super::symbol::{Declaration, Kind, Name, Symbol};
+use super::{Types, Validity};
 use crate::analysis::namer::Namer;
 use crate::analysis::{Flaw, SymbolId};
 use crate::target::names::clean;
@@ -37,14 +38,12 @@ pub(crate) struct Module<'a> {
     pub attribute_groups: FxHashMap<&'a [u8], Vec<Attribute>>,
     /// It spells `ptr`, so LLVM 14 cannot read it.
     pub has_opaque_pointers: bool,
-    /// The oldest measured release that reads all the attributes, flags and records that it spells, or 0.
-    pub oldest_reader: u32,
+    pub validity: Validity,
     pub has_debug_info: bool,
     pub has_full_debug_info: bool,
     /// It spells a float type wider than `double`.
     pub has_wide_floats: bool,
-    /// The body of each named type, by its `%name`.
-    pub types: FxHashMap<&'a [u8], Type>,
+    pub types: Types,
     /// It is a piece of a module, with instructions outside any function.
     pub is_fragment: bool,
 }
@@ -83,6 +82,10 @@ pub(crate) struct Site {
 /// Whether a type is an integer, or a vector of them, whose width no register has.
 pub(crate) fn is_odd_integer(of: &Type) -> bool {
     matches!(of, Type::Value(Scalar::Int(bits), _) if !matches!(bits, 1 | 8 | 16 | 32 | 64 | 128))
+}
+
+pub(crate) fn is_kernel_convention(convention: &[u8]) -> bool {
+    convention == b"ptx_kernel" || convention.strip_prefix(b"cc").map(<[u8]>::trim_ascii) == Some(b"71")
 }
 
 pub(crate) fn is_wide_float(of: &Type) -> bool {
@@ -144,12 +147,12 @@ impl<'a> Module<'a> {
         }
     }
 
-    /// The body of a named type, or else the type itself.
-    pub fn resolved<'s>(&'s self, of: &'s Type) -> &'s Type {
-        match of {
-            Type::Other(name) => self.types.get(name.as_bytes()).unwrap_or(of),
-            _ => of,
-        }
+    /// The globals whose names are numbers, in the order of their declarations.
+    pub fn numbered_globals(&self) -> Vec<&Symbol<'a>> {
+        let numbered = self.declarations().map(|(symbol, _)| symbol).filter(|symbol| symbol.text().is_none());
+        let mut numbered = Vec::from_iter(numbered);
+        numbered.sort_by_cached_key(|symbol| symbol.span());
+        numbered
     }
 
     /// Whether all of it parsed, so that its tables miss nothing.
@@ -191,14 +194,9 @@ impl<'a> Module<'a> {
         self.triple.filter(|triple| triple.of(self.text).split(|&byte| byte == b'-').next() == Some(b"nvptx"))
     }
 
-    /// Those of the releases that can read this text at all.
+    /// Those of the releases that can read the output. One that the user has chosen can.
     pub fn readers(&self, llc: Llc) -> Llc {
-        llc.from(self.oldest_release())
-    }
-
-    /// The oldest measured release that may read it.
-    pub fn oldest_release(&self) -> u32 {
-        self.oldest_reader.max(if self.has_opaque_pointers { 16 } else { 14 })
+        llc.from(self.validity.readers.releases().first)
     }
 
     /// Some attributes, with each group's members in its place.
@@ -217,7 +215,7 @@ impl<'a> Module<'a> {
     }
 
     /// The values that any function or group gives an attribute.
-    fn attribute_values(&self, name: &'static str) -> impl Iterator<Item = &'a str> {
+    pub fn attribute_values(&self, name: &'static str) -> impl Iterator<Item = &'a str> {
         let own = self.functions.iter().map(|function| &function.attributes);
         let all = self.attribute_groups.values().chain(own).flatten();
         all.filter(move |found| found.name.of(self.text) == name.as_bytes())

@@ -7,7 +7,7 @@ use ptxfix_syntax::ir::{Signature, Type, lex};
 
 use crate::report::SymbolKind;
 
-/// A global's name, decoded. `@"1"` and `@1` are different symbols.
+/// The name of a global, a value or a label, decoded. `@"1"` and `@1` are different symbols.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Name<'a> {
     Text(Cow<'a, [u8]>),
@@ -15,7 +15,14 @@ pub(crate) enum Name<'a> {
 }
 
 impl<'a> Name<'a> {
-    pub(super) fn of(text: &'a [u8], token: Span) -> Self {
+    /// Takes a token with a sigil, or a label with its colon.
+    #[inline]
+    pub fn of(text: &'a [u8], token: Span) -> Self {
+        // A label has no sigil, so whatever stands before it takes that place.
+        let token = match token.of(text) {
+            [.., b':'] => Span::new(token.start() - 1, token.end() - 1),
+            _ => token,
+        };
         lex::number(&token.of(text)[1..]).map_or_else(|| Self::Text(lex::decode(text, token)), Self::Number)
     }
 }

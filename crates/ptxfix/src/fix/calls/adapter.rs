@@ -39,7 +39,7 @@ pub(super) fn adapter(
 
     let returned = match &declared.signature.result {
         Type::Void => None,
-        own => Some(match part_of_pair(module.resolved(own)) {
+        own => Some(match part_of_pair(module.types.resolved(own)) {
             Some(part) if part_of_pair(&result.of).is_some() => repacked(&mut writer, &result, own, part),
             _ => converted(&mut writer, result, own)?,
         }),
@@ -54,7 +54,7 @@ fn parts(writer: &mut Writer, module: &Module<'_>, parameter: Value, passed: &Pa
         Some(of) => writer.emit(of.clone(), format!("load {of}, {parameter}")),
         None => parameter,
     };
-    let Some(part) = part_of_pair(module.resolved(&whole.of)) else {
+    let Some(part) = part_of_pair(module.types.resolved(&whole.of)) else {
         return passed.copied.is_none().then(|| vec![whole]);
     };
     let extract = |index: u32| match whole.of {

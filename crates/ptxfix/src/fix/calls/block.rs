@@ -15,17 +15,12 @@ impl<'m> Redirects<'m> {
     pub fn temporary(&mut self) -> String {
         let last = self.temporaries.get_or_insert_with(|| last_temporary(self.module.text));
         *last += 1;
-        format!("{STEM}{last}")
+        temporary(*last)
     }
 
     /// What goes between a statement and one that is added beside it.
     pub fn line_break(&self, statement: Span) -> String {
-        let (text, start) = (self.module.text, statement.start());
-        let indent = text[..start].iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
-        match text[..start - indent].last() {
-            None | Some(b'\n') => format!("{}{}", self.cx.newline, lossy(&text[start - indent..start])),
-            _ => " ".to_owned(),
-        }
+        line_break(self.module.text, self.cx.newline, statement)
     }
 
     /// Starts the instructions that are to take a statement's place.
@@ -34,8 +29,21 @@ impl<'m> Redirects<'m> {
     }
 }
 
+pub(crate) fn temporary(number: usize) -> String {
+    format!("{STEM}{number}")
+}
+
+pub(crate) fn line_break(text: &[u8], newline: &str, statement: Span) -> String {
+    let start = statement.start();
+    let indent = text[..start].iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    match text[..start - indent].last() {
+        None | Some(b'\n') => format!("{newline}{}", lossy(&text[start - indent..start])),
+        _ => " ".to_owned(),
+    }
+}
+
 /// Text that was repaired before may have some already.
-fn last_temporary(text: &[u8]) -> usize {
+pub(crate) fn last_temporary(text: &[u8]) -> usize {
     let number = |at: usize| lex::number(&lex::token(text, at).span.of(text)[STEM.len()..]);
     memmem::find_iter(text, STEM).filter_map(number).max().unwrap_or(0) as usize
 }

@@ -10,6 +10,7 @@ mod site;
 mod supply;
 mod writer;
 
+pub(crate) use block::{last_temporary, line_break, temporary};
 pub(crate) use fit::Fit;
 pub(crate) use redirect::{Redirects, Route};
 pub(crate) use site::Site;

@@ -14,7 +14,8 @@ pub(crate) const RULE: Rule = Rule {
     explanation: "libdevice is a file of LLVM bitcode in the CUDA toolkit, and neither llc nor ptxas looks for it. \
         Whenever the output calls a `__nv_` function, the report gives the commands that link it.\n\n\
         IR is linked with llvm-link. For PTX, the functions in use are compiled on their own and joined with nvlink. \
-        Either way they get the precise square root, as they do by default under nvcc.",
+        Either way they get the precise square root, as they do by default under nvcc. With `--nvvm` there are no commands, since \
+        libNVVM links the file that it is given.",
     example: ir_example!(
         "define ptx_kernel void @squash(ptr %out, float %x) {
   %y = call float @__nv_tanhf(float %x)
@@ -30,18 +31,23 @@ declare float @__nv_tanhf(float)
     checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Checks, Check::Ptx(in_ptx))],
 };
 
+const BY_COMMANDS: &str = "the link commands do that";
+const BY_LIBNVVM: &str =
+    "libNVVM links it itself: add `libdevice.10.bc` to the program, with `nvvmLazyAddModuleToProgram`";
+
 fn in_ir(pass: &mut IrPass<'_, '_>) {
     let narrow = pass.module.narrow_triple();
-    report(&pass.externals, narrow.filter(|_| pass.cx.cuda_predates(12)), pass.out);
+    let how = if pass.cx.options.nvvm { BY_LIBNVVM } else { BY_COMMANDS };
+    report(&pass.externals, how, narrow.filter(|_| pass.cx.cuda_predates(12)), pass.out);
 }
 
 fn in_ptx(pass: &mut PtxPass<'_, '_>) {
     let narrow = pass.module.header.address_size.filter(|_| pass.module.has_narrow_addresses());
-    report(&pass.externals, narrow.filter(|_| pass.cx.cuda_predates(12)), pass.out);
+    report(&pass.externals, BY_COMMANDS, narrow.filter(|_| pass.cx.cuda_predates(12)), pass.out);
 }
 
 /// `narrow` is what gives the module 32-bit addresses, if `address-size` lets that pass.
-fn report(externals: &[External], narrow: Option<Span>, out: &mut Findings<'_>) {
+fn report(externals: &[External], how: &str, narrow: Option<Span>, out: &mut Findings<'_>) {
     let mut calls = externals.iter().filter(|found| found.provider == Provider::Libdevice);
     let Some(first) = calls.next() else { return };
     let others = match calls.count() {
@@ -49,7 +55,7 @@ fn report(externals: &[External], narrow: Option<Span>, out: &mut Findings<'_>) 
         count => format!(" and {count} more"),
     };
     let message = format!("the output has to be linked with libdevice, for {}{others}", quoted(&first.name));
-    out.add(RULE.note(first.places[0], message).about(&first.name).advise("the link commands do that"));
+    out.add(RULE.note(first.places[0], message).about(&first.name).advise(how));
     // Building such a module for 64 bits would move the fields of its structs.
     if let Some(at) = narrow {
         let message = "the commands cannot link a module with 32-bit addresses, since libdevice has 64";

@@ -1,6 +1,7 @@
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Instruction, Scalar, Signature, Type, lex};
 
+use crate::convert;
 use crate::fix::{Finding, Fix};
 use crate::report::Severity;
 use crate::rules::{Check, IrPass, Phase, Rule};
@@ -103,10 +104,15 @@ fn beyond_repair(pass: &IrPass<'_, '_>, atomic: &Atomic<'_>) -> Option<Finding> 
             "this atomic is aligned to less than its size, and a GPU has no library to do it with a lock";
         return Some(RULE.error(at, message).advise(format!("align it to {} bytes", bits / 8)));
     }
+    // A chosen reader gets a loop.
     let is_lacking = bits < 32 || matches!(atomic.operation(pass.module.text), b"nand" | b"fsub");
-    (is_update && is_lacking && llc.may_predate(16)).then(|| {
+    (is_update
+        && is_lacking
+        && llc.may_predate(16)
+        && !(pass.out.will_convert && pass.cx.runs(convert::NEWER)))
+    .then(|| {
         RULE.error(at, format!("llc 14 has no such `{}` on `{}`", lossy(atomic.opcode), atomic.of))
-            .advise("use llc 16 or later, or a loop around a 32-bit `cmpxchg`")
+            .advise("name your release with `--llvm`: 14 and 15 get a loop around a 32-bit `cmpxchg`")
             .remedied_by("llvm", 22)
     })
 }

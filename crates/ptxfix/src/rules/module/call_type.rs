@@ -65,7 +65,7 @@ fn calling(module: &Module<'_>, reference: &Reference) -> Option<Instruction> {
     let instruction = module.instruction_at(reference.statement)?;
     let callee = &instruction.call.as_ref()?.callee;
     let is_callee = match &callee.kind {
-        ValueKind::Expression { opcode, operands } => {
+        ValueKind::Expression { opcode, operands, .. } => {
             opcode.of(module.text) == b"bitcast" && operands.first()?.value.span == reference.span
         }
         _ => callee.span == reference.span,
@@ -98,7 +98,8 @@ fn judge(
     let each = |fits: &dyn Fn(&Type, &Type) -> bool| {
         arguments.len() >= taken.len() && arguments.iter().zip(taken).all(|(given, taken)| fits(given, taken))
     };
-    let is_same = |one: &Type, other: &Type| module.resolved(one).agrees_with(module.resolved(other));
+    let is_same =
+        |one: &Type, other: &Type| module.types.resolved(one).agrees_with(module.types.resolved(other));
     let is_alike =
         |one: &Type, other: &Type| is_same(one, other) || width(one).is_some() && width(one) == width(other);
     // Where every argument is listed before the `...`, llc has nothing to pack.

@@ -36,6 +36,10 @@ const NEEDED_PTX: u32 = 75;
 
 fn check(pass: &mut IrPass<'_, '_>) {
     let (module, llc) = (pass.module, pass.readers());
+    // libNVVM allocates, and `unknown-intrinsic` says that it cannot free.
+    if pass.cx.options.nvvm {
+        return;
+    }
     let with_version = if module.ptx_version() >= Some(73) { Severity::Note } else { Severity::Warning };
     let with_version = (with_version, "PTX 7.3", "give llc `-mattr=+ptx73` or newer");
     let mut report = |at: Span, cause: &str, (severity, need, help): (Severity, &str, &str)| {

@@ -198,7 +198,7 @@ fn breaks_llc_14(cx: &Context<'_>, module: &ir::Module<'_>, symbol: &ir::Symbol<
     };
     name.starts_with(b"$")
         && cx.llc.may_predate(16)
-        && (cx.options.llvm.is_some() || !module.has_opaque_pointers)
+        && (cx.reader(module).is_some() || !module.has_opaque_pointers)
         && (symbol.uses().next().is_some() || has_parameters())
 }
 

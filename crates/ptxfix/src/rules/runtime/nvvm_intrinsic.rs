@@ -1,5 +1,6 @@
 use ptxfix_isa::Gpu;
 
+use crate::convert;
 use crate::fix::Finding;
 use crate::report::Severity;
 use crate::rules::{Check, External, IrPass, Phase, Rule, messages};
@@ -46,10 +47,28 @@ fn check(pass: &mut IrPass<'_, '_>) {
 fn judge(pass: &mut IrPass<'_, '_>, external: &External) -> Option<Finding> {
     let (cx, at, name) = (pass.cx, external.places[0], quoted(&external.name));
     let known = nvvm::needs(&external.name[PREFIX.len()..]);
-    let needs = Vec::from_iter(
-        known.iter().filter(|(release, _)| pass.readers().may_be(*release)).map(|&(_, need)| need),
-    );
+    let unsure =
+        cx.reader(pass.module).filter(|&reader| !nvvm::is_known_to(reader, &external.name[PREFIX.len()..]));
+    let is_replaced = unsure.is_some()
+        && convert::replaces_intrinsic(cx, pass.module, &external.name.as_bytes()["llvm.".len()..]);
+    // What stands in for it needs the same GPU.
+    let counts = |release: u32| is_replaced || cx.options.nvvm || pass.readers().may_be(release);
+    let needs = Vec::from_iter(known.iter().filter(|(release, _)| counts(*release)).map(|&(_, need)| need));
     let Some(&need) = needs.last() else { return Some(unknown(pass, external, &known)) };
+    match unsure.filter(|_| !is_replaced) {
+        Some(reader) if reader.is_libnvvm => {
+            return Some(
+                RULE.error(at, format!("libNVVM does not have {name} for this GPU")).advise("use inline asm"),
+            );
+        }
+        Some(reader) => {
+            let finding =
+                RULE.warning(at, format!("{name} may be newer than {reader}")).about(&external.name);
+            pass.out
+                .add(finding.advise("ptxfix knows only that the next of 16, 19 and 22 has it").unchecked());
+        }
+        None => {}
+    }
 
     let is_guarded = pass.module.reflects();
     let severity = if is_guarded { Severity::Warning } else { Severity::Error };

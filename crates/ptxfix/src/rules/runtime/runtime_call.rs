@@ -147,7 +147,7 @@ fn definition(pass: &IrPass<'_, '_>, id: SymbolId) -> Option<(Fix, bool)> {
             fix.replace(global.type_span, format!("[3 x {element}]"))
         }
         Type::Array(0, _) => return None,
-        of if matches!(module.resolved(of), Type::Other(_)) => return None,
+        of if matches!(module.types.resolved(of), Type::Other(_)) => return None,
         _ => {}
     }
     fix.insert(global.type_span.end(), " zeroinitializer");

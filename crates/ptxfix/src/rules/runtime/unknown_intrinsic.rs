@@ -28,12 +28,15 @@ declare void @llvm.gpu.blockbarrier()
 
 fn in_ir(pass: &mut IrPass<'_, '_>) {
     for external in pass.externals.iter().filter(|found| found.name.starts_with("llvm.")) {
-        let (problem, help) = match (origin(external.name.as_bytes()), pass.cx.options.llvm) {
+        let (problem, help) = match (origin(external.name.as_bytes()), pass.cx.reader(pass.module)) {
             _ if external.symbol.is_none_or(|id| pass.explained.contains(&id)) => continue,
-            (Origin::Since(release), Some(chosen)) if !pass.cx.llc.may_reach(release) => {
-                (format!("is newer than llc {chosen}"), format!("llc {release} knows it"))
+            _ if pass.has_intrinsic(external.name.as_bytes()) => continue,
+            (Origin::Since(release), Some(chosen)) if !chosen.is_libnvvm => {
+                (format!("is newer than {chosen}"), format!("llc {release} knows it"))
             }
-            (Origin::Since(_), _) => continue,
+            (Origin::Since(_), _) => {
+                ("is no intrinsic that libNVVM compiles".to_owned(), "replace the call".to_owned())
+            }
             (Origin::OtherTarget, _) => {
                 ("is an intrinsic of another target".to_owned(), "compile the source for nvptx64".to_owned())
             }

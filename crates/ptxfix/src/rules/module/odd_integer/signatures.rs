@@ -141,7 +141,7 @@ impl Widener<'_, '_, '_> {
             let Some(to) = widened(of) else { continue };
             self.retype(parameter.type_span, to, &attributes, Owner::Parameter(index as u32));
             let name = given.or(number.map(|number| format!("%{number}")))?;
-            if module.types.contains_key(name.as_bytes()) {
+            if module.types.has(&name) {
                 return None;
             } else if !body.is_empty() {
                 let narrow = self.pass.redirects.temporary();

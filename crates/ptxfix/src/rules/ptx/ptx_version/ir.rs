@@ -39,7 +39,7 @@ fn unaligned_address(module: &Module<'_>) -> Option<Span> {
         addresses.filter(|found| found.role == Role::Initializer).map(|found| found.statement),
     );
     let is_unaligned = |of: &Type| {
-        let Type::PackedStruct(members) = module.resolved(of) else { return false };
+        let Type::PackedStruct(members) = module.types.resolved(of) else { return false };
         let (mut offset, mut is_unaligned) = (0, false);
         for member in members {
             is_unaligned |= matches!(member, Type::Pointer { .. }) && offset % 8 != 0;

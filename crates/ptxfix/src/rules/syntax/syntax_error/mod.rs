@@ -6,8 +6,9 @@ use ptxfix_syntax::Problem;
 
 use crate::analysis::Flaw;
 use crate::analysis::asm::{Asm, before_operand};
+use crate::analysis::ir::Fault;
 use crate::fix::Finding;
-use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, messages};
+use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, defects, messages};
 use crate::text::quoted;
 
 pub(crate) const RULE: Rule = Rule {
@@ -34,7 +35,13 @@ pub(crate) const RULE: Rule = Rule {
     options: "",
     messages: &[
         messages::SYNTAX,
-        &["error: expected", "error: unterminated", "error: invalid type", "error: found end of file"],
+        &[
+            "error: expected",
+            "error: unterminated",
+            "error: invalid type",
+            "error: found end of file",
+            "error: invalid field",
+        ],
     ],
     checks: &[
         (Phase::Syntax, Check::Ir(in_ir)),
@@ -47,17 +54,13 @@ const UNCHECKED: &str = "it may be a newer release's, so it goes unchecked";
 
 fn in_ir(pass: &mut IrPass<'_, '_>) {
     let text = pass.module.text;
-    let oldest = pass.module.oldest_reader.max(if pass.module.has_opaque_pointers { 15 } else { 14 });
-    if let Some(llvm) = pass.cx.options.llvm.filter(|llvm| llvm.0 < oldest) {
-        let message = format!("this IR has syntax that llc {llvm} may be too old to read");
-        let finding = RULE.note(pass.module.triple.unwrap_or_default(), message);
-        pass.out.add(finding.advise("use a newer llc, or an older front end").unchecked());
-    }
+    let words = defects::blamed(pass.cx, pass.module).filter(|defect| defect.fault == Fault::Word);
+    pass.out.add_all(words.map(|defect| defects::error(&RULE, pass.module, defect)));
     for flaw in pass.flaws() {
         let meant = cause::keyword_near(text, flaw.error);
         let may_be_new = matches!(flaw.error.problem, Problem::Unknown(_))
             && meant.is_none()
-            && pass.cx.options.llvm.is_none();
+            && pass.cx.reader(pass.module).is_none();
         let finding = finding(&RULE, text, &flaw, may_be_new);
         if let Some(finding) = finding {
             pass.out.add(match meant {

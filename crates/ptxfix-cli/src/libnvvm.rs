@@ -1,0 +1,71 @@
+//! Compiles IR with NVIDIA's libNVVM. It can crash, so `verify` and `build` run this in a process of its own.
+
+use std::ffi::{CString, c_char, c_int, c_void};
+use std::path::{Path, PathBuf};
+use std::ptr;
+
+use anyhow::{Context, Result, ensure};
+use libloading::Library;
+
+use crate::arguments::Libnvvm;
+use crate::{Status, files};
+
+type Program = *mut c_void;
+type Add = unsafe extern "C" fn(Program, *const u8, usize, *const c_char) -> c_int;
+type Run = unsafe extern "C" fn(Program, c_int, *const *const c_char) -> c_int;
+
+/// The library of the toolkit that a libdevice belongs to.
+pub fn beside(libdevice: &Path) -> Option<PathBuf> {
+    let folder = libdevice.parent()?.parent()?;
+    let names = ["lib64/libnvvm.so", "lib64/libnvvm.so.4", "bin/nvvm64_40_0.dll", "bin/x64/nvvm64_40_0.dll"];
+    names.into_iter().map(|name| folder.join(name)).find(|path| path.is_file())
+}
+
+pub fn run(arguments: &Libnvvm) -> Result<Status> {
+    let path = arguments
+        .libnvvm
+        .clone()
+        .or_else(|| beside(&arguments.libdevice_path))
+        .context("cannot find libNVVM beside libdevice")?;
+    let (module, libdevice) = (files::read(&arguments.file)?, files::read(&arguments.libdevice_path)?);
+    let arch = CString::new(format!("-arch={}", arguments.arch.to_string().replace("sm", "compute")))?;
+    match compile(&path, &module, &libdevice, &arch)
+        .with_context(|| format!("cannot use {}", path.display()))?
+    {
+        Ok(ptx) => files::write(&arguments.output, |to| to.write_all(&ptx)).map(|()| Status::Clean),
+        Err(log) => files::print(log).map(|()| Status::Faults),
+    }
+}
+
+/// The PTX, or else the library's complaint.
+#[expect(unsafe_code, reason = "libNVVM has only a C interface")]
+fn compile(path: &Path, module: &[u8], libdevice: &[u8], arch: &CString) -> Result<Result<Vec<u8>, Vec<u8>>> {
+    // SAFETY: each function has the type that `nvvm.h` gives it, and each buffer outlives the calls that use it.
+    unsafe {
+        let library = Library::new(path)?;
+        let mut program: Program = ptr::null_mut();
+        let create = library.get::<unsafe extern "C" fn(*mut Program) -> c_int>("nvvmCreateProgram")?;
+        ensure!(create(&raw mut program) == 0, "it creates no program");
+
+        let add = |name: &str, text: &[u8], file: &std::ffi::CStr| -> Result<bool> {
+            Ok(library.get::<Add>(name)?(program, text.as_ptr(), text.len(), file.as_ptr()) == 0)
+        };
+        let run =
+            |name: &str| -> Result<bool> { Ok(library.get::<Run>(name)?(program, 1, &arch.as_ptr()) == 0) };
+        let is_compiled = add("nvvmAddModuleToProgram", module, c"input.ll")?
+            && add("nvvmLazyAddModuleToProgram", libdevice, c"libdevice")?
+            && run("nvvmVerifyProgram")?
+            && run("nvvmCompileProgram")?;
+
+        let (part, mut size) = (if is_compiled { "nvvmGetCompiledResult" } else { "nvvmGetProgramLog" }, 0);
+        library.get::<unsafe extern "C" fn(Program, *mut usize) -> c_int>(format!("{part}Size"))?(
+            program,
+            &raw mut size,
+        );
+        let mut text = vec![0; size];
+        library.get::<unsafe extern "C" fn(Program, *mut u8) -> c_int>(part)?(program, text.as_mut_ptr());
+        // The size counts a closing zero.
+        text.pop();
+        Ok(if is_compiled { Ok(text) } else { Err(text) })
+    }
+}

@@ -1,0 +1,350 @@
+//! Functions that do what an intrinsic does, in syntax that every release reads. Most are in `expansions.txt`.
+
+use std::fmt::Display;
+
+use ptxfix_syntax::ir::{Scalar, Signature, Type};
+
+use super::intrinsics::after;
+use super::pointers::BYTE;
+use super::{Added, Goal};
+use crate::target::Reader;
+use crate::target::math::libdevice;
+
+const PARAMETERS: [&str; 6] = ["%a", "%b", "%c", "%d", "%e", "%f"];
+
+/// The lines of a template, with its own arguments filled in, for the first heading that fits the start of a name.
+pub(super) fn template(name: &str) -> Option<String> {
+    include_str!("expansions.txt").split("\n= ").skip(1).find_map(|entry| {
+        let (heading, body) = entry.split_once('\n')?;
+        let mut words = heading
+            .split(' ')
+            .map(|own| own.split(':'))
+            .find(|words| words.clone().next().is_some_and(|start| after(name, start).is_some()))?;
+        words.next();
+        let lines = Vec::from_iter(body.lines().filter(|line| !line.is_empty() && !line.starts_with('#')));
+        Some(
+            words
+                .enumerate()
+                .fold(lines.join("\n"), |body, (index, word)| body.replace(&format!("${index}"), word)),
+        )
+    })
+}
+
+/// Puts each value in the place of its `$NAME`.
+pub(super) fn filled(body: String, values: &[(&str, &dyn Display)]) -> String {
+    values.iter().fold(body, |body, (name, value)| body.replace(name, &value.to_string()))
+}
+
+pub(super) fn declaration(name: &str, signature: &Signature) -> (String, String) {
+    let parameters = Vec::from_iter(signature.parameters.iter().map(Type::to_string));
+    (name.to_owned(), format!("declare {} @{name}({})", signature.result, parameters.join(", ")))
+}
+
+/// Adds a function, and the `declare` lines among its lines. Gives its name, which tells its types.
+pub(super) fn define(added: &mut Added, stem: &str, signature: &Signature, body: &str) -> String {
+    let wanted =
+        format!("ptxfix {stem} {}", signature.to_string().replace('*', " p").replace("addrspace", ""));
+    let name = Vec::from_iter(
+        wanted.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()),
+    )
+    .join("_");
+    let parameters =
+        Vec::from_iter(signature.parameters.iter().zip(PARAMETERS).map(|(of, name)| format!("{of} {name}")));
+    let mut text =
+        format!("define internal {} @{name}({}) alwaysinline {{", signature.result, parameters.join(", "));
+    for line in body.lines() {
+        match line.strip_prefix("declare ").and_then(|rest| rest.split(['@', '(']).nth(1)) {
+            Some(declared) => _ = added.insert(declared.to_owned(), line.to_owned()),
+            None => text += &format!("\n{}{line}", if line.ends_with(':') { "" } else { "  " }),
+        }
+    }
+    added.insert(name.clone(), text + "\n}");
+    name
+}
+
+/// The words of a name before its types.
+fn stem(name: &str) -> String {
+    let is_type =
+        |word: &&str| matches!(word.as_bytes(), [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..] | b"bf16");
+    Vec::from_iter(name.split('.').take_while(|word| !is_type(word))).join(".")
+}
+
+/// libdevice's name for the `double` form of an intrinsic.
+fn in_libdevice(stem: &str) -> Option<String> {
+    let name = format!("__nv_{}", if stem == "roundeven" { "rint" } else { stem });
+    libdevice::has(name.as_bytes()).then_some(name)
+}
+
+pub(super) fn has(reader: Reader, name: &str) -> bool {
+    let stem = stem(name);
+    template(name).is_some()
+        || stem.strip_prefix("vector.reduce.").is_some_and(|operation| reduction(operation).is_some())
+        || matches!(
+            &stem[..],
+            "masked.load" | "masked.store" | "masked.gather" | "masked.scatter" | "vector.reverse"
+        )
+        || reader.is_libnvvm && in_libdevice(&stem).is_some()
+}
+
+/// Whether the reader has an intrinsic, but only with other parameters.
+pub(super) fn is_retyped(goal: Goal, name: &str, signature: &Signature) -> bool {
+    let has_pointee = || {
+        ["masked", "invariant.start", "nvvm.ldg", "nvvm.ldu", "annotation", "ptr.annotation"]
+            .iter()
+            .any(|start| after(name, start).is_some())
+    };
+    let pointee = || pointee_of(name, signature).is_some();
+    // Release 22 has moved their alignment to an attribute.
+    let lacks_alignment =
+        name.starts_with("masked.") && signature.parameters.len() == 3 && goal.reader.release < 22;
+    lacks_alignment || goal.has_byte_pointers() && (has_pointee() || pointee())
+}
+
+/// What the first parameter of an NVVM intrinsic points to where pointers are typed, unless that is `i8`.
+fn pointee_of(name: &str, signature: &Signature) -> Option<Type> {
+    match signature.parameters.first()? {
+        Type::Pointer { .. } if name.starts_with("nvvm.atomic.") => Some(signature.result.clone()),
+        Type::Pointer { .. } if name.starts_with("nvvm.") && name.contains("mbarrier") => {
+            Some(Type::scalar(Scalar::Int(64)))
+        }
+        _ => None,
+    }
+}
+
+/// The function to call in place of an intrinsic, and what the module needs for it.
+pub(super) fn expand(goal: Goal, name: &str, signature: &Signature) -> Option<(String, Added)> {
+    let mut expander = Expander { goal, added: Added::new() };
+    let callee = match pointee_of(name, signature) {
+        Some(pointee) => expander.with_pointee(name, signature, pointee),
+        None => expander.function(&stem(name), signature),
+    };
+    Some((callee?, expander.added))
+}
+
+/// The instruction or the intrinsic that joins two lanes of a reduction.
+fn reduction(operation: &str) -> Option<Result<&str, &str>> {
+    Some(match operation {
+        "add" | "mul" | "and" | "or" | "xor" | "fadd" | "fmul" => Ok(operation),
+        "smax" | "smin" | "umax" | "umin" => Err(operation),
+        "fmax" => Err("maxnum"),
+        "fmin" => Err("minnum"),
+        "fmaximum" | "fminimum" => Err(&operation[1..]),
+        _ => return None,
+    })
+}
+
+struct Expander {
+    goal: Goal,
+    added: Added,
+}
+
+impl Expander {
+    fn function(&mut self, stem: &str, signature: &Signature) -> Option<String> {
+        let first = signature.parameters.first().unwrap_or(&signature.result);
+        let body = match (stem.split_once('.'), first.lanes()) {
+            _ if signature.parameters.len() > PARAMETERS.len() => return None,
+            (Some(("masked", access)), _) => self.masked(access, signature)?,
+            (Some(("vector", "reverse")), Some(lanes)) => {
+                let mask = Vec::from_iter((0..lanes).rev().map(|lane| format!("i32 {lane}"))).join(", ");
+                format!(
+                    "%r = shufflevector {first} %a, {first} undef, <{lanes} x i32> <{mask}>\nret {first} %r"
+                )
+            }
+            (Some(("vector", rest)), _) => self.reduced(rest.strip_prefix("reduce.")?, signature)?,
+            (Some(("nvvm" | "is" | "ssa", _)), Some(_)) if stem != "is.fpclass" => {
+                self.scalar(stem, signature)?
+            }
+            (_, Some(lanes)) => self.lane_by_lane(stem, signature, lanes)?,
+            _ if template(stem).is_some() => self.scalar(stem, signature)?,
+            _ => return self.through_libdevice(stem, signature),
+        };
+        Some(define(&mut self.added, stem, signature, &body))
+    }
+
+    fn scalar(&self, stem: &str, signature: &Signature) -> Option<String> {
+        let (result, first) = (&signature.result, signature.parameters.first().unwrap_or(&signature.result));
+        let (bits, space) = match *first {
+            Type::Value(scalar, _) => (scalar.bits(), 0),
+            Type::Pointer { space, .. } => (64, space),
+            _ => (64, 0),
+        };
+        let body = template(stem).filter(|body| bits <= 128 || !body.contains("i256"))?;
+        let second = signature.parameters.get(1).unwrap_or(first);
+        Some(filled(
+            body,
+            &[
+                ("$RESULT_POINTER", &self.goal.pointer(space, result.clone())),
+                ("$RESULT_LAST", &if let Type::Value(scalar, _) = result { scalar.bits() - 1 } else { 0 }),
+                ("$RESULT", result),
+                ("$TYPE", first),
+                ("$SECOND", second),
+                ("$BYTES", &self.goal.pointer(space, BYTE)),
+                ("$BITS", &bits),
+                ("$LAST", &(bits - 1)),
+                ("$TWICE", &(2 * bits)),
+            ],
+        ))
+    }
+
+    /// A `half` is computed as a `float`.
+    fn through_libdevice(&mut self, stem: &str, signature: &Signature) -> Option<String> {
+        let name = in_libdevice(stem).filter(|_| self.goal.reader.is_libnvvm)?;
+        let (float, precision) = (Type::scalar(Scalar::Float), signature.precision()?);
+        if matches!(precision, Scalar::Float | Scalar::Double) {
+            let name = if precision == Scalar::Float { name + "f" } else { name };
+            self.added.extend([declaration(&name, signature)]);
+            return Some(name);
+        }
+        let ([of], true) = (&signature.parameters[..], precision.is_narrow()) else { return None };
+        let callee =
+            self.through_libdevice(stem, &Signature { result: float.clone(), parameters: vec![float] })?;
+        let body = format!(
+            "%x = fpext {of} %a to float\n%y = call float @{callee}(float %x)\n%r = fptrunc float %y to {of}\nret {of} %r"
+        );
+        Some(define(&mut self.added, stem, signature, &body))
+    }
+
+    /// The result is a vector, or a struct of them.
+    fn lane_by_lane(&mut self, stem: &str, signature: &Signature, lanes: u32) -> Option<String> {
+        let result = &signature.result;
+        let (members, one) = match result {
+            Type::Struct(members) => (&members[..], result.map_parts(&Type::lane)),
+            _ => (std::slice::from_ref(result), result.lane()),
+        };
+        let callee = self.function(
+            stem,
+            &Signature {
+                result: one.clone(),
+                parameters: signature.parameters.iter().map(Type::lane).collect(),
+            },
+        )?;
+        let (mut body, mut so_far) = (String::new(), vec!["undef".to_owned(); members.len()]);
+        for lane in 0..lanes {
+            let mut arguments = Vec::new();
+            for (of, name) in signature.parameters.iter().zip(PARAMETERS) {
+                if of.lanes().is_some() {
+                    body += &format!("{name}{lane} = extractelement {of} {name}, i32 {lane}\n");
+                }
+                arguments.push(if of.lanes().is_some() {
+                    format!("{} {name}{lane}", of.lane())
+                } else {
+                    format!("{of} {name}")
+                });
+            }
+            body += &format!("%r{lane} = call {one} @{callee}({})\n", arguments.join(", "));
+            for (index, (of, vector)) in members.iter().zip(&mut so_far).enumerate() {
+                let mut value = format!("%r{lane}");
+                if members.len() > 1 {
+                    body += &format!("{value}.{index} = extractvalue {one} {value}, {index}\n");
+                    value = format!("{value}.{index}");
+                }
+                body += &format!(
+                    "%v{lane}.{index} = insertelement {of} {vector}, {} {value}, i32 {lane}\n",
+                    of.lane()
+                );
+                *vector = format!("%v{lane}.{index}");
+            }
+        }
+        Some(match (members, &so_far[..]) {
+            ([first, second], [one, other]) => format!(
+                "{body}%first = insertvalue {result} undef, {first} {one}, 0\n%both = insertvalue {result} %first, {second} {other}, 1\nret {result} %both"
+            ),
+            _ => format!("{body}ret {result} {}", so_far.first()?),
+        })
+    }
+
+    /// In the order of the lanes. That of floats has a start for its first parameter.
+    fn reduced(&mut self, operation: &str, signature: &Signature) -> Option<String> {
+        let (of, vector) = (&signature.result, signature.parameters.last()?);
+        let (name, has_start) = (PARAMETERS[signature.parameters.len() - 1], signature.parameters.len() > 1);
+        let joining = match reduction(operation)? {
+            Ok(opcode) => format!("{opcode} {of} $LEFT, $RIGHT"),
+            Err(stem) => {
+                let callee =
+                    self.function(stem, &Signature { result: of.clone(), parameters: vec![of.clone(); 2] })?;
+                format!("call {of} @{callee}({of} $LEFT, {of} $RIGHT)")
+            }
+        };
+        let (mut body, mut so_far) = (String::new(), has_start.then(|| "%a".to_owned()));
+        for lane in 0..vector.lanes()? {
+            let value = format!("%l{lane}");
+            body += &format!("{value} = extractelement {vector} {name}, i32 {lane}\n");
+            so_far = Some(so_far.map_or(value.clone(), |left| {
+                body += &format!(
+                    "%r{lane} = {}\n",
+                    filled(joining.clone(), &[("$LEFT", &left), ("$RIGHT", &value)])
+                );
+                format!("%r{lane}")
+            }));
+        }
+        Some(format!("{body}ret {of} {}", so_far?))
+    }
+
+    /// Each lane has a branch. A call's alignment is no constant here, so none is assumed.
+    fn masked(&self, access: &str, signature: &Signature) -> Option<String> {
+        let (parameters, is_load) = (&signature.parameters, matches!(access, "load" | "gather"));
+        if !is_load && !matches!(access, "store" | "scatter") || parameters.len() < 3 {
+            return None;
+        }
+        let last = parameters.len() - 1;
+        let [pointer, data, mask] = if is_load { [0, last, last - 1] } else { [1, 0, last] }
+            .map(|index| (&parameters[index], PARAMETERS[index]));
+        let Type::Pointer { space, .. } = pointer.0.lane() else { return None };
+        let (vector, lane, mut value) = (data.0, data.0.lane(), data.1.to_owned());
+        let (exact, mut body) = (self.goal.pointer(space, lane.clone()), "br label %test0\n".to_owned());
+        let lanes = vector.lanes()?;
+        for index in 0..=lanes {
+            body += &format!("test{index}:\n");
+            if let Some(before) = index.checked_sub(1).filter(|_| is_load) {
+                body += &format!(
+                    "%v{index} = phi {vector} [ {value}, %test{before} ], [ %w{before}, %lane{before} ]\n"
+                );
+                value = format!("%v{index}");
+            }
+            if index == lanes {
+                break;
+            }
+            let (base, offset) = match pointer.0.lanes() {
+                Some(_) => (format!("extractelement {} {}, i32 {index}", pointer.0, pointer.1), 0),
+                None => (format!("bitcast {0} {1} to {0}", pointer.0, pointer.1), index),
+            };
+            body += &filled(
+                template(if is_load { "lane-load" } else { "lane-store" })?,
+                &[
+                    ("$MASK", &format!("{} {}", mask.0, mask.1)),
+                    ("$BASE_TYPE", &pointer.0.lane()),
+                    ("$BASE", &base),
+                    ("$OFFSET", &offset),
+                    ("$POINTER", &exact),
+                    ("$LANE", &lane),
+                    ("$VECTOR", &format!("{vector} {value}")),
+                    ("$NEXT", &(index + 1)),
+                    ("$N", &index),
+                ],
+            );
+            body.push('\n');
+        }
+        Some(body + &if is_load { format!("ret {vector} {value}") } else { "ret void".to_owned() })
+    }
+
+    /// Calls the intrinsic itself, with its first argument cast.
+    fn with_pointee(&mut self, name: &str, signature: &Signature, pointee: Type) -> Option<String> {
+        let &Type::Pointer { space, .. } = signature.parameters.first()? else { return None };
+        let &Type::Value(scalar, None) = &pointee else { return None };
+        let mut typed = signature.clone();
+        typed.parameters[0] = self.goal.pointer(space, pointee);
+        let callee = super::intrinsics::mangled(self.goal, name)
+            .replace(&format!(".p{space}i8"), &format!(".p{space}{}", scalar.suffix()));
+        let arguments = typed.parameters.iter().zip(["%exact"].iter().chain(&PARAMETERS[1..]));
+        let arguments = Vec::from_iter(arguments.map(|(of, name)| format!("{of} {name}"))).join(", ");
+        let (result, (assignment, value)) =
+            (&signature.result, if signature.result == Type::Void { ("", "") } else { ("%r = ", " %r") });
+        let body = format!(
+            "{}\n%exact = bitcast {} %a to {}\n{assignment}call {result} @llvm.{callee}({arguments})\nret {result}{value}",
+            declaration(&format!("llvm.{callee}"), &typed).1,
+            signature.parameters[0],
+            typed.parameters[0]
+        );
+        Some(define(&mut self.added, name, signature, &body))
+    }
+}

@@ -1,0 +1,116 @@
+//! Instructions: their flags, their attachments, and the opcodes that a reader lacks.
+
+use ptxfix_syntax::Span;
+use ptxfix_syntax::ir::{Details, Instruction, Statement, Type, ValueKind};
+
+use super::constants::Place;
+use super::statements::{Converter, DROPPED};
+use super::tally::Subject;
+use crate::target::dialects::Form;
+
+impl Converter<'_> {
+    pub(super) fn instruction(
+        &mut self,
+        statement: &Statement,
+        instruction: &Instruction,
+        details: &Details,
+    ) {
+        let opcode = instruction.opcode.of(self.text);
+        let place = if matches!(opcode, b"phi" | b"landingpad") { Place::Phi } else { Place::Instruction };
+        instruction.operands.iter().for_each(|operand| self.operand(operand, place));
+        if instruction.operands.iter().any(|operand| matches!(operand.value.kind, ValueKind::Metadata)) {
+            if !self.wrapped_values(details) {
+                return self.draft.remove_statement(statement.span);
+            }
+        } else {
+            details.operands.iter().for_each(|operand| self.operand(operand, place));
+            self.nodes(details);
+        }
+        self.attachments(instruction, details);
+        if opcode != b"atomicrmw" {
+            self.flags(instruction);
+        }
+        match opcode {
+            b"call" | b"invoke" => self.call(statement, instruction),
+            b"load" | b"store" | b"atomicrmw" | b"cmpxchg" | b"fence" => {
+                if instruction.modifiers.is_empty() || !self.atomic(instruction, details) {
+                    self.access(instruction);
+                }
+            }
+            b"alloca" | b"getelementptr" => self.pointer_result(statement.span, instruction),
+            b"fneg" | b"freeze" | b"ptrtoaddr" => self.newer_opcode(instruction),
+            _ => {}
+        }
+        if self.is_for_libnvvm() {
+            self.instruction_for_libnvvm(instruction, details);
+        }
+    }
+
+    /// Each flag only allows something, so that none is missed.
+    pub(super) fn flag(&mut self, opcode: Span, word: Span) {
+        let (owner, flag) = (opcode.of(self.text), word.of(self.text));
+        if let Some(rule) = self.lacks(owner, flag) {
+            self.part.tally.add(rule, Subject::Within(flag, owner), word, Ok(DROPPED));
+            self.draft.remove(word);
+        }
+    }
+
+    fn flags(&mut self, instruction: &Instruction) {
+        let (Some(&first), Some(&last)) = (instruction.modifiers.first(), instruction.modifiers.last())
+        else {
+            return;
+        };
+        let result = match instruction.opcode.of(self.text) {
+            b"call" | b"phi" => instruction.of.as_ref(),
+            b"select" => Some(&instruction.operands[1].of),
+            _ => None,
+        };
+        let is_struct = result.is_some_and(|of| matches!(self.outline.types.resolved(of), Type::Struct(_)));
+        if is_struct && self.converts(Form::STRUCT_MATH_FLAGS, first, DROPPED) {
+            self.draft.remove(first.to(last));
+        } else {
+            instruction.modifiers.iter().for_each(|&word| self.flag(instruction.opcode, word));
+        }
+    }
+
+    fn attachments(&mut self, instruction: &Instruction, details: &Details) {
+        for &(name, whole) in &details.attachments {
+            let is_dropped = match name.of(self.text) {
+                b"!range" => {
+                    instruction.of.as_ref().is_some_and(|of| of.lanes().is_some())
+                        && self.converts(Form::VECTOR_RANGE, name, DROPPED)
+                }
+                b"!DIAssignID" => self.lacks(b"node", b"DIAssignID").is_some(),
+                // Without the call that declares its scope, unrolling a loop could make it untrue.
+                b"!noalias" => self.outline.drops_scopes(),
+                _ => false,
+            };
+            if is_dropped {
+                self.draft.remove_item(whole);
+            }
+        }
+    }
+
+    fn newer_opcode(&mut self, instruction: &Instruction) {
+        let (at, operand) = (instruction.opcode, &instruction.operands[0]);
+        let Some(rule) = self.lacks(b"opcode", at.of(self.text)) else { return };
+        if at.of(self.text) == b"ptrtoaddr" {
+            return self.address_of_pointer(rule, at);
+        }
+        let (of, value) = (self.draft.take(operand.type_span), self.draft.take(operand.value.span));
+        let older = if at.of(self.text) == b"fneg" {
+            self.changed(rule, at, "now a subtraction from `-0.0`, which that release takes for the same");
+            let lanes =
+                operand.of.lanes().map(|lanes| vec![format!("{} -0.0", operand.of.lane()); lanes as usize]);
+            format!(
+                "fsub {of} {}, {value}",
+                lanes.map_or("-0.0".to_owned(), |lanes| format!("<{}>", lanes.join(", ")))
+            )
+        } else {
+            self.changed(rule, at, "now a copy, since that release does not act on what `freeze` prevents");
+            let value = if matches!(&value[..], "undef" | "poison") { "zeroinitializer" } else { &value };
+            format!("select i1 true, {of} {value}, {of} {value}")
+        };
+        self.draft.replace(instruction.body, older);
+    }
+}

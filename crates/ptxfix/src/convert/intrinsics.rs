@@ -1,0 +1,224 @@
+//! Intrinsics that a reader lacks, or knows under another name or signature.
+
+use ptxfix_syntax::ir::{Instruction, Signature, Statement, Type, ValueKind};
+
+use super::constants::Place;
+use super::outline::Outline;
+use super::statements::{Converter, DROPPED};
+use super::{Added, Goal, expansions};
+use crate::target::Reader;
+use crate::target::nvvm;
+use crate::text::lossy;
+
+pub(super) struct Replacement {
+    /// What takes the place of the `@name` in a call. With nothing, the call goes.
+    callee: Option<String>,
+    /// The call needs the size `-1` as its first argument.
+    lacks_size: bool,
+    /// What the module needs for it.
+    added: Added,
+    pub how: &'static str,
+}
+
+impl Replacement {
+    fn new(callee: Option<String>, added: Added, how: &'static str) -> Self {
+        Self { callee, lacks_size: false, added, how }
+    }
+
+    fn renamed(name: &str, signature: &Signature) -> Self {
+        let added = Added::from([expansions::declaration(&format!("llvm.{name}"), signature)]);
+        Self::new(Some(format!("@llvm.{name}")), added, "now in the spelling that it knows")
+    }
+
+    pub fn externs(&self) -> Vec<String> {
+        self.added
+            .iter()
+            .filter(|(_, text)| text.starts_with("declare"))
+            .map(|(name, _)| name.clone())
+            .collect()
+    }
+}
+
+/// Calls that give nothing, and only inform the optimizer.
+const HINTS: [&str; 7] = [
+    "experimental.noalias.scope.decl",
+    "fake.use",
+    "prefetch",
+    "var.annotation",
+    "invariant.end",
+    "pseudoprobe",
+    "dbg.assign",
+];
+
+/// The start of a name, the older start, and the first release that has the newer.
+const RENAMED: [(&str, &str, u32); 9] = [
+    ("vector.insert", "experimental.vector.insert", 15),
+    ("vector.extract", "experimental.vector.extract", 15),
+    ("get.rounding", "flt.rounds", 16),
+    ("vector.reverse", "experimental.vector.reverse", 19),
+    ("vector.splice", "experimental.vector.splice", 19),
+    ("stepvector", "experimental.stepvector", 20),
+    ("memset.inline", "memset", 15),
+    ("nvvm.barrier.cta.sync.aligned.all", "nvvm.barrier.n", 21),
+    ("nvvm.barrier.cta.sync.all", "nvvm.barrier.sync", 21),
+];
+
+/// Those that had no types in their names before a release.
+const UNMANGLED: [(&str, u32); 6] = [
+    ("stacksave", 18),
+    ("stackrestore", 18),
+    ("va_start", 19),
+    ("va_end", 19),
+    ("va_copy", 19),
+    ("eh.typeid.for", 19),
+];
+
+/// An NVVM intrinsic that is one instruction, that instruction, and the constraints of its operands.
+const INSTRUCTIONS: [(&str, &str, &str); 28] = [
+    ("barrier.cta.sync.aligned.count", "bar.sync $0, $1;", "r,r,~{memory}"),
+    ("barrier.cta.sync.count", "barrier.sync $0, $1;", "r,r,~{memory}"),
+    ("barrier.cta.arrive.aligned.count", "bar.arrive $0, $1;", "r,r,~{memory}"),
+    ("barrier.cta.arrive.count", "barrier.arrive $0, $1;", "r,r,~{memory}"),
+    ("barrier.cta.red.popc.aligned.all", "bar.red.popc.u32 $0, $1, $2;", "=r,r,b,~{memory}"),
+    ("barrier.cta.red.and.aligned.all", "bar.red.and.pred $0, $1, $2;", "=b,r,b,~{memory}"),
+    ("barrier.cta.red.or.aligned.all", "bar.red.or.pred $0, $1, $2;", "=b,r,b,~{memory}"),
+    ("barrier", "bar.sync $0, $1;", "r,r,~{memory}"),
+    ("bar.sync", "bar.sync $0;", "r,~{memory}"),
+    ("activemask", "activemask.b32 $0;", "=r"),
+    ("nanosleep", "nanosleep.u32 $0;", "r"),
+    ("exit", "exit;", "~{memory}"),
+    ("read.ptx.sreg.globaltimer", "mov.u64 $0, %globaltimer;", "=l"),
+    ("div.full", "div.full.f32 $0, $1, $2;", "=f,f,f"),
+    ("div.full.ftz", "div.full.ftz.f32 $0, $1, $2;", "=f,f,f"),
+    ("ex2.approx.f32", "ex2.approx.f32 $0, $1;", "=f,f"),
+    ("ex2.approx.ftz.f32", "ex2.approx.ftz.f32 $0, $1;", "=f,f"),
+    ("fabs.f32", "abs.f32 $0, $1;", "=f,f"),
+    ("fabs.ftz.f32", "abs.ftz.f32 $0, $1;", "=f,f"),
+    ("fabs.f64", "abs.f64 $0, $1;", "=d,d"),
+    ("redux.sync.add", "redux.sync.add.s32 $0, $1, $2;", "=r,r,r"),
+    ("redux.sync.min", "redux.sync.min.s32 $0, $1, $2;", "=r,r,r"),
+    ("redux.sync.max", "redux.sync.max.s32 $0, $1, $2;", "=r,r,r"),
+    ("redux.sync.umin", "redux.sync.min.u32 $0, $1, $2;", "=r,r,r"),
+    ("redux.sync.umax", "redux.sync.max.u32 $0, $1, $2;", "=r,r,r"),
+    ("redux.sync.and", "redux.sync.and.b32 $0, $1, $2;", "=r,r,r"),
+    ("redux.sync.or", "redux.sync.or.b32 $0, $1, $2;", "=r,r,r"),
+    ("redux.sync.xor", "redux.sync.xor.b32 $0, $1, $2;", "=r,r,r"),
+];
+
+/// What follows some whole words at the start of a name.
+pub(super) fn after<'n>(name: &'n str, start: &str) -> Option<&'n str> {
+    name.strip_prefix(start).filter(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+fn older_name(reader: Reader, name: &str) -> Option<String> {
+    let mut rows = RENAMED.iter().filter(|&&(.., since)| reader.release < since);
+    let older = rows.find_map(|(newer, older, _)| Some(format!("{older}{}", after(name, newer)?)))?;
+    reader.has_intrinsic(older.as_bytes()).then_some(older)
+}
+
+fn instruction(reader: Reader, name: &str) -> Option<(&'static str, &'static str)> {
+    let own = name.strip_prefix("nvvm.")?;
+    let &(_, text, constraints) = INSTRUCTIONS.iter().find(|(known, ..)| *known == own)?;
+    (!nvvm::is_known_to(reader, own)).then_some((text, constraints))
+}
+
+fn is_hint(name: &str) -> bool {
+    HINTS.iter().any(|hint| after(name, hint).is_some())
+}
+
+/// Whether [`replacement`] has something for an intrinsic that the reader lacks.
+pub(super) fn has_stand_in(reader: Reader, name: &[u8]) -> bool {
+    let name = lossy(name);
+    is_hint(&name)
+        || older_name(reader, &name).is_some()
+        || instruction(reader, &name).is_some()
+        || expansions::has(reader, &name)
+}
+
+/// What stands in for an intrinsic, if anything has to. The name is without `llvm.`.
+pub(super) fn replacement(goal: Goal, name: &str, signature: &Signature) -> Option<Replacement> {
+    let reader = goal.reader;
+    let first = signature.parameters.first();
+    let is_known = reader.has_intrinsic(name.as_bytes())
+        && first.is_none_or(|of| reader.has_intrinsic_for(name.as_bytes(), of));
+    let older = older_name(reader, name);
+    if let Some((text, constraints)) = instruction(reader, name) {
+        return Some(Replacement::new(
+            Some(format!("asm sideeffect \"{text}\", \"{constraints}\"")),
+            Added::new(),
+            "now inline asm",
+        ));
+    } else if is_hint(name) && (!is_known || name.starts_with("invariant") && goal.has_byte_pointers()) {
+        return Some(Replacement::new(None, Added::new(), DROPPED));
+    } else if older.is_none() && (!is_known || expansions::is_retyped(goal, name, signature)) {
+        let (callee, added) = expansions::expand(goal, name, signature)?;
+        let how = if callee.starts_with("__nv_") {
+            "now libdevice's function, which libNVVM links"
+        } else {
+            "now a function of the module's own"
+        };
+        return Some(Replacement::new(Some(format!("@{callee}")), added, how));
+    }
+    let unmangled =
+        UNMANGLED.iter().find(|&&(start, since)| reader.release < since && after(name, start).is_some());
+    let known = unmangled
+        .map_or_else(|| mangled(goal, older.as_deref().unwrap_or(name)), |(start, _)| (*start).to_owned());
+    // Since release 22, a lifetime is that of the whole variable.
+    if name.starts_with("lifetime.") && signature.parameters.len() == 1 && reader.release < 22 {
+        let parameters = vec![Type::scalar(ptxfix_syntax::ir::Scalar::Int(64)), first?.clone()];
+        return Some(Replacement {
+            lacks_size: true,
+            ..Replacement::renamed(&known, &Signature { result: Type::Void, parameters })
+        });
+    }
+    (known != name).then(|| Replacement::renamed(&known, signature))
+}
+
+/// A name with the `p1` of each pointer type spelled as the output's pointers are.
+pub(super) fn mangled(goal: Goal, name: &str) -> String {
+    let word = |word: &str| match word
+        .strip_prefix('p')
+        .map(|rest| rest.bytes().take_while(u8::is_ascii_digit).count())
+    {
+        Some(digits @ 1..) if goal.pointers.is_some() => {
+            format!("{}{}", &word[..=digits], if goal.is_opaque { "" } else { "i8" })
+        }
+        _ => word.to_owned(),
+    };
+    Vec::from_iter(name.split('.').map(word)).join(".")
+}
+
+impl Outline<'_> {
+    pub(super) fn drops_scopes(&self) -> bool {
+        self.named("llvm.experimental.noalias.scope.decl").is_some_and(|global| global.replacement.is_some())
+    }
+}
+
+impl Converter<'_> {
+    pub(super) fn call(&mut self, statement: &Statement, instruction: &Instruction) {
+        let Some(call) = &instruction.call else { return };
+        let callee = matches!(call.callee.kind, ValueKind::Global)
+            .then(|| self.outline.global(call.callee.span))
+            .flatten();
+        let Some(replacement) = callee.and_then(|callee| callee.replacement.as_ref()) else {
+            if !matches!(call.callee.kind, ValueKind::Global) {
+                self.value(&Type::Pointer { space: 0, pointee: None }, &call.callee, Place::Instruction);
+            }
+            return self.typed_call(statement, instruction, call);
+        };
+        let Some(callee) = &replacement.callee else { return self.draft.remove_statement(statement.span) };
+        self.draft.replace(call.callee.span, callee);
+        for (name, text) in &replacement.added {
+            if !self.part.added.contains_key(name) {
+                self.part.added.insert(name.clone(), text.clone());
+            }
+        }
+        if let Some(first) = instruction.operands.first().filter(|_| replacement.lacks_size) {
+            self.draft.insert(first.type_span.start(), "i64 -1, ");
+        }
+        // The declaration said so.
+        if callee.starts_with("asm ") && !call.has_bundles {
+            self.draft.insert(instruction.body.end(), " convergent");
+        }
+    }
+}

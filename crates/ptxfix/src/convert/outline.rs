@@ -1,0 +1,194 @@
+//! What the conversion of a statement has to know about the rest of the module. No body is read for it.
+
+use std::borrow::Cow;
+
+use ptxfix_syntax::Span;
+use ptxfix_syntax::ir::{
+    Attribute, Function, Owner, Parser, Signature, Statement, StatementKind, Type, keywords, lex,
+};
+use rustc_hash::FxHashMap;
+
+use super::intrinsics::{self, Replacement};
+use super::{Goal, INTRINSIC};
+use crate::analysis::ir::{Name, Types};
+use crate::fix::Context;
+use crate::fix::calls::last_temporary;
+use crate::text::lossy;
+
+/// A variable, an alias or a function.
+pub(super) struct Global {
+    /// Its `@name`.
+    pub name: Span,
+    pub space: u32,
+    /// What it points to, in the types of the output.
+    pub pointee: Type,
+    /// For an intrinsic.
+    pub replacement: Option<Replacement>,
+}
+
+/// A function with a body.
+pub(super) struct Definition {
+    pub start: usize,
+    pub name: Span,
+    pub is_kernel: bool,
+    pub attributes: Vec<Attribute>,
+}
+
+pub(super) struct Outline<'a> {
+    pub cx: &'a Context<'a>,
+    pub text: &'a [u8],
+    pub goal: Goal,
+    pub types: Types,
+    globals: FxHashMap<Name<'a>, Global>,
+    pub definitions: Vec<Definition>,
+    /// The members of each group of attributes, by its `#0`.
+    pub groups: FxHashMap<&'a [u8], Vec<Attribute>>,
+    /// What follows the number of each node of metadata, and the name of each list of them.
+    pub nodes: FxHashMap<u32, Span>,
+    pub lists: Vec<(&'a [u8], Span)>,
+    pub triple: Option<Span>,
+    pub data_layout: Option<Span>,
+    pub first_statement: usize,
+    /// The number of the last `%ptxfix.N` that the text has already.
+    pub last_temporary: usize,
+}
+
+impl<'a> Outline<'a> {
+    pub fn read(cx: &'a Context<'a>, text: &'a [u8], goal: Goal) -> Self {
+        let mut outline = Self {
+            cx,
+            text,
+            goal,
+            types: Types::default(),
+            globals: FxHashMap::default(),
+            definitions: Vec::new(),
+            groups: FxHashMap::default(),
+            nodes: FxHashMap::default(),
+            lists: Vec::new(),
+            triple: None,
+            data_layout: None,
+            first_statement: lex::token(text, 0).span.start(),
+            last_temporary: last_temporary(text),
+        };
+        let mut parser = Parser::new(text);
+        while let Some(statement) = parser.next() {
+            if matches!(&statement.kind, StatementKind::Function(header) if header.has_body) {
+                parser.skip_body();
+            }
+            outline.enter(statement);
+        }
+        outline
+    }
+
+    fn enter(&mut self, statement: Statement) {
+        let text = self.text;
+        self.types.define(text, &statement);
+        match statement.kind {
+            StatementKind::Triple(triple) => self.triple = Some(triple),
+            StatementKind::DataLayout(layout) => self.data_layout = Some(layout),
+            StatementKind::AttributeGroup(name) => {
+                _ = self.groups.insert(name.of(text), statement.attributes)
+            }
+            StatementKind::Metadata(_) => {
+                let name = lex::token(text, statement.span.start()).span;
+                let (word, value) =
+                    (name.of(text)[1..].trim_ascii(), Span::new(name.end(), statement.span.end()));
+                match lex::number(word) {
+                    Some(number) => _ = self.nodes.insert(number, value),
+                    None => self.lists.push((word, value)),
+                }
+            }
+            StatementKind::Global(global) => {
+                let aliased = matches!(global.keyword.of(text), b"alias" | b"ifunc")
+                    .then(|| Parser::type_at(text, lex::token(text, global.type_span.end()).span.end()));
+                let space = if let Some(Some(Type::Pointer { space, .. })) = aliased {
+                    space
+                } else {
+                    global.address_space
+                };
+                let entry = Global {
+                    name: global.name,
+                    space,
+                    pointee: self.goal.spelled(&global.of),
+                    replacement: None,
+                };
+                self.globals.insert(Name::of(text, global.name), entry);
+            }
+            StatementKind::Function(header) => self.function(statement.span, &header, statement.attributes),
+            _ => {}
+        }
+    }
+
+    fn function(&mut self, span: Span, header: &Function, mut attributes: Vec<Attribute>) {
+        let text = self.text;
+        let signature =
+            self.signature(&header.signature.result, header.signature.parameters.iter(), &attributes);
+        let name = lex::decode(text, header.name);
+        let intrinsic = name.strip_prefix(b"llvm.").filter(|_| self.cx.runs(INTRINSIC));
+        let replacement =
+            intrinsic.and_then(|name| intrinsics::replacement(self.goal, &lossy(name), &signature));
+        let entry =
+            Global { name: header.name, space: 0, pointee: Type::Function(signature.into()), replacement };
+        self.globals.insert(Name::of(text, header.name), entry);
+        if header.has_body {
+            attributes.retain(|attribute| attribute.owner == Owner::Whole);
+            let is_kernel = header
+                .convention
+                .is_some_and(|word| crate::analysis::ir::is_kernel_convention(word.of(text)));
+            self.definitions.push(Definition {
+                start: span.start(),
+                name: header.name,
+                is_kernel,
+                attributes,
+            });
+        }
+    }
+
+    /// A signature in the types of the output. A typed pointer has to point to what `byval` and its kind name.
+    pub fn signature<'t>(
+        &self,
+        result: &Type,
+        parameters: impl Iterator<Item = &'t Type>,
+        attributes: &[Attribute],
+    ) -> Signature {
+        let mut parameters = Vec::from_iter(parameters.map(|of| self.goal.spelled(of)));
+        for attribute in attributes.iter().filter(|_| self.goal.has_byte_pointers()) {
+            if let Owner::Parameter(index) = attribute.owner
+                && keywords::is_attribute_of_pointee(attribute.name.of(self.text))
+                && attribute.span != attribute.name
+                && let Some(named) =
+                    Parser::type_at(self.text, lex::token(self.text, attribute.name.end()).span.end())
+                && let Some(Type::Pointer { pointee, .. }) = parameters.get_mut(index as usize)
+            {
+                *pointee = Some(self.goal.spelled(&named).into());
+            }
+        }
+        Signature { result: self.goal.spelled(result), parameters }
+    }
+
+    /// The global that an `@name` stands for.
+    pub fn global(&self, token: Span) -> Option<&Global> {
+        self.globals.get(&Name::of(self.text, token))
+    }
+
+    pub fn named<'s>(&'s self, name: &'s str) -> Option<&'s Global> {
+        let globals: &FxHashMap<Name<'_>, Global> = &self.globals;
+        globals.get(&Name::Text(Cow::Borrowed(name.as_bytes())))
+    }
+
+    pub fn replaced(&self) -> FxHashMap<String, Vec<String>> {
+        let replaced =
+            self.globals.values().filter_map(|global| Some((global.name, global.replacement.as_ref()?)));
+        replaced.map(|(name, by)| (lossy(&lex::decode(self.text, name)), by.externs())).collect()
+    }
+
+    /// Divides the text between functions, into at most so many parts of about one length.
+    pub fn stretches(&self, count: usize) -> Vec<Span> {
+        let start_from =
+            |offset: usize| self.definitions.iter().map(|found| found.start).find(|&start| start >= offset);
+        let inner = (1..count).filter_map(|index| start_from(self.text.len() / count * index));
+        let mut bounds = Vec::from_iter([0].into_iter().chain(inner).chain([self.text.len()]));
+        bounds.dedup();
+        bounds.windows(2).map(|pair| Span::new(pair[0], pair[1])).collect()
+    }
+}

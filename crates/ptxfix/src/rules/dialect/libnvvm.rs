@@ -1,0 +1,35 @@
+use crate::convert;
+use crate::rules::Rule;
+
+pub(crate) const RULE: Rule = Rule {
+    id: convert::LIBNVVM,
+    title: "What libNVVM asks of a module",
+    repairs: true,
+    rejection: "DataLayoutError",
+    explanation: "libNVVM is NVIDIA's own compiler of IR, which Numba and rust-cuda use. With `--nvvm`, the module gets its \
+        triple, its data layout, `!nvvmir.version`, and an entry in `!nvvm.annotations` for each kernel. Sections, \
+        personalities and the attributes of a CPU are dropped, and an `invoke` becomes a call.\n\n\
+        It has no atomic load or store, and only some updates. Those become volatile accesses, inline asm, or loops \
+        around a `cmpxchg`. A float type wider than `double` has no repair, and neither has `bfloat` before sm_100.",
+    example: ir_example!(
+        "define ptx_kernel void @count(i32* %total) {
+  %old = atomicrmw add i32* %total, i32 1 monotonic
+  ret void
+}
+"
+    ),
+    options: "--nvvm",
+    messages: &[&[
+        "DataLayoutError",
+        "Unsupported target triple",
+        "incompatible IR detected",
+        "Atomic loads/stores are not supported",
+        "atomicrmw does not support operation",
+        "Atomic operations on non-i32/i64/i128 types are not supported",
+        "function attribute is not supported",
+        "linkage is not supported",
+        "Explicit section marker",
+        "Personality function is not allowed",
+    ]],
+    checks: &[],
+};

@@ -1,0 +1,40 @@
+use crate::analysis::ir::Fault;
+use crate::fix::Fix;
+use crate::rules::{Check, Phase, Rewrite, Rule, defects};
+
+pub(crate) const RULE: Rule = Rule {
+    id: "bad-constant",
+    title: "A number that its type cannot hold",
+    repairs: true,
+    rejection: "floating point constant invalid for type",
+    explanation: "LLVM reads each float constant as a `double`, and refuses one that it would have to round. So `0.1` is no \
+        `float`. ptxfix writes the nearest value of the type, as the bits of a `double`. One that would become infinite or \
+        zero is only reported.\n\n\
+        It also respells an integer that stands for a float, a float's own 32 bits such as `0x3F800000`, a hexadecimal \
+        integer, and the `f0x3F800000`, `+inf` and `+qnan` of releases after 22.",
+    example: ir_example!(
+        "define ptx_kernel void @tenth(ptr %out) {
+  store float 0.1, ptr %out
+  ret void
+}
+"
+    ),
+    options: "",
+    messages: &[&[
+        "error: floating point constant invalid for type",
+        "error: floating point constant does not have type",
+        "error: integer constant must have integer type",
+    ]],
+    checks: &[(Phase::Structure, Check::Rewrite(check))],
+};
+
+fn check(pass: &mut Rewrite<'_, '_>) {
+    for defect in defects::blamed(pass.cx, pass.module) {
+        let Fault::Literal(meant) = &defect.fault else { continue };
+        let finding = defects::error(&RULE, pass.module, defect);
+        pass.out.add(match meant {
+            Some(meant) => finding.repair(format!("now `{meant}`"), Fix::replacing(defect.at, meant)),
+            None => finding,
+        });
+    }
+}

@@ -1,0 +1,53 @@
+use crate::analysis::ir::Fault;
+use crate::report::Severity;
+use crate::rules::{Check, IrPass, Phase, Rule, defects};
+
+pub(crate) const RULE: Rule = Rule {
+    id: "undefined-value",
+    title: "A name in IR that nothing defines",
+    repairs: false,
+    rejection: "use of undefined value '%total'",
+    explanation: "Each value and label has to be defined in its function, and each global, type, comdat and node of \
+        metadata in the module. ptxfix reports the first use of each name that is not, and suggests one that is near.\n\n\
+        Functions that come with no header and no declaration at all are taken for a piece of a module. What they lack \
+        from the rest of it gets only a note.",
+    example: ir_example!(
+        "define ptx_kernel void @double(ptr %out, i32 %n) {
+  %totals = add i32 %n, %n
+  store i32 %total, ptr %out
+  ret void
+}
+"
+    ),
+    options: "",
+    messages: &[&[
+        "error: use of undefined value '{token}'",
+        "error: use of undefined metadata '{token}'",
+        "error: use of undefined type",
+        "error: use of undefined comdat",
+    ]],
+    checks: &[(Phase::Syntax, Check::Ir(check))],
+};
+
+fn check(pass: &mut IrPass<'_, '_>) {
+    let module = pass.module;
+    let has_header = module.triple.is_some() || module.data_layout.is_some();
+    let is_piece = module.is_fragment || !has_header && !module.validity.has_more_than_bodies;
+    let mut lacks = Vec::new();
+    for defect in defects::blamed(pass.cx, module) {
+        match defect.fault {
+            Fault::UndefinedGlobal if is_piece => lacks.push(defect),
+            Fault::UndefinedGlobal | Fault::UndefinedLocal => {
+                _ = pass.out.add(defects::error(&RULE, module, defect))
+            }
+            _ => {}
+        }
+    }
+    if let Some(first) = lacks.iter().min_by_key(|defect| defect.at).filter(|_| !module.is_fragment) {
+        let finding = defects::error(&RULE, module, first).of_severity(Severity::Note);
+        let finding = finding.covering(lacks.iter().map(|defect| defect.at));
+        pass.out.add(
+            finding.advise("this looks like a piece of a module, which does not build alone").unchecked(),
+        );
+    }
+}

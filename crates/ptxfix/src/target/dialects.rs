@@ -1,0 +1,119 @@
+//! What each release of LLVM reads. `dialects.txt` explains its own notation.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+/// The releases that `--llvm` can name.
+pub(crate) const OLDEST: u32 = 14;
+pub(crate) const NEWEST: u32 = 22;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Releases {
+    pub first: u32,
+    pub last: u32,
+}
+
+impl Releases {
+    pub fn has(self, release: u32) -> bool {
+        (self.first..=self.last).contains(&release)
+    }
+}
+
+/// A place and a word.
+type Key<'a> = (&'a [u8], &'a [u8]);
+
+static TABLE: LazyLock<FxHashMap<Key<'static>, Releases>> = LazyLock::new(|| {
+    let mut table = FxHashMap::default();
+    for row in include_str!("dialects.txt").lines().filter(|line| !line.starts_with('#')) {
+        let mut cells = row.split(' ');
+        let (Some(places), Some((first, last))) =
+            (cells.next(), cells.next().and_then(|cell| cell.split_once('-')))
+        else {
+            continue;
+        };
+        let releases =
+            Releases { first: first.parse().unwrap_or(OLDEST), last: last.parse().unwrap_or(NEWEST) };
+        for word in cells {
+            table.extend(places.split(',').map(|place| ((place.as_bytes(), word.as_bytes()), releases)));
+        }
+    }
+    table
+});
+
+/// The releases that read a word in a place, if the table has it.
+pub(crate) fn releases(place: &[u8], word: &[u8]) -> Option<Releases> {
+    let table: &FxHashMap<Key<'_>, Releases> = &TABLE;
+    table.get(&(place, word)).copied()
+}
+
+/// The word of a place that a wrong one most likely stands for.
+pub(crate) fn nearest(place: &[u8], word: &[u8]) -> Option<&'static [u8]> {
+    let words = TABLE.keys().filter(|(own, _)| *own == place).map(|&(_, own)| own);
+    crate::text::nearest(word, words)
+}
+
+/// The place and the rest of a word of debug info, such as `DW_TAG_` and `member`.
+pub(crate) fn in_debug_info(word: &[u8]) -> Option<Key<'_>> {
+    let starts: [&[u8]; 6] = [b"DIFlag", b"DISPFlag", b"DW_ATE_", b"DW_LANG_", b"DW_OP_LLVM_", b"DW_TAG_"];
+    starts.into_iter().find_map(|start| Some((start, word.strip_prefix(start)?)))
+}
+
+/// The first release that has an intrinsic. The name is without `llvm.`.
+pub(crate) fn first_with_intrinsic(name: &[u8]) -> Option<u32> {
+    let ends = std::iter::once(name.len()).chain(memchr::memrchr_iter(b'.', name));
+    ends.filter_map(|end| releases(b"intrinsic", &name[..end])).map(|found| found.first).next()
+}
+
+/// Something that only some releases read, and that no one word stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Form {
+    /// Its word in the table.
+    word: &'static str,
+    /// What a message calls it.
+    pub described: &'static str,
+}
+
+impl Form {
+    pub fn releases(self) -> Releases {
+        releases(b"form", self.word.as_bytes()).expect("the table has each form")
+    }
+}
+
+macro_rules! forms {
+    ($($name:ident $word:literal $described:literal)*) => {
+        impl Form { $(pub const $name: Self = Self { word: $word, described: $described };)* }
+    };
+}
+
+forms! {
+    BFLOAT "bfloat" "the type `bfloat`"
+    BLOCK_COMMENT "block-comment" "a `/* */` comment"
+    COMPUTED_SIZE "computed-size" "a size or an offset in debug info that is no number"
+    DEBUG_RECORD "debug-record" "a debug record"
+    EXPECTED_WEIGHTS "expected-weights" "`!\"expected\"` among branch weights"
+    FLOAT_EXCHANGE "float-exchange" "an `atomicrmw xchg` of a float"
+    GLOBAL_GAP "global-gap" "a gap in the numbers of globals"
+    INRANGE_INDEX "inrange-index" "`inrange` before an index"
+    INRANGE_OFFSETS "inrange-offsets" "`inrange` with offsets"
+    LOOSE_POINTERS "loose-pointers" "typed pointers that disagree, or that stand beside `ptr`"
+    MINIMUM_FLAG "minimum-flag" "a module flag that merges to the minimum"
+    NUMBERED_LABEL "numbered-label" "a label that is a number"
+    NUMBERED_PARAMETER "numbered-parameter" "a parameter's number"
+    OPAQUE_POINTER "opaque-pointer" "the type `ptr`"
+    POINTER_EXCHANGE "pointer-exchange" "an `atomicrmw xchg` of a pointer"
+    POISON "poison" "`poison`"
+    RETAINED_ENTITY "retained-entity" "an import or a type among a function's `retainedNodes`"
+    STATIC_MEMBER "static-member" "a static member with the tag `DW_TAG_variable`"
+    STRUCT_MATH_FLAGS "struct-math-flags" "a fast-math flag on a struct"
+    TYPED_ATTRIBUTE "typed-attribute" "the type in `byval` or `sret`"
+    UNDECLARED_INTRINSIC "undeclared-intrinsic" "an intrinsic without a declaration"
+    UNNAMED_VARIABLE "unnamed-variable" "a `DIGlobalVariable` without a name"
+    UNTYPED_ATTRIBUTE "untyped-attribute" "`byval` or `sret` without a type"
+    UPDATE_ALIGNMENT "update-alignment" "`align` on an `atomicrmw` or a `cmpxchg`"
+    UWTABLE_KIND "uwtable-kind" "`uwtable` with a kind"
+    VALUE_GAP "value-gap" "a gap in the numbers of values"
+    VECTOR_ATOMIC "vector-atomic" "an atomic load or store of a vector"
+    VECTOR_RANGE "vector-range" "`!range` on a vector"
+    VECTOR_UPDATE "vector-update" "an `atomicrmw` of a vector"
+}
