@@ -1,6 +1,7 @@
 use ptxfix::Language;
 use ptxfix::RULES;
 
+use crate::dialects::with_libnvvm;
 use crate::judge::{Toolchain, about, check_all, require};
 use crate::support::{fix, options};
 
@@ -16,16 +17,20 @@ fn each_example_fails_as_its_entry_says_and_builds_once_repaired() {
             } else {
                 Toolchain::ir(llvm)
             };
+            let assemble = |text: &[u8]| match options(rule.options).nvvm {
+                true => with_libnvvm("sm_80", text).map(drop),
+                false => tools.assemble(text).map(drop),
+            };
             // The judge links libdevice wherever it sees a declaration, which would hide this rule's fault.
             let example = rule.example.replace("\ndeclare float @__nv_", "\ndeclare\nfloat @__nv_");
-            match tools.assemble(example.as_bytes()) {
+            match assemble(example.as_bytes()) {
                 Ok(_) => require(rule.rejection.is_empty(), "the toolchain accepts the example")?,
                 Err(printed) => {
                     require(!rule.rejection.is_empty() && printed.contains(rule.rejection), printed)?
                 }
             }
             if rule.repairs {
-                tools.assemble(&fixed.bytes)?;
+                assemble(&fixed.bytes)?;
             }
             Ok(())
         })

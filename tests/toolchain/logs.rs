@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use ptxfix::RULES;
 
+use crate::dialects::with_libnvvm;
 use crate::judge::{Bench, RELEASES, about, check_all, require};
 use crate::mutations::Random;
 use crate::slips::slip;
@@ -33,11 +34,12 @@ fn failures(module: &str) -> Vec<Failure> {
         let printed = String::from_utf8_lossy(&done.stderr).into_owned();
         (!done.status.success()).then(|| Failure { module: module.to_owned(), flags, printed })
     };
-    // That llc 14 reads no opaque pointers is no fault of a sample.
+    // That llc 14 reads no opaque pointers is no fault of the other samples.
+    let is_about_pointers = RULES.iter().any(|rule| rule.id == "typed-pointers" && rule.example == module);
     commands
         .into_iter()
         .filter_map(failure)
-        .filter(|failure| !failure.printed.contains("-opaque-pointers"))
+        .filter(|failure| is_about_pointers || !failure.printed.contains("-opaque-pointers"))
         .collect()
 }
 
@@ -65,6 +67,10 @@ fn what_the_tools_print_for_each_example_is_traced_to_its_rule() {
     check_all(&rules, |rule| {
         about(rule.id, || {
             let mut failures = failures(rule.example);
+            if options(rule.options).nvvm {
+                let printed = with_libnvvm("sm_80", rule.example).unwrap_err();
+                failures.push(Failure { module: rule.example.to_owned(), flags: rule.options.to_owned(), printed });
+            }
             failures.retain(|failure| failure.printed.contains(rule.rejection));
             require(!failures.is_empty(), "no release prints its rejection")?;
             // Its finding follows from a repair, whose own finding is the cause.

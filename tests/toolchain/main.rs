@@ -7,6 +7,7 @@ mod cccl;
 mod commands;
 mod confusion;
 mod corpus;
+mod dialects;
 mod examples;
 mod faults;
 mod intrinsics;

@@ -15,6 +15,9 @@ const COMPILERS: &[(&str, &str)] = &[
     ("llvm-16", "llc-16"),
     ("llvm-19", "llc-19"),
     ("llvm-22", "llc-22"),
+    ("llvm-14-runtime", "lli-14"),
+    ("llvm-16-runtime", "lli-16"),
+    ("llvm-19-runtime", "lli-19"),
     ("llvm-22-runtime", "lli-22"),
     ("clang-16", "clang-16"),
     ("clang-22", "clang-22"),
@@ -26,6 +29,10 @@ const COMPILERS: &[(&str, &str)] = &[
 const LIBCLC: &str = "/usr/lib/clc/nvptx64--nvidiacl.bc";
 const OPENMP: &str = "/usr/lib/llvm-16/lib/libomptarget-nvptx-sm_80.bc";
 const GCC_LIBRARIES: &str = "/usr/lib/gcc/x86_64-linux-gnu/12/accel/nvptx-none";
+
+/// The releases that Debian 12 lacks, with their packages in conda-forge. 7 is libNVVM's older dialect.
+const BETWEEN: [(u32, &str); 6] =
+    [(7, "llvmdev"), (15, "llvm-tools"), (17, "llvm-tools"), (18, "llvm-tools"), (20, "llvm-tools"), (21, "llvm-tools")];
 
 /// Python's wheels, by the folder that they go to.
 const WHEELS: [(&str, &str); 4] = [
@@ -69,7 +76,7 @@ fn debian(packages: &[(&str, &str)]) -> Result<()> {
 pub fn compilers() -> Result<PathBuf> {
     debian(COMPILERS)?;
     let home = env::var_os("PTXFIX_JUDGES").map_or_else(|| tools().join("judges"), PathBuf::from);
-    let contents = format!("{WHEELS:?}");
+    let contents = format!("{WHEELS:?} {BETWEEN:?}");
     if fs::read_to_string(home.join("complete")).is_ok_and(|installed| installed == contents) {
         return Ok(home);
     }
@@ -82,6 +89,13 @@ pub fn compilers() -> Result<PathBuf> {
     }
     for (name, source) in FROM_WHEELS {
         fs::copy(home.join(source), home.join(name))?;
+    }
+    for (release, package) in BETWEEN {
+        let folder = conda_forge(&format!("llvm-{release}"), &format!("{package}={release}"))
+            .context("the tests take some releases of LLVM from conda-forge: put micromamba, mamba or conda on PATH")??;
+        for tool in ["llvm-as", "llc", "lli"] {
+            command("ln -sf").arg(folder.join(tool)).arg(home.join(format!("bin/{tool}-{release}"))).run()?;
+        }
     }
     for library in ["libc", "libm", "libgomp", "libgfortran"] {
         let folder = home.join("corpus/gcc").join(library);

@@ -2,6 +2,7 @@
 //! output with `host.c` in place of the GPU.
 
 mod complex;
+mod expansions;
 mod integers;
 mod long_double;
 mod lowerings;
@@ -15,9 +16,9 @@ use regex::Regex;
 use crate::judge::{Bench, RELEASES, Verdict, check_all, require};
 use crate::support::{TRIPLE, fix};
 
-/// Repairs with all that guesses, for the oldest llc.
+/// Repairs with all that guesses, for the oldest llc. The pointers stay as they are.
 fn repaired(module: &str, flags: &str) -> String {
-    fix(module, &format!("--allow all --retarget --llvm 14 {flags}")).text
+    fix(module, &format!("--allow all --retarget --llvm 14 --skip typed-pointers {flags}")).text
 }
 
 /// Runs a module's `main` on the host.

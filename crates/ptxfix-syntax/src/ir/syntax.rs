@@ -17,6 +17,19 @@ pub struct Statement {
     pub has_opaque_pointer: bool,
 }
 
+impl Statement {
+    /// The type of the result or the parameter that an attribute is about.
+    pub fn type_of(&self, owner: Owner) -> Option<&Type> {
+        match (&self.kind, owner) {
+            (StatementKind::Function(header), Owner::Result) => Some(&header.signature.result),
+            (StatementKind::Function(header), Owner::Parameter(index)) => header.signature.parameters.get(index as usize),
+            (StatementKind::Instruction(call), Owner::Result) => call.of.as_ref(),
+            (StatementKind::Instruction(call), Owner::Parameter(index)) => call.operands.get(index as usize).map(|argument| &argument.of),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub enum StatementKind {
     /// With what stands between the quotes, as in the next two.

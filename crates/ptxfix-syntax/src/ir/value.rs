@@ -9,10 +9,10 @@ use crate::Span;
 use crate::error::Parsed;
 
 impl Parser<'_> {
-    /// Goes through the elements of the aggregate that starts at an offset. A string has none.
+    /// Goes through the elements of the aggregate that starts at an offset. A string or a word has none.
     pub fn elements_at(text: &[u8], start: usize, mut visit: impl FnMut(Operand)) {
         let mut parser = Parser::starting_at(text, start);
-        if parser.word() != b"c" {
+        if matches!(parser.token.kind, Kind::Mark(_)) {
             _ = parser.aggregate(&mut visit);
         }
     }

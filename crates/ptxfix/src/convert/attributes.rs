@@ -2,7 +2,7 @@
 
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::lex::{self, Kind};
-use ptxfix_syntax::ir::{Attribute, Owner, Statement, StatementKind, Type, keywords};
+use ptxfix_syntax::ir::{Attribute, Statement, StatementKind, Type, keywords};
 
 use super::statements::{Converter, DROPPED};
 use super::tally::Subject;
@@ -74,6 +74,9 @@ impl Converter<'_> {
             self.changed(rule, at, if older.is_some() { RESPELLED } else { DROPPED });
             return Some(older.unwrap_or_default());
         }
+        if name == b"nofpclass" && statement.type_of(attribute.owner).is_some_and(|of| self.outline.types.is_struct(of)) {
+            return self.converts(Form::STRUCT_FLOAT_CLASS, at, DROPPED).then(String::new);
+        }
         let is_typed = keywords::is_attribute_of_pointee(name);
         match arguments.is_empty() {
             false if name == b"uwtable" && self.converts(Form::UWTABLE_KIND, at, "now plain") => {
@@ -91,15 +94,7 @@ impl Converter<'_> {
 
     /// Gives release 7's `byval` the type that its pointer points to.
     fn with_pointee(&mut self, statement: &Statement, attribute: &Attribute) -> Option<String> {
-        let Owner::Parameter(index) = attribute.owner else { return None };
-        let of = match &statement.kind {
-            StatementKind::Function(header) => header.signature.parameters.get(index as usize),
-            StatementKind::Instruction(call) => {
-                call.operands.get(index as usize).map(|argument| &argument.of)
-            }
-            _ => None,
-        };
-        let Some(Type::Pointer { pointee: Some(pointee), .. }) = of else {
+        let Some(Type::Pointer { pointee: Some(pointee), .. }) = statement.type_of(attribute.owner) else {
             self.refuses(
                 Form::UNTYPED_ATTRIBUTE,
                 attribute.name,

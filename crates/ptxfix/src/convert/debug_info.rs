@@ -22,7 +22,7 @@ impl Converter<'_> {
 
     pub(super) fn debug_record(&mut self, statement: Span, operands: &[Span], details: &Details) {
         let word = lex::token(self.text, statement.start()).span;
-        if !self.wrapped_values(details) {
+        if !self.wrapped_values(details) || self.drops_variable(word) {
             return self.draft.remove_statement(statement);
         }
         let Some((location, others)) = operands.split_last() else { return };

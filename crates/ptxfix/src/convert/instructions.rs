@@ -1,7 +1,7 @@
 //! Instructions: their flags, their attachments, and the opcodes that a reader lacks.
 
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Details, Instruction, Statement, Type, ValueKind};
+use ptxfix_syntax::ir::{Details, Instruction, Statement, ValueKind};
 
 use super::constants::Place;
 use super::statements::{Converter, DROPPED};
@@ -19,7 +19,7 @@ impl Converter<'_> {
         let place = if matches!(opcode, b"phi" | b"landingpad") { Place::Phi } else { Place::Instruction };
         instruction.operands.iter().for_each(|operand| self.operand(operand, place));
         if instruction.operands.iter().any(|operand| matches!(operand.value.kind, ValueKind::Metadata)) {
-            if !self.wrapped_values(details) {
+            if !self.wrapped_values(details) || instruction.call.as_ref().is_some_and(|call| self.drops_variable(call.callee.span)) {
                 return self.draft.remove_statement(statement.span);
             }
         } else {
@@ -65,7 +65,7 @@ impl Converter<'_> {
             b"select" => Some(&instruction.operands[1].of),
             _ => None,
         };
-        let is_struct = result.is_some_and(|of| matches!(self.outline.types.resolved(of), Type::Struct(_)));
+        let is_struct = result.is_some_and(|of| self.outline.types.is_struct(of));
         if is_struct && self.converts(Form::STRUCT_MATH_FLAGS, first, DROPPED) {
             self.draft.remove(first.to(last));
         } else {

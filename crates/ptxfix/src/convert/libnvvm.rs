@@ -65,6 +65,16 @@ impl Converter<'_> {
         }
     }
 
+    /// libNVVM crashes on the places of some variables of rustc's. It is trusted only with text that it might have read.
+    pub(super) fn drops_variable(&mut self, word: Span) -> bool {
+        let spelled = word.of(self.text);
+        let is_dropped = self.is_for_libnvvm() && (spelled.starts_with(b"#") || self.outline.is_rust && spelled.starts_with(b"@llvm.dbg."));
+        if is_dropped {
+            self.libnvvm_lacks("the place of a variable for the debugger", word, Ok("dropped, and the lines stay"));
+        }
+        is_dropped
+    }
+
     fn data_layout(&mut self, layout: Span) {
         let mut parts = layout.of(self.text).split(|&byte| byte == b'-');
         if parts.any(|part| {

@@ -10,9 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::intrinsics::{self, Replacement};
 use super::{Goal, INTRINSIC};
-use crate::analysis::ir::{Name, Types};
+use crate::analysis::ir::{Name, Types, is_kernel_convention};
 use crate::fix::Context;
 use crate::fix::calls::last_temporary;
+use crate::target::math::libdevice;
 use crate::text::lossy;
 
 /// A variable, an alias or a function.
@@ -49,6 +50,8 @@ pub(super) struct Outline<'a> {
     pub triple: Option<Span>,
     pub data_layout: Option<Span>,
     pub first_statement: usize,
+    /// Its debug info is rustc's.
+    pub is_rust: bool,
     /// The number of the last `%ptxfix.N` that the text has already.
     pub last_temporary: usize,
 }
@@ -68,6 +71,7 @@ impl<'a> Outline<'a> {
             triple: None,
             data_layout: None,
             first_statement: lex::token(text, 0).span.start(),
+            is_rust: false,
             last_temporary: last_temporary(text),
         };
         let mut parser = Parser::new(text);
@@ -89,7 +93,8 @@ impl<'a> Outline<'a> {
             StatementKind::AttributeGroup(name) => {
                 _ = self.groups.insert(name.of(text), statement.attributes)
             }
-            StatementKind::Metadata(_) => {
+            StatementKind::Metadata(parts) => {
+                self.is_rust |= parts.first().is_some_and(|language| language.of(text) == b"DW_LANG_Rust");
                 let name = lex::token(text, statement.span.start()).span;
                 let (word, value) =
                     (name.of(text)[1..].trim_ascii(), Span::new(name.end(), statement.span.end()));
@@ -121,9 +126,14 @@ impl<'a> Outline<'a> {
 
     fn function(&mut self, span: Span, header: &Function, mut attributes: Vec<Attribute>) {
         let text = self.text;
-        let signature =
-            self.signature(&header.signature.result, header.signature.parameters.iter(), &attributes);
         let name = lex::decode(text, header.name);
+        let own = self.signature(&header.signature.result, header.signature.parameters.iter(), &attributes);
+        // The link would otherwise make each call one through a cast.
+        let in_libdevice = str::from_utf8(&name).ok().and_then(|name| libdevice::function(name.strip_prefix(libdevice::PREFIX)?));
+        let signature = match in_libdevice {
+            Some((_, known)) if self.goal.has_byte_pointers() && known.spelled(true) == own.spelled(true) => known.clone(),
+            _ => own,
+        };
         let intrinsic = name.strip_prefix(b"llvm.").filter(|_| self.cx.runs(INTRINSIC));
         let replacement =
             intrinsic.and_then(|name| intrinsics::replacement(self.goal, &lossy(name), &signature));
@@ -134,7 +144,7 @@ impl<'a> Outline<'a> {
             attributes.retain(|attribute| attribute.owner == Owner::Whole);
             let is_kernel = header
                 .convention
-                .is_some_and(|word| crate::analysis::ir::is_kernel_convention(word.of(text)));
+                .is_some_and(|word| is_kernel_convention(word.of(text)));
             self.definitions.push(Definition {
                 start: span.start(),
                 name: header.name,

@@ -2,7 +2,7 @@
 
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::lex::{self, Kind};
-use ptxfix_syntax::ir::{Details, Function, Global, Parser, Statement, StatementKind};
+use ptxfix_syntax::ir::{Details, Function, Global, Parser, Statement, StatementKind, Type};
 
 use super::constants::Place;
 use super::draft::Draft;
@@ -165,6 +165,11 @@ impl<'a> Converter<'a> {
         }
         details.operands.iter().for_each(|operand| self.operand(operand, Place::Global));
         self.parameters(header, &function.pointee);
+        for &(name, whole) in details.attachments.iter().filter(|_| !header.has_body) {
+            if name.of(self.text) == b"!dbg" && self.converts(Form::DESCRIBED_DECLARATION, name, DROPPED) {
+                self.draft.remove(whole);
+            }
+        }
         for name in header.parameters.iter().filter_map(|parameter| parameter.name) {
             if lex::number(&name.of(self.text)[1..]).is_some()
                 && self.converts(Form::NUMBERED_PARAMETER, name, "now implied by their order")
@@ -198,7 +203,13 @@ impl<'a> Converter<'a> {
 
     fn variable(&mut self, statement: Span, global: &Global, details: &Details) {
         let text = self.text;
+        let is_list = matches!(global.name.of(text), b"@llvm.global_ctors" | b"@llvm.global_dtors");
+        if is_list && self.is_for_libnvvm() && matches!(global.of, Type::Array(0, _)) {
+            self.changed(LIBNVVM, global.name, "dropped, since it is empty");
+            return self.draft.remove_statement(statement);
+        }
         match (&global.value, global.keyword.of(text)) {
+            (Some(value), _) if is_list && self.outline.goal.has_byte_pointers() => self.constructors(global, value),
             (Some(value), b"global" | b"constant") => _ = self.value(&global.of, value, Place::Global),
             (Some(value), _) => self.aliasee(global, value),
             (None, _) => {}

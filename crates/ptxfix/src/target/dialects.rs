@@ -55,7 +55,7 @@ pub(crate) fn nearest(place: &[u8], word: &[u8]) -> Option<&'static [u8]> {
 
 /// The place and the rest of a word of debug info, such as `DW_TAG_` and `member`.
 pub(crate) fn in_debug_info(word: &[u8]) -> Option<Key<'_>> {
-    let starts: [&[u8]; 6] = [b"DIFlag", b"DISPFlag", b"DW_ATE_", b"DW_LANG_", b"DW_OP_LLVM_", b"DW_TAG_"];
+    let starts: [&[u8]; 6] = [b"DIFlag", b"DISPFlag", b"DW_ATE_", b"DW_LANG_", b"DW_OP_", b"DW_TAG_"];
     starts.into_iter().find_map(|start| Some((start, word.strip_prefix(start)?)))
 }
 
@@ -91,6 +91,7 @@ forms! {
     BLOCK_COMMENT "block-comment" "a `/* */` comment"
     COMPUTED_SIZE "computed-size" "a size or an offset in debug info that is no number"
     DEBUG_RECORD "debug-record" "a debug record"
+    DESCRIBED_DECLARATION "described-declaration" "`!dbg` on a declaration"
     EXPECTED_WEIGHTS "expected-weights" "`!\"expected\"` among branch weights"
     FLOAT_EXCHANGE "float-exchange" "an `atomicrmw xchg` of a float"
     GLOBAL_GAP "global-gap" "a gap in the numbers of globals"
@@ -105,6 +106,7 @@ forms! {
     POISON "poison" "`poison`"
     RETAINED_ENTITY "retained-entity" "an import or a type among a function's `retainedNodes`"
     STATIC_MEMBER "static-member" "a static member with the tag `DW_TAG_variable`"
+    STRUCT_FLOAT_CLASS "struct-float-class" "`nofpclass` on a struct"
     STRUCT_MATH_FLAGS "struct-math-flags" "a fast-math flag on a struct"
     TYPED_ATTRIBUTE "typed-attribute" "the type in `byval` or `sret`"
     UNDECLARED_INTRINSIC "undeclared-intrinsic" "an intrinsic without a declaration"

@@ -47,7 +47,11 @@ impl Types {
         }
     }
 
-    /// The same, but a named struct stays, since it equals no other type. Any other name only abbreviates.
+    pub fn is_struct(&self, of: &Type) -> bool {
+        matches!(self.resolved(of), Type::Struct(_) | Type::PackedStruct(_))
+    }
+
+    /// What a name stands for, but a named struct stays, since it equals no other type.
     #[inline]
     pub fn unabbreviated<'s>(&'s self, of: &'s Type) -> &'s Type {
         match self.resolved(of) {

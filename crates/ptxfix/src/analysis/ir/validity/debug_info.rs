@@ -105,7 +105,7 @@ impl Checker<'_> {
         for word in lex::tokens(text, field.value).map(|token| token.span) {
             let Some((start, rest)) = dialects::in_debug_info(word.of(text)) else { continue };
             // The table has no vendor's own words, which start in capitals.
-            let is_open = start == b"DW_OP_LLVM_"
+            let is_open = start == b"DW_OP_"
                 || matches!(start, b"DW_TAG_" | b"DW_ATE_")
                     && rest.first().is_some_and(u8::is_ascii_uppercase);
             if !self.word(start, rest, word) && !is_open {

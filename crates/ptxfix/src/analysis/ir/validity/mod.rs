@@ -137,7 +137,7 @@ impl<'a> Checker<'a> {
             return;
         }
         self.defer(statement, details);
-        statement.attributes.iter().for_each(|attribute| self.attribute(attribute));
+        statement.attributes.iter().for_each(|attribute| self.attribute(statement, attribute));
         details.alignments.iter().for_each(|&number| self.alignment(number));
         if !details.nodes.is_empty() {
             self.debug_info(details);
@@ -165,7 +165,7 @@ impl<'a> Checker<'a> {
         lex::token(self.text, within.start()).span
     }
 
-    fn attribute(&mut self, attribute: &Attribute) {
+    fn attribute(&mut self, statement: &Statement, attribute: &Attribute) {
         let (text, name) = (self.text, attribute.name.of(self.text));
         if !name[0].is_ascii_lowercase() || !self.word(b"attribute", name, attribute.name) {
             return;
@@ -173,6 +173,9 @@ impl<'a> Checker<'a> {
         let arguments = Span::new(attribute.name.end(), attribute.span.end());
         match name {
             b"uwtable" if !arguments.is_empty() => self.form(Form::UWTABLE_KIND, attribute.span),
+            b"nofpclass" if statement.type_of(attribute.owner).is_some_and(|of| self.types.is_struct(of)) => {
+                self.form(Form::STRUCT_FLOAT_CLASS, attribute.name)
+            }
             b"memory" | b"captures" => {
                 for token in
                     lex::tokens(text, arguments).filter(|token| !matches!(token.kind, lex::Kind::Mark(_)))
