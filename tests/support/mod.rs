@@ -110,7 +110,16 @@ pub fn fix(input: impl AsRef<[u8]>, flags: &str) -> Fixed {
     let again = again
         .or_else(|error| if error.to_string().contains("binary") { Ok(bytes.clone()) } else { Err(error) })
         .unwrap();
-    assert!(again == bytes, "a second run changes\n{text}\nto\n{}", String::from_utf8_lossy(&again));
+    if again != bytes {
+        let again = String::from_utf8_lossy(&again);
+        let same = text.lines().zip(again.lines()).take_while(|(one, other)| one == other).count();
+        let [first, second] =
+            [&text[..], &again].map(|text| Vec::from_iter(text.lines().skip(same).take(4)).join("\n"));
+        panic!(
+            "with {flags:?}, a second run changes line {} of\n{text:.1500}\nfrom\n{first}\nto\n{second}",
+            same + 1
+        );
+    }
     Fixed { bytes, text, report: outcome.report().clone() }
 }
 

@@ -69,7 +69,11 @@ fn what_the_tools_print_for_each_example_is_traced_to_its_rule() {
             let mut failures = failures(rule.example);
             if options(rule.options).nvvm {
                 let printed = with_libnvvm("sm_80", rule.example).unwrap_err();
-                failures.push(Failure { module: rule.example.to_owned(), flags: rule.options.to_owned(), printed });
+                failures.push(Failure {
+                    module: rule.example.to_owned(),
+                    flags: rule.options.to_owned(),
+                    printed,
+                });
             }
             failures.retain(|failure| failure.printed.contains(rule.rejection));
             require(!failures.is_empty(), "no release prints its rejection")?;

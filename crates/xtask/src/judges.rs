@@ -31,8 +31,14 @@ const OPENMP: &str = "/usr/lib/llvm-16/lib/libomptarget-nvptx-sm_80.bc";
 const GCC_LIBRARIES: &str = "/usr/lib/gcc/x86_64-linux-gnu/12/accel/nvptx-none";
 
 /// The releases that Debian 12 lacks, with their packages in conda-forge. 7 is libNVVM's older dialect.
-const BETWEEN: [(u32, &str); 6] =
-    [(7, "llvmdev"), (15, "llvm-tools"), (17, "llvm-tools"), (18, "llvm-tools"), (20, "llvm-tools"), (21, "llvm-tools")];
+const BETWEEN: [(u32, &str); 6] = [
+    (7, "llvmdev"),
+    (15, "llvm-tools"),
+    (17, "llvm-tools"),
+    (18, "llvm-tools"),
+    (20, "llvm-tools"),
+    (21, "llvm-tools"),
+];
 
 /// Python's wheels, by the folder that they go to.
 const WHEELS: [(&str, &str); 4] = [
@@ -91,8 +97,9 @@ pub fn compilers() -> Result<PathBuf> {
         fs::copy(home.join(source), home.join(name))?;
     }
     for (release, package) in BETWEEN {
-        let folder = conda_forge(&format!("llvm-{release}"), &format!("{package}={release}"))
-            .context("the tests take some releases of LLVM from conda-forge: put micromamba, mamba or conda on PATH")??;
+        let folder = conda_forge(&format!("llvm-{release}"), &format!("{package}={release}")).context(
+            "the tests take some releases of LLVM from conda-forge: put micromamba, mamba or conda on PATH",
+        )??;
         for tool in ["llvm-as", "llc", "lli"] {
             command("ln -sf").arg(folder.join(tool)).arg(home.join(format!("bin/{tool}-{release}"))).run()?;
         }

@@ -7,9 +7,12 @@ use crate::support::{TRIPLE, fix};
 /// A heading lists what the PTX has to have.
 #[test]
 fn each_reader_compiles_each_kernel_to_the_same_instructions() {
-    let readers = (14..=22).map(|release| format!("--llvm {release}")).chain(["80", "100"].map(|gpu| format!("--nvvm --arch sm_{gpu}")));
+    let readers = (14..=22)
+        .map(|release| format!("--llvm {release}"))
+        .chain(["80", "100"].map(|gpu| format!("--nvvm --arch sm_{gpu}")));
     let kernels = samples(include_str!("kernels.txt"));
-    let jobs = Vec::from_iter(readers.flat_map(|flags| kernels.iter().map(move |kernel| (flags.clone(), kernel))));
+    let jobs =
+        Vec::from_iter(readers.flat_map(|flags| kernels.iter().map(move |kernel| (flags.clone(), kernel))));
     check_all(&jobs, |(flags, (heading, body))| {
         about(format!("{heading} with {flags}"), || {
             let fixed = fix(format!("{TRIPLE}{body}"), flags);
@@ -22,14 +25,20 @@ fn each_reader_compiles_each_kernel_to_the_same_instructions() {
                 _ => unreachable!(),
             };
             let ptx = ptx.split_whitespace().collect::<Vec<_>>().join(" ");
-            heading.split(" | ").try_for_each(|wanted| require(regex::Regex::new(wanted).unwrap().is_match(&ptx), format!("no {wanted} in {ptx:.2000}")))
+            heading.split(" | ").try_for_each(|wanted| {
+                require(
+                    regex::Regex::new(wanted).unwrap().is_match(&ptx),
+                    format!("no {wanted} in {ptx:.2000}"),
+                )
+            })
         })
     });
 }
 
 #[test]
 fn what_libnvvm_cannot_do_is_an_error() {
-    let kernel = |body: &str| format!("define ptx_kernel void @k(ptr %p, i32 %n) {{\n  {body}\n  ret void\n}}\n");
+    let kernel =
+        |body: &str| format!("define ptx_kernel void @k(ptr %p, i32 %n) {{\n  {body}\n  ret void\n}}\n");
     let cases = [
         (format!("target datalayout = \"e-p3:32:32\"\n{}", kernel("")), "libnvvm"),
         (kernel("%a = load volatile fp128, ptr %p"), "libnvvm"),
@@ -40,7 +49,10 @@ fn what_libnvvm_cannot_do_is_an_error() {
     check_all(&cases, |(module, rule)| {
         let fixed = fix(format!("{TRIPLE}{module}"), "--nvvm");
         require(fixed.problem_rules() == [*rule], format!("{module}: {:?}", fixed.problems()))?;
-        require(module.contains("p3:32") || with_libnvvm("sm_80", &fixed.text).is_err(), format!("libNVVM takes {module}"))
+        require(
+            module.contains("p3:32") || with_libnvvm("sm_80", &fixed.text).is_err(),
+            format!("libNVVM takes {module}"),
+        )
     });
 }
 
@@ -51,17 +63,34 @@ fn verify_and_build_ask_libnvvm_and_the_report_has_no_commands() {
          %z = call float @llvm.trunc.f32(float %y)\n  store float %z, ptr %p\n  ret void\n}}\n"
     );
     let report = fix(&module, "--nvvm").report;
-    assert_eq!(Vec::from_iter(report.external_calls.iter().map(|call| &call.name[..])), ["__nv_sinf", "__nv_truncf"]);
+    assert_eq!(
+        Vec::from_iter(report.external_calls.iter().map(|call| &call.name[..])),
+        ["__nv_sinf", "__nv_truncf"]
+    );
     assert!(report.needs_libdevice && report.next_steps.is_empty());
-    assert!(report.diagnostics.iter().any(|found| found.help.as_ref().is_some_and(|help| help.starts_with("libNVVM links"))));
+    assert!(
+        report
+            .diagnostics
+            .iter()
+            .any(|found| found.help.as_ref().is_some_and(|help| help.starts_with("libNVVM links")))
+    );
 
     let bench = Bench::new();
     let toolkit = home().join("cuda12/nvidia/cuda_nvcc");
-    let run = |line: &str| bench.write("k.ll", &module).run(&format!("CUDA_HOME='{}' ptxfix {line} 2>&1", toolkit.display()));
+    let run = |line: &str| {
+        bench.write("k.ll", &module).run(&format!("CUDA_HOME='{}' ptxfix {line} 2>&1", toolkit.display()))
+    };
     let printed = run("verify k.ll --nvvm").unwrap();
-    assert!(printed.contains("before     rejected by libNVVM") && printed.contains("after      accepted\n"), "{printed}");
+    assert!(
+        printed.contains("before     rejected by libNVVM") && printed.contains("after      accepted\n"),
+        "{printed}"
+    );
     run("build k.ll --nvvm --arch sm_100 -o k.cubin").unwrap();
     assert!(bench.run("nvdisasm -c k.cubin").unwrap().contains(".text.k"));
-    assert!(run("build k.ll --nvvm --libnvvm none.so -o k.cubin").unwrap_err().contains("cannot find libNVVM at none.so"));
+    assert!(
+        run("build k.ll --nvvm --libnvvm none.so -o k.cubin")
+            .unwrap_err()
+            .contains("cannot find libNVVM at none.so")
+    );
     assert!(run("k.ll --nvvm --llvm 19").unwrap_err().contains("cannot be used with"));
 }

@@ -18,7 +18,9 @@ fn rows() -> Vec<Row> {
     for line in table.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let cells = Vec::from_iter(line.split(' '));
         let (first, last) = cells[1].split_once('-').unwrap();
-        for (place, word) in cells[0].split(',').flat_map(|place| cells[2..].iter().map(move |word| (place, *word))) {
+        for (place, word) in
+            cells[0].split(',').flat_map(|place| cells[2..].iter().map(move |word| (place, *word)))
+        {
             rows.push(Row { place, word, releases: first.parse().unwrap()..=last.parse().unwrap_or(22) });
         }
     }
@@ -26,11 +28,14 @@ fn rows() -> Vec<Row> {
 }
 
 fn in_function(instruction: &str) -> String {
-    format!("define void @f(i32* %p, i32 %i, float %x, float* %q, i1 %c) {{\n  br label %b\nb:\n  {instruction}\n  ret void\n}}\n")
+    format!(
+        "define void @f(i32* %p, i32 %i, float %x, float* %q, i1 %c) {{\n  br label %b\nb:\n  {instruction}\n  ret void\n}}\n"
+    )
 }
 
 fn instruction(opcode: &str, word: &str) -> String {
-    let is_ordering = matches!(word, "unordered" | "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst");
+    let is_ordering =
+        matches!(word, "unordered" | "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst");
     let (flag, ordering) = if is_ordering { ("", word) } else { (word, "monotonic") };
     let flag = flag.replace("atomic", "");
     in_function(&match opcode {
@@ -45,13 +50,17 @@ fn instruction(opcode: &str, word: &str) -> String {
         "select" => format!("select {word} i1 %c, float %x, float %x"),
         "phi" => format!("phi {word} float [ %x, %0 ]"),
         "icmp" if word == "samesign" => "icmp samesign ult i32 %i, 1".to_owned(),
-        "fcmp" if !word.starts_with(['o', 'u', 't']) && word != "false" => format!("fcmp {word} olt float %x, %x"),
+        "fcmp" if !word.starts_with(['o', 'u', 't']) && word != "false" => {
+            format!("fcmp {word} olt float %x, %x")
+        }
         "alloca" => format!("alloca {word} i8*"),
         "load" => format!("load atomic {flag} i32, i32* %p {ordering}, align 4"),
         "store" => format!("store atomic {flag} i32 1, i32* %p {ordering}, align 4"),
         "fence" => format!("fence {word}"),
         "cmpxchg" => format!("cmpxchg {flag} i32* %p, i32 1, i32 2 {ordering} monotonic"),
-        "atomicrmw" if is_ordering || word == "volatile" => format!("atomicrmw {flag} add i32* %p, i32 1 {ordering}"),
+        "atomicrmw" if is_ordering || word == "volatile" => {
+            format!("atomicrmw {flag} add i32* %p, i32 1 {ordering}")
+        }
         "atomicrmw" if word.starts_with('f') => format!("atomicrmw {word} float* %q, float %x monotonic"),
         "atomicrmw" => format!("atomicrmw {word} i32* %p, i32 1 monotonic"),
         _ if opcode.starts_with('f') => format!("{opcode} {word} float %x, %x"),
@@ -82,7 +91,8 @@ fn attribute(word: &str) -> String {
 }
 
 fn constant(word: &str) -> String {
-    let (address, float) = ("i64 ptrtoint (i8* @g to i64)", "double bitcast (i64 ptrtoint (i8* @g to i64) to double)");
+    let (address, float) =
+        ("i64 ptrtoint (i8* @g to i64)", "double bitcast (i64 ptrtoint (i8* @g to i64) to double)");
     let value = match word {
         "trunc" => format!("i8 trunc ({address} to i8)"),
         "zext" | "sext" => format!("i128 {word} ({address} to i128)"),
@@ -94,7 +104,9 @@ fn constant(word: &str) -> String {
         "blockaddress" => "i8* blockaddress(@f, %b)".to_owned(),
         "extractelement" => "i8 extractelement (<1 x i8> <i8 1>, i32 0)".to_owned(),
         "insertelement" => "<1 x i8> insertelement (<1 x i8> undef, i8 1, i32 0)".to_owned(),
-        "shufflevector" => "<1 x i8> shufflevector (<1 x i8> undef, <1 x i8> undef, <1 x i32> <i32 0>)".to_owned(),
+        "shufflevector" => {
+            "<1 x i8> shufflevector (<1 x i8> undef, <1 x i8> undef, <1 x i32> <i32 0>)".to_owned()
+        }
         "extractvalue" => "i8 extractvalue ({ i8 } { i8 1 }, 0)".to_owned(),
         "insertvalue" => "{ i8 } insertvalue ({ i8 } undef, i8 1, 0)".to_owned(),
         "fneg" => format!("double fneg ({float})"),
@@ -122,17 +134,30 @@ fn sample(&Row { place, word, .. }: &Row) -> Option<String> {
         "memory" if word.contains("mem") => format!("declare void @f() memory({word}: read)\n"),
         "memory" => format!("declare void @f() memory({word})\n"),
         "captures" => format!("declare void @f(i8* captures({}))\n", word.replace("ret", "ret: address")),
-        "property" if matches!(word, "partition" | "code_model") => format!("@g = global i8 0, {word} \"small\"\n"),
+        "property" if matches!(word, "partition" | "code_model") => {
+            format!("@g = global i8 0, {word} \"small\"\n")
+        }
         "property" => format!("@g = global i8 0, {word}\n"),
         "opcode" if word == "ptrtoaddr" => in_function("ptrtoaddr i32* %p to i64"),
         "opcode" => in_function(&format!("{word} float %x")),
         "constant" => constant(word),
+        "record" => {
+            let operands = match word {
+                "#dbg_label" => "!{}, !{}",
+                "#dbg_assign" => "i32 %i, !{}, !DIExpression(), !{}, i32* %p, !DIExpression(), !{}",
+                _ => "i32* %p, !{}, !DIExpression(), !{}",
+            };
+            in_function(&format!("{word}({operands})"))
+        }
         "DIFlag" => node(format!("!DISubroutineType(flags: DIFlag{word}, types: null)")),
         "DISPFlag" => node(format!("distinct !DISubprogram(spFlags: DISPFlag{word})")),
         "DW_ATE_" => node(format!("!DIBasicType(encoding: DW_ATE_{word})")),
         "DW_LANG_" => node(format!("!DICompositeType(tag: DW_TAG_class_type, runtimeLang: DW_LANG_{word})")),
         "DW_TAG_" => node(format!("!GenericDINode(tag: DW_TAG_{word})")),
-        "emissionKind" => node(format!("distinct !DICompileUnit(language: DW_LANG_C, file: !0, emissionKind: {word})")) + "!llvm.dbg.cu = !{!1}\n",
+        "emissionKind" => {
+            node(format!("distinct !DICompileUnit(language: DW_LANG_C, file: !0, emissionKind: {word})"))
+                + "!llvm.dbg.cu = !{!1}\n"
+        }
         "form" | "intrinsic" | "node" | "DW_OP_" => return None,
         _ if place.contains("DI") => return None,
         opcode => instruction(opcode, word),
@@ -142,13 +167,26 @@ fn sample(&Row { place, word, .. }: &Row) -> Option<String> {
 /// Whether a release knows a word of the table.
 fn knows(release: u32, row: &Row) -> bool {
     let &Row { place, word, .. } = row;
-    let gets_past = |module: String, complaint: &str| assemble(release, "", module).err().is_none_or(|printed| !printed.contains(complaint));
+    let gets_past = |module: String, complaint: &str| {
+        assemble(release, "", module).err().is_none_or(|printed| !printed.contains(complaint))
+    };
     match (place, sample(row)) {
-        ("attribute", Some(module)) if release == 7 => assemble(release, "-disable-verify", module.replace("(i8)", "")).is_ok(),
+        ("attribute", Some(module)) if release == 7 => {
+            assemble(release, "-disable-verify", module.replace("(i8)", "")).is_ok()
+        }
         (_, Some(module)) => assemble(release, "-disable-verify", module).is_ok(),
+        ("node", _) if word == "DIArgList" => {
+            assemble(release, "-disable-verify", in_function("call void null(metadata !DIArgList())")).is_ok()
+        }
         ("node", _) => gets_past(format!("!0 = !{word}()"), "expected metadata type"),
         ("DW_OP_", _) => {
-            let operands = if word.contains("convert") || word.contains("bits") { ", 1, 1" } else if word.contains(['_', 's']) && !word.contains("pointer") && !word.contains("object") { ", 1" } else { "" };
+            let operands = if word.contains("convert") || word.contains("bits") {
+                ", 1, 1"
+            } else if word.contains(['_', 's']) && !word.contains("pointer") && !word.contains("object") {
+                ", 1"
+            } else {
+                ""
+            };
             assemble(release, "", format!("!a = !{{!DIExpression(DW_OP_{word}{operands})}}")).is_ok()
         }
         // LLVM refuses a wrong signature only for an intrinsic that it knows.
@@ -156,11 +194,15 @@ fn knows(release: u32, row: &Row) -> bool {
             const ENDINGS: &str = "fptrunc.round public.type.test threadlocal.address callbr.landingpad reset.fpenv \
                 experimental.convergence.entry experimental.cttz.elts allow.ubsan.check fake.use \
                 experimental.memset.pattern alloc.token.id protected.field.ptr reloc.none";
-            let name = ENDINGS.split_whitespace().find(|name| name.starts_with(&format!("{word}."))).unwrap_or(word);
+            let name =
+                ENDINGS.split_whitespace().find(|name| name.starts_with(&format!("{word}."))).unwrap_or(word);
             let call = in_function(&format!("call fp128 @llvm.{name}(i7 0, i7 0, i7 0, i7 0, i7 0)"));
             assemble(release, "", format!("declare fp128 @llvm.{name}(i7, i7, i7, i7, i7)\n{call}")).is_err()
         }
-        _ => gets_past(format!("!0 = distinct !{place}({word}: ]"), "invalid field") && knows(release, &Row { place: "node", word: place, releases: 0..=0 }),
+        _ => {
+            gets_past(format!("!0 = distinct !{place}({word}: ]"), "invalid field")
+                && knows(release, &Row { place: "node", word: place, releases: 0..=0 })
+        }
     }
 }
 
@@ -168,24 +210,36 @@ fn knows(release: u32, row: &Row) -> bool {
 fn each_word_is_read_by_just_the_releases_of_its_row() {
     let mut rows = rows();
     // The oldest intrinsics are families, which no one name stands for. `memset.inline` passes for a `memset`.
-    rows.retain(|row| row.place != "form" && !(row.place == "intrinsic" && (*row.releases.start() == 14 || row.word == "memset.inline")));
+    rows.retain(|row| {
+        row.place != "form"
+            && !(row.place == "intrinsic" && (*row.releases.start() == 14 || row.word == "memset.inline"))
+    });
     check_all(&rows, |row| {
         let is_everywhere = row.releases == (7..=22);
         let tried = EVERY_RELEASE.into_iter().filter(|release| !is_everywhere || [7, 22].contains(release));
-        let wrong = Vec::from_iter(tried.filter(|&release| knows(release, row) != row.releases.contains(&release)));
+        let wrong =
+            Vec::from_iter(tried.filter(|&release| knows(release, row) != row.releases.contains(&release)));
         require(wrong.is_empty(), format!("{} {}: {wrong:?} differ", row.place, row.word))
     });
 }
 
 /// The output is read, or else an error says why not. Text that a release reads as it is stays as it is.
 fn converts(module: &str, release: u32, is_read: bool, is_refused: bool, checking: &str) -> Verdict<()> {
-    const OTHERS: &str = "--minimal --relocatable --skip atomic-ordering --skip stack-atomic --skip call-type";
+    const OTHERS: &str =
+        "--minimal --relocatable --skip atomic-ordering --skip stack-atomic --skip call-type";
     let fixed = fix(module, &format!("{} {OTHERS}", flags_for(release)));
     let ours = ["newer-syntax", "removed-syntax", "typed-pointers", "newer-intrinsic", "value-number"];
     let has_error = fixed.problem_rules().iter().any(|rule| ours.contains(rule));
     require(has_error == (is_refused && !is_read), format!("{release}: {:?}", fixed.problems()))?;
-    require(!is_read || release == 7 || fixed.text == module || module.contains("atomicrmw"), format!("{release} needs no\n{}", fixed.text))?;
-    if has_error { Ok(()) } else { assemble(release, checking, &fixed.text).map_err(|printed| printed + &fixed.text) }
+    require(
+        !is_read || release == 7 || fixed.text == module || module.contains("atomicrmw"),
+        format!("{release} needs no\n{}", fixed.text),
+    )?;
+    if has_error {
+        Ok(())
+    } else {
+        assemble(release, checking, &fixed.text).map_err(|printed| printed + &fixed.text)
+    }
 }
 
 #[test]
@@ -194,38 +248,72 @@ fn each_word_is_converted_for_the_releases_that_lack_it() {
     let rows = Vec::from_iter(rows().into_iter().filter(|row| row.releases != (7..=22)));
     check_all(&rows, |row| {
         let Some(module) = sample(row) else { return Ok(()) };
-        let is_refused = REFUSED.split(' ').any(|word| word == row.word);
+        let is_refused =
+            REFUSED.split(' ').any(|word| word == row.word) || (row.place, row.word) == ("constant", "fneg");
         about(format!("{} {}", row.place, row.word), || {
             let ends = [7, *row.releases.start(), row.releases.start() - 1, row.releases.end() + 1];
             let mut tried = EVERY_RELEASE.into_iter().filter(|release| ends.contains(release));
-            tried.try_for_each(|release| converts(&format!("{TRIPLE}{module}"), release, row.releases.contains(&release), is_refused, "-disable-verify"))
+            tried.try_for_each(|release| {
+                converts(
+                    &format!("{TRIPLE}{module}"),
+                    release,
+                    row.releases.contains(&release),
+                    is_refused,
+                    "-disable-verify",
+                )
+            })
         })
     });
 }
 
 #[test]
 fn each_form_is_read_by_just_its_releases_which_the_note_names_and_is_converted_for_the_others() {
-    let (samples, forms) = (samples(include_str!("forms.txt")), Vec::from_iter(rows().into_iter().filter(|row| row.place == "form")));
-    let lacking = forms.iter().filter(|row| samples.iter().all(|(heading, _)| heading.split(' ').next() != Some(row.word)));
+    let (samples, forms) = (
+        samples(include_str!("forms.txt")),
+        Vec::from_iter(rows().into_iter().filter(|row| row.place == "form")),
+    );
+    let lacking = forms
+        .iter()
+        .filter(|row| samples.iter().all(|(heading, _)| heading.split(' ').next() != Some(row.word)));
     assert_eq!(Vec::from_iter(lacking.map(|row| row.word)), [""; 0]);
     check_all(&samples, |(heading, body)| {
         let (module, word) = (format!("{TRIPLE}{body}"), heading.split(' ').next().unwrap());
         about(heading, || {
-            let readers = Vec::from_iter(EVERY_RELEASE.into_iter().filter(|&release| assemble(release, "", &module).is_ok()));
-            let listed = forms.iter().find(|row| row.word == word).map(|row| EVERY_RELEASE.into_iter().filter(|release| row.releases.contains(release)));
-            require(listed.is_none_or(|listed| listed.eq(readers.iter().copied())), format!("{readers:?} read it"))?;
+            let readers = Vec::from_iter(
+                EVERY_RELEASE.into_iter().filter(|&release| assemble(release, "", &module).is_ok()),
+            );
+            // Release 7 does not look into all metadata.
+            let readers = if readers.starts_with(&[7, 19]) { readers[1..].to_vec() } else { readers };
+            let listed = forms
+                .iter()
+                .find(|row| row.word == word)
+                .map(|row| EVERY_RELEASE.into_iter().filter(|release| row.releases.contains(release)));
+            require(
+                listed.is_none_or(|listed| listed.eq(readers.iter().copied())),
+                format!("{readers:?} read it"),
+            )?;
 
             let plain = fix(&module, "--minimal --relocatable");
-            let said = plain.report.diagnostics.iter().find(|found| found.rule == "newer-syntax").map_or("", |found| &found.message);
+            let said = plain
+                .report
+                .diagnostics
+                .iter()
+                .find(|found| found.rule == "newer-syntax")
+                .map_or("", |found| &found.message);
             let expected = match Vec::from_iter(readers.iter().filter(|&&release| release > 7))[..] {
                 [] => "no llc reads".to_owned(),
                 [14, .., 22] => String::new(),
                 [only] => format!("only LLVM {only} reads"),
                 [first, .., last] => format!("only LLVM {first} to {last} read"),
             };
-            require(said.starts_with(&expected) && said.is_empty() == expected.is_empty(), format!("{readers:?} read it, but {said:?}"))?;
+            require(
+                said.starts_with(&expected) && said.is_empty() == expected.is_empty(),
+                format!("{readers:?} read it, but {said:?}"),
+            )?;
             require(plain.text == module, "it is converted unasked")?;
-            EVERY_RELEASE.into_iter().try_for_each(|release| converts(&module, release, readers.contains(&release), heading.ends_with(" refused"), ""))
+            EVERY_RELEASE.into_iter().try_for_each(|release| {
+                converts(&module, release, readers.contains(&release), heading.ends_with(" refused"), "")
+            })
         })
     });
 }

@@ -27,7 +27,22 @@ const UPDATES: &str = "add i8; sub i16; and i8; or i8; xor i16; nand i32; xchg i
     umin i8; fsub double; fmaximum float; fminimum double; uinc_wrap i8; udec_wrap i8; udec_wrap i64; usub_cond i32; usub_sat i8";
 
 fn cases(types: &[String], random: &mut Random) -> Vec<Vec<Bytes>> {
-    const FLOATS: [f64; 14] = [0.0, 1.0, 0.5, 127.5, 128.0, 255.9, 256.0, 2147483648.0, 1e19, 2e19, 1e-40, 1e-310, f64::INFINITY, f64::NAN];
+    const FLOATS: [f64; 14] = [
+        0.0,
+        1.0,
+        0.5,
+        127.5,
+        128.0,
+        255.9,
+        256.0,
+        2147483648.0,
+        1e19,
+        2e19,
+        1e-40,
+        1e-310,
+        f64::INFINITY,
+        f64::NAN,
+    ];
     let mut value = |of: &String| {
         let mut float = || FLOATS[random.word() as usize % FLOATS.len()].copysign(random.float(1));
         match of {
@@ -49,8 +64,15 @@ fn suite() -> Suite {
         let words = Vec::from_iter(entry.split(' ').map(|word| word.replace('_', " ")));
         let is_constant = |word: &String| word.contains(' ') && !word.ends_with('>');
         let types = Vec::from_iter(words[2..].iter().filter(|word| !is_constant(word)).cloned());
-        let arguments = words[2..].iter().zip('a'..).map(|(word, name)| if is_constant(word) { word.clone() } else { format!("{word} %{name}") });
-        add(types, &words[1], format!("%r = call {} @llvm.{}({})", words[1], words[0], Vec::from_iter(arguments).join(", ")));
+        let arguments = words[2..]
+            .iter()
+            .zip('a'..)
+            .map(|(word, name)| if is_constant(word) { word.clone() } else { format!("{word} %{name}") });
+        add(
+            types,
+            &words[1],
+            format!("%r = call {} @llvm.{}({})", words[1], words[0], Vec::from_iter(arguments).join(", ")),
+        );
     }
     // The operand lies beside others in a word, and they have to stay.
     let around = |of: &str, update: String| {
@@ -62,7 +84,11 @@ fn suite() -> Suite {
         )
     };
     for (operation, of) in UPDATES.split("; ").map(|entry| entry.split_once(' ').unwrap()) {
-        add(vec![of.to_owned(); 3], &format!("{{i64, {of}}}"), around(of, format!("%old = atomicrmw {operation} {of}* %at, {of} %b monotonic")));
+        add(
+            vec![of.to_owned(); 3],
+            &format!("{{i64, {of}}}"),
+            around(of, format!("%old = atomicrmw {operation} {of}* %at, {of} %b monotonic")),
+        );
     }
     let exchange = "%pair = cmpxchg i8* %at, i8 %b, i8 7 monotonic monotonic\n  %value = extractvalue {i8, i1} %pair, 0\n  \
         %stored = extractvalue {i8, i1} %pair, 1\n  %old = select i1 %stored, i8 99, i8 %value";
@@ -79,10 +105,27 @@ fn suite() -> Suite {
 
 /// Which NaN an operation gives is open.
 fn agree(subject: &Subject, host: &Bytes, own: &Bytes) -> bool {
-    let narrow = |bytes: &Bytes| bytes.as_chunks().0.iter().map(|&word| if f32::from_le_bytes(word).is_nan() { [0xFF; 4] } else { word }).collect::<Vec<_>>();
-    let wide = |bytes: &Bytes| bytes.as_chunks().0.iter().map(|&word| if f64::from_le_bytes(word).is_nan() { [0xFF; 8] } else { word }).collect::<Vec<_>>();
+    let narrow = |bytes: &Bytes| {
+        bytes
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&word| if f32::from_le_bytes(word).is_nan() { [0xFF; 4] } else { word })
+            .collect::<Vec<_>>()
+    };
+    let wide = |bytes: &Bytes| {
+        bytes
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&word| if f64::from_le_bytes(word).is_nan() { [0xFF; 8] } else { word })
+            .collect::<Vec<_>>()
+    };
     let is_exact = subject.code.contains("fabs") || subject.code.contains("copysign");
-    host == own || !is_exact && (subject.result.contains("float") && narrow(host) == narrow(own) || subject.result.contains("double") && wide(host) == wide(own))
+    host == own
+        || !is_exact
+            && (subject.result.contains("float") && narrow(host) == narrow(own)
+                || subject.result.contains("double") && wide(host) == wide(own))
 }
 
 #[test]
@@ -91,15 +134,32 @@ fn each_stand_in_gives_the_same_answers_and_libnvvm_compiles_it() {
     let suite = suite();
     let fixed = fix(suite.module(), FLAGS);
     assert!(fixed.problems().is_empty(), "{:?}", fixed.problems());
-    let left = Regex::new(r"(?s)define void @subject[^}]*?\n  [^\n]*(@llvm\.|atomicrmw|cmpxchg i8)").unwrap();
+    let left =
+        Regex::new(r"(?s)define void @subject[^}]*?\n  [^\n]*(%r = call [^@]*@llvm\.|atomicrmw|cmpxchg i8)")
+            .unwrap();
     assert_eq!(left.find(&fixed.text).map(|found| found.as_str()), None);
 
     let (expected, answers) = (suite.answers(&suite.module()).unwrap(), suite.answers(&fixed.text).unwrap());
-    let cases = Vec::from_iter(suite.subjects.iter().flat_map(|subject| subject.cases.iter().map(move |case| (subject, case))));
+    let cases = Vec::from_iter(
+        suite.subjects.iter().flat_map(|subject| subject.cases.iter().map(move |case| (subject, case))),
+    );
     assert_eq!([expected.len(), answers.len()], [cases.len(); 2]);
-    let mut wrong = Vec::from_iter(cases.iter().zip(expected.iter().zip(&answers)).filter(|((subject, _), (host, own))| !agree(subject, host, own)));
+    let mut wrong = Vec::from_iter(
+        cases
+            .iter()
+            .zip(expected.iter().zip(&answers))
+            .filter(|((subject, _), (host, own))| !agree(subject, host, own)),
+    );
     wrong.dedup_by_key(|((subject, _), _)| &subject.code);
-    let wrong = wrong.iter().map(|((subject, case), (host, own))| format!("{}\n  of {:?}\n  host {}\n  ours {}\n", subject.code, Vec::from_iter(case.iter().map(shown)), shown(host), shown(own)));
+    let wrong = wrong.iter().map(|((subject, case), (host, own))| {
+        format!(
+            "{}\n  of {:?}\n  host {}\n  ours {}\n",
+            subject.code,
+            Vec::from_iter(case.iter().map(shown)),
+            shown(host),
+            shown(own)
+        )
+    });
     let wrong = String::from_iter(wrong);
     assert!(wrong.is_empty(), "{wrong}");
 

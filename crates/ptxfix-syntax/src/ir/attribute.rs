@@ -37,18 +37,48 @@ impl Parser<'_> {
 
     fn attribute_word(&mut self) -> Parsed<()> {
         let word = self.advance().of(self.text);
-        if self.is_at(b'(') && keywords::is_attribute_of_pointee(word) {
-            self.advance();
-            self.type_()?;
-            self.expect("`)`")?;
-        } else if self.is_at(b'(') {
-            self.parenthesized()?;
-        } else if word == b"align" && !self.is_at(b'=') {
-            self.alignment()?;
-        } else if self.eat(b'=') {
-            self.number()?;
+        // In a group, a number may follow an `=`.
+        if self.eat(b'=') {
+            return self.number().map(drop);
         }
-        Ok(())
+        let item: fn(&mut Self) -> Parsed<()> = match word {
+            b"align" if !self.is_at(b'(') => return self.alignment().map(drop),
+            b"align"
+            | b"alignstack"
+            | b"allocsize"
+            | b"dereferenceable"
+            | b"dereferenceable_or_null"
+            | b"vscale_range" => |parser| parser.number().map(drop),
+            b"memory" | b"captures" => Self::effect,
+            b"allockind" => |parser| parser.string().map(drop),
+            b"initializes" => |parser| {
+                parser.expect("`(`").and_then(|_| parser.list(b')', |parser| parser.number().map(drop)))
+            },
+            b"range" => Self::bounds,
+            b"nofpclass" => return self.parenthesized(),
+            _ if !self.is_at(b'(') => return Ok(()),
+            _ if keywords::is_attribute_of_pointee(word) => |parser| parser.type_().map(drop),
+            _ if word == b"uwtable" || !keywords::is_attribute(word) => return self.parenthesized(),
+            _ => return Ok(()),
+        };
+        self.expect("`(`")?;
+        if self.is_at(b')') { item(self) } else { self.list(b')', item) }
+    }
+
+    /// `read`, or `argmem: read`.
+    fn effect(&mut self) -> Parsed<()> {
+        if self.token.kind == Kind::Label {
+            self.advance();
+        }
+        self.expect_kind(Kind::Word, "a word such as `none`").map(drop)
+    }
+
+    /// `i8 0, 4`
+    fn bounds(&mut self) -> Parsed<()> {
+        self.type_()?;
+        self.number()?;
+        self.expect("`,`")?;
+        self.number().map(drop)
     }
 
     /// Whether the next word is unknown, and stands where a newer release could have added one. Where

@@ -14,7 +14,9 @@ impl Parser<'_> {
         if kind == Kind::Word {
             return self.keyword_entity();
         }
-        if !matches!(kind, Kind::Global | Kind::Local | Kind::Comdat | Kind::Metadata | Kind::Summary) {
+        let is_name =
+            matches!(kind, Kind::Global | Kind::Local | Kind::Comdat | Kind::Metadata | Kind::Summary);
+        if !is_name || self.token.span.len() == 1 {
             return Err(self.expected("a statement"));
         }
         let name = self.advance();
@@ -53,7 +55,10 @@ impl Parser<'_> {
             b"source_filename" => self.setting().map(|_| StatementKind::Other),
             b"module" => self.expect("`asm`").and_then(|_| self.string()).map(StatementKind::ModuleAsm),
             b"attributes" => {
-                let name = self.expect_kind(Kind::Hash, "a group such as `#0`")?;
+                if !matches!(self.token.span.of(self.text), [b'#', b'0'..=b'9', ..]) {
+                    return Err(self.expected("a group such as `#0`"));
+                }
+                let name = self.advance();
                 self.expect("`=`")?;
                 self.expect("`{`")?;
                 self.attributes(Owner::Whole)?;
@@ -93,7 +98,12 @@ impl Parser<'_> {
 
     fn linkage(&mut self) -> Option<Span> {
         let linkage = self.eat_if(keywords::is_linkage);
-        while self.eat_if(keywords::is_visibility).is_some() {}
+        let mut last = None;
+        while Some(self.word()) != last
+            && let Some(word) = self.eat_if(keywords::is_visibility)
+        {
+            last = Some(word.of(self.text));
+        }
         linkage
     }
 

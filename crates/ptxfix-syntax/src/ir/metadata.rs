@@ -74,7 +74,11 @@ impl Parser<'_> {
 
     /// Reads `!dbg !5`, and gives the first of the two.
     pub(super) fn attachment(&mut self) -> Parsed<Span> {
-        let name = self.expect_kind(Kind::Metadata, "metadata such as `!dbg !5`")?;
+        const WANTED: &str = "metadata such as `!dbg !5`";
+        if matches!(self.token.span.of(self.text), [b'!'] | [b'!', b'0'..=b'9', ..]) {
+            return Err(self.expected(WANTED));
+        }
+        let name = self.expect_kind(Kind::Metadata, WANTED)?;
         if self.token.kind != Kind::Metadata || self.is_at_definition() {
             return Err(self.expected("a node such as `!5`"));
         }

@@ -22,9 +22,13 @@ impl Statement {
     pub fn type_of(&self, owner: Owner) -> Option<&Type> {
         match (&self.kind, owner) {
             (StatementKind::Function(header), Owner::Result) => Some(&header.signature.result),
-            (StatementKind::Function(header), Owner::Parameter(index)) => header.signature.parameters.get(index as usize),
+            (StatementKind::Function(header), Owner::Parameter(index)) => {
+                header.signature.parameters.get(index as usize)
+            }
             (StatementKind::Instruction(call), Owner::Result) => call.of.as_ref(),
-            (StatementKind::Instruction(call), Owner::Parameter(index)) => call.operands.get(index as usize).map(|argument| &argument.of),
+            (StatementKind::Instruction(call), Owner::Parameter(index)) => {
+                call.operands.get(index as usize).map(|argument| &argument.of)
+            }
             _ => None,
         }
     }

@@ -5,7 +5,7 @@
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Details, Instruction, Scalar, Signature, Type, keywords, lex};
 
-use super::expansions::{self, define, filled, template};
+use super::expansions::{self, StandIn, define, filled, template};
 use super::pointers::BYTE;
 use super::statements::Converter;
 use super::tally::Subject;
@@ -176,11 +176,14 @@ impl Converter<'_> {
                 } else {
                     operation[1..].to_owned()
                 };
-                let (callee, added) = expansions::expand(
+                let (StandIn::Function(callee), added) = expansions::expand(
                     goal,
                     &stem,
                     &Signature { result: of.clone(), parameters: vec![of.clone(); 2] },
-                )?;
+                )?
+                else {
+                    return None;
+                };
                 self.part.added.extend(added);
                 callee
             }

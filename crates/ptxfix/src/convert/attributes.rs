@@ -74,7 +74,9 @@ impl Converter<'_> {
             self.changed(rule, at, if older.is_some() { RESPELLED } else { DROPPED });
             return Some(older.unwrap_or_default());
         }
-        if name == b"nofpclass" && statement.type_of(attribute.owner).is_some_and(|of| self.outline.types.is_struct(of)) {
+        if name == b"nofpclass"
+            && statement.type_of(attribute.owner).is_some_and(|of| self.outline.types.is_struct(of))
+        {
             return self.converts(Form::STRUCT_FLOAT_CLASS, at, DROPPED).then(String::new);
         }
         let is_typed = keywords::is_attribute_of_pointee(name);

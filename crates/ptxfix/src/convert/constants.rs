@@ -88,7 +88,7 @@ impl Converter<'_> {
                 } else {
                     Err("no instruction can stand here; compute it in a function")
                 };
-                self.part.tally.add(rule, Subject::Within(name, b"a constant"), opcode, help);
+                self.part.tally.add(rule, Subject::Constant(name), opcode, help);
             }
             (None, b"dso_local_equivalent" | b"no_cfi", _) => {
                 self.as_bytes(at, lex::token(text, opcode.end()).span)

@@ -22,7 +22,12 @@ impl Converter<'_> {
 
     pub(super) fn debug_record(&mut self, statement: Span, operands: &[Span], details: &Details) {
         let word = lex::token(self.text, statement.start()).span;
-        if !self.wrapped_values(details) || self.drops_variable(word) {
+        if let Some(rule) =
+            self.lacks(b"record", word.of(self.text)).filter(|_| word.of(self.text) == b"#dbg_declare_value")
+        {
+            self.changed(rule, word, DROPPED);
+            return self.draft.remove_statement(statement);
+        } else if !self.wrapped_values(details) || self.drops_variable(word) {
             return self.draft.remove_statement(statement);
         }
         let Some((location, others)) = operands.split_last() else { return };
@@ -33,8 +38,7 @@ impl Converter<'_> {
             b"#dbg_declare" => ("declare", 3),
             b"#dbg_label" => ("label", 1),
             b"#dbg_assign" if self.lacks(b"node", b"DIAssignID").is_none() => ("assign", 6),
-            b"#dbg_assign" | b"#dbg_value" => ("value", 3),
-            _ => return self.draft.remove_statement(statement),
+            _ => ("value", 3),
         };
         let arguments = Vec::from_iter(
             others.iter().take(count).map(|&operand| format!("metadata {}", self.draft.take(operand))),

@@ -2,11 +2,13 @@
 
 use std::fmt::Display;
 
-use ptxfix_syntax::ir::{Scalar, Signature, Type};
+use ptxfix_syntax::Span;
+use ptxfix_syntax::ir::{Scalar, Signature, Type, lex};
 
 use super::intrinsics::after;
 use super::pointers::BYTE;
 use super::{Added, Goal};
+use crate::analysis::ir::is_odd_integer;
 use crate::target::Reader;
 use crate::target::math::libdevice;
 
@@ -52,14 +54,61 @@ pub(super) fn define(added: &mut Added, stem: &str, signature: &Signature, body:
         Vec::from_iter(signature.parameters.iter().zip(PARAMETERS).map(|(of, name)| format!("{of} {name}")));
     let mut text =
         format!("define internal {} @{name}({}) alwaysinline {{", signature.result, parameters.join(", "));
-    for line in body.lines() {
-        match line.strip_prefix("declare ").and_then(|rest| rest.split(['@', '(']).nth(1)) {
-            Some(declared) => _ = added.insert(declared.to_owned(), line.to_owned()),
-            None => text += &format!("\n{}{line}", if line.ends_with(':') { "" } else { "  " }),
-        }
+    for line in without_declarations(added, body) {
+        text += &format!("\n{}{line}", if line.ends_with(':') { "" } else { "  " });
     }
     added.insert(name.clone(), text + "\n}");
     name
+}
+
+/// What does an intrinsic's work.
+pub(super) enum StandIn {
+    Function(String),
+    /// Lines with one `ret` at their end, for types that an older llc cannot pass.
+    Inline(String),
+}
+
+impl StandIn {
+    /// The lines that give `name` the result. Each argument is a type and a value.
+    pub fn call(&self, name: &str, result: &Type, arguments: &[(Type, String)]) -> String {
+        let body = match self {
+            Self::Inline(body) => body.as_bytes(),
+            Self::Function(callee) => {
+                let arguments = Vec::from_iter(arguments.iter().map(|(of, value)| format!("{of} {value}")));
+                return format!("{name} = call {result} @{callee}({})\n", arguments.join(", "));
+            }
+        };
+        let (mut lines, mut reached) = (String::new(), 0);
+        for local in
+            lex::tokens(body, Span::new(0, body.len())).filter(|token| token.kind == lex::Kind::Local)
+        {
+            let own = lex::spelled(local.span.of(body));
+            let argument = PARAMETERS.iter().zip(arguments).find(|(parameter, _)| **parameter == own);
+            lines += &lex::spelled(&body[reached..local.span.start()]);
+            lines +=
+                &argument.map_or_else(|| format!("{name}.{}", &own[1..]), |(_, (_, value))| value.clone());
+            reached = local.span.end();
+        }
+        lines += &lex::spelled(&body[reached..]);
+        let (before, value) = lines.rsplit_once("ret ").unwrap_or_default();
+        format!("{before}{name} = {}\n", copy(value))
+    }
+}
+
+/// An instruction that gives a typed value as it is. Unlike a `bitcast`, it takes an aggregate too.
+pub(super) fn copy(value: &str) -> String {
+    format!("select i1 true, {value}, {value}")
+}
+
+/// Adds the `declare` lines of a body, and gives the others.
+fn without_declarations<'b>(added: &mut Added, body: &'b str) -> Vec<&'b str> {
+    let (declarations, others): (Vec<&str>, _) = body.lines().partition(|line| line.starts_with("declare "));
+    added.extend(
+        declarations
+            .into_iter()
+            .filter_map(|line| Some((line.split(['@', '(']).nth(1)?.to_owned(), line.to_owned()))),
+    );
+    others
 }
 
 /// The words of a name before its types.
@@ -112,10 +161,10 @@ fn pointee_of(name: &str, signature: &Signature) -> Option<Type> {
 }
 
 /// The function to call in place of an intrinsic, and what the module needs for it.
-pub(super) fn expand(goal: Goal, name: &str, signature: &Signature) -> Option<(String, Added)> {
+pub(super) fn expand(goal: Goal, name: &str, signature: &Signature) -> Option<(StandIn, Added)> {
     let mut expander = Expander { goal, added: Added::new() };
-    let callee = match pointee_of(name, signature) {
-        Some(pointee) => expander.with_pointee(name, signature, pointee),
+    let callee = match pointee_of(name, signature).filter(|_| goal.has_byte_pointers()) {
+        Some(pointee) => expander.with_pointee(name, signature, pointee).map(StandIn::Function),
         None => expander.function(&stem(name), signature),
     };
     Some((callee?, expander.added))
@@ -139,7 +188,7 @@ struct Expander {
 }
 
 impl Expander {
-    fn function(&mut self, stem: &str, signature: &Signature) -> Option<String> {
+    fn function(&mut self, stem: &str, signature: &Signature) -> Option<StandIn> {
         let first = signature.parameters.first().unwrap_or(&signature.result);
         let body = match (stem.split_once('.'), first.lanes()) {
             _ if signature.parameters.len() > PARAMETERS.len() => return None,
@@ -156,9 +205,15 @@ impl Expander {
             }
             (_, Some(lanes)) => self.lane_by_lane(stem, signature, lanes)?,
             _ if template(stem).is_some() => self.scalar(stem, signature)?,
-            _ => return self.through_libdevice(stem, signature),
+            _ => return self.through_libdevice(stem, signature).map(StandIn::Function),
         };
-        Some(define(&mut self.added, stem, signature, &body))
+        // A function with a barrier would have to be convergent, and so would its callers.
+        let is_inlined = stem.starts_with("nvvm.barrier")
+            || !stem.starts_with("masked") && signature.types().any(|of| of.holds(&is_odd_integer));
+        Some(match is_inlined {
+            true => StandIn::Inline(without_declarations(&mut self.added, &body).join("\n")),
+            false => StandIn::Function(define(&mut self.added, stem, signature, &body)),
+        })
     }
 
     fn scalar(&self, stem: &str, signature: &Signature) -> Option<String> {
@@ -225,18 +280,17 @@ impl Expander {
                 if of.lanes().is_some() {
                     body += &format!("{name}{lane} = extractelement {of} {name}, i32 {lane}\n");
                 }
-                arguments.push(if of.lanes().is_some() {
-                    format!("{} {name}{lane}", of.lane())
-                } else {
-                    format!("{of} {name}")
-                });
+                arguments.push((
+                    of.lane(),
+                    if of.lanes().is_some() { format!("{name}{lane}") } else { name.to_owned() },
+                ));
             }
-            body += &format!("%r{lane} = call {one} @{callee}({})\n", arguments.join(", "));
+            body += &callee.call(&format!("%r{lane}"), &one, &arguments);
             for (index, (of, vector)) in members.iter().zip(&mut so_far).enumerate() {
                 let mut value = format!("%r{lane}");
                 if members.len() > 1 {
-                    body += &format!("{value}.{index} = extractvalue {one} {value}, {index}\n");
-                    value = format!("{value}.{index}");
+                    body += &format!("{value}_{index} = extractvalue {one} {value}, {index}\n");
+                    value = format!("{value}_{index}");
                 }
                 body += &format!(
                     "%v{lane}.{index} = insertelement {of} {vector}, {} {value}, i32 {lane}\n",
@@ -257,23 +311,24 @@ impl Expander {
     fn reduced(&mut self, operation: &str, signature: &Signature) -> Option<String> {
         let (of, vector) = (&signature.result, signature.parameters.last()?);
         let (name, has_start) = (PARAMETERS[signature.parameters.len() - 1], signature.parameters.len() > 1);
+        let pair = Signature { result: of.clone(), parameters: vec![of.clone(); 2] };
         let joining = match reduction(operation)? {
-            Ok(opcode) => format!("{opcode} {of} $LEFT, $RIGHT"),
-            Err(stem) => {
-                let callee =
-                    self.function(stem, &Signature { result: of.clone(), parameters: vec![of.clone(); 2] })?;
-                format!("call {of} @{callee}({of} $LEFT, {of} $RIGHT)")
-            }
+            Ok(opcode) => Ok(opcode),
+            Err(stem) => Err(self.function(stem, &pair)?),
         };
         let (mut body, mut so_far) = (String::new(), has_start.then(|| "%a".to_owned()));
         for lane in 0..vector.lanes()? {
             let value = format!("%l{lane}");
             body += &format!("{value} = extractelement {vector} {name}, i32 {lane}\n");
             so_far = Some(so_far.map_or(value.clone(), |left| {
-                body += &format!(
-                    "%r{lane} = {}\n",
-                    filled(joining.clone(), &[("$LEFT", &left), ("$RIGHT", &value)])
-                );
+                body += &match &joining {
+                    Ok(opcode) => format!("%r{lane} = {opcode} {of} {left}, {value}\n"),
+                    Err(callee) => callee.call(
+                        &format!("%r{lane}"),
+                        of,
+                        &[(of.clone(), left), (of.clone(), value.clone())],
+                    ),
+                };
                 format!("%r{lane}")
             }));
         }

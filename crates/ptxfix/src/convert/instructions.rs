@@ -4,6 +4,7 @@ use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Details, Instruction, Statement, ValueKind};
 
 use super::constants::Place;
+use super::expansions::copy;
 use super::statements::{Converter, DROPPED};
 use super::tally::Subject;
 use crate::target::dialects::Form;
@@ -19,7 +20,9 @@ impl Converter<'_> {
         let place = if matches!(opcode, b"phi" | b"landingpad") { Place::Phi } else { Place::Instruction };
         instruction.operands.iter().for_each(|operand| self.operand(operand, place));
         if instruction.operands.iter().any(|operand| matches!(operand.value.kind, ValueKind::Metadata)) {
-            if !self.wrapped_values(details) || instruction.call.as_ref().is_some_and(|call| self.drops_variable(call.callee.span)) {
+            if !self.wrapped_values(details)
+                || instruction.call.as_ref().is_some_and(|call| self.drops_variable(call.callee.span))
+            {
                 return self.draft.remove_statement(statement.span);
             }
         } else {
@@ -31,7 +34,7 @@ impl Converter<'_> {
             self.flags(instruction);
         }
         match opcode {
-            b"call" | b"invoke" => self.call(statement, instruction),
+            b"call" | b"invoke" => self.call(statement, instruction, details),
             b"load" | b"store" | b"atomicrmw" | b"cmpxchg" | b"fence" => {
                 if instruction.modifiers.is_empty() || !self.atomic(instruction, details) {
                     self.access(instruction);
@@ -109,7 +112,7 @@ impl Converter<'_> {
         } else {
             self.changed(rule, at, "now a copy, since that release does not act on what `freeze` prevents");
             let value = if matches!(&value[..], "undef" | "poison") { "zeroinitializer" } else { &value };
-            format!("select i1 true, {of} {value}, {of} {value}")
+            copy(&format!("{of} {value}"))
         };
         self.draft.replace(instruction.body, older);
     }

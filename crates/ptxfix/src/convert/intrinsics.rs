@@ -1,8 +1,9 @@
 //! Intrinsics that a reader lacks, or knows under another name or signature.
 
-use ptxfix_syntax::ir::{Instruction, Signature, Statement, Type, ValueKind};
+use ptxfix_syntax::ir::{Details, Instruction, Scalar, Signature, Statement, Type, ValueKind};
 
 use super::constants::Place;
+use super::expansions::StandIn;
 use super::outline::Outline;
 use super::statements::{Converter, DROPPED};
 use super::{Added, Goal, expansions};
@@ -11,23 +12,41 @@ use crate::target::nvvm;
 use crate::text::lossy;
 
 pub(super) struct Replacement {
-    /// What takes the place of the `@name` in a call. With nothing, the call goes.
-    callee: Option<String>,
-    /// The call needs the size `-1` as its first argument.
-    lacks_size: bool,
+    change: Change,
     /// What the module needs for it.
     added: Added,
     pub how: &'static str,
 }
 
+/// What becomes of a call.
+enum Change {
+    Dropped,
+    Callee(String),
+    /// The same, with the size `-1` for a first argument.
+    Sized(String),
+    Asm(String),
+    Inlined(StandIn),
+}
+
+/// The barrier that `__syncthreads` is has a name of its own in older releases.
+const ANY_BARRIER: &str = "llvm.nvvm.barrier.n";
+const FIRST_BARRIER: &str = "llvm.nvvm.barrier0";
+
 impl Replacement {
-    fn new(callee: Option<String>, added: Added, how: &'static str) -> Self {
-        Self { callee, lacks_size: false, added, how }
+    fn new(change: Change, added: Added, how: &'static str) -> Self {
+        Self { change, added, how }
     }
 
-    fn renamed(name: &str, signature: &Signature) -> Self {
-        let added = Added::from([expansions::declaration(&format!("llvm.{name}"), signature)]);
-        Self::new(Some(format!("@llvm.{name}")), added, "now in the spelling that it knows")
+    fn renamed(change: fn(String) -> Change, name: &str, signature: &Signature) -> Self {
+        let name = format!("llvm.{name}");
+        let mut added = Added::from([expansions::declaration(&name, signature)]);
+        if name == ANY_BARRIER {
+            added.extend([expansions::declaration(
+                FIRST_BARRIER,
+                &Signature { result: Type::Void, parameters: Vec::new() },
+            )]);
+        }
+        Self::new(change(name), added, "now in the spelling that it knows")
     }
 
     pub fn externs(&self) -> Vec<String> {
@@ -74,14 +93,11 @@ const UNMANGLED: [(&str, u32); 6] = [
 ];
 
 /// An NVVM intrinsic that is one instruction, that instruction, and the constraints of its operands.
-const INSTRUCTIONS: [(&str, &str, &str); 28] = [
+const INSTRUCTIONS: [(&str, &str, &str); 25] = [
     ("barrier.cta.sync.aligned.count", "bar.sync $0, $1;", "r,r,~{memory}"),
     ("barrier.cta.sync.count", "barrier.sync $0, $1;", "r,r,~{memory}"),
     ("barrier.cta.arrive.aligned.count", "bar.arrive $0, $1;", "r,r,~{memory}"),
     ("barrier.cta.arrive.count", "barrier.arrive $0, $1;", "r,r,~{memory}"),
-    ("barrier.cta.red.popc.aligned.all", "bar.red.popc.u32 $0, $1, $2;", "=r,r,b,~{memory}"),
-    ("barrier.cta.red.and.aligned.all", "bar.red.and.pred $0, $1, $2;", "=b,r,b,~{memory}"),
-    ("barrier.cta.red.or.aligned.all", "bar.red.or.pred $0, $1, $2;", "=b,r,b,~{memory}"),
     ("barrier", "bar.sync $0, $1;", "r,r,~{memory}"),
     ("bar.sync", "bar.sync $0;", "r,~{memory}"),
     ("activemask", "activemask.b32 $0;", "=r"),
@@ -137,27 +153,30 @@ pub(super) fn has_stand_in(reader: Reader, name: &[u8]) -> bool {
 
 /// What stands in for an intrinsic, if anything has to. The name is without `llvm.`.
 pub(super) fn replacement(goal: Goal, name: &str, signature: &Signature) -> Option<Replacement> {
-    let reader = goal.reader;
-    let first = signature.parameters.first();
-    let is_known = reader.has_intrinsic(name.as_bytes())
-        && first.is_none_or(|of| reader.has_intrinsic_for(name.as_bytes(), of));
+    let (reader, first) = (goal.reader, signature.parameters.first());
+    let is_known = match name.strip_prefix("nvvm.") {
+        Some(own) => nvvm::is_known_to(reader, own),
+        None => {
+            reader.has_intrinsic(name.as_bytes())
+                && first.is_none_or(|of| reader.has_intrinsic_for(name.as_bytes(), of))
+        }
+    };
     let older = older_name(reader, name);
     if let Some((text, constraints)) = instruction(reader, name) {
-        return Some(Replacement::new(
-            Some(format!("asm sideeffect \"{text}\", \"{constraints}\"")),
-            Added::new(),
-            "now inline asm",
-        ));
+        let asm = format!("asm sideeffect \"{text}\", \"{constraints}\"");
+        return Some(Replacement::new(Change::Asm(asm), Added::new(), "now inline asm"));
     } else if is_hint(name) && (!is_known || name.starts_with("invariant") && goal.has_byte_pointers()) {
-        return Some(Replacement::new(None, Added::new(), DROPPED));
+        return Some(Replacement::new(Change::Dropped, Added::new(), DROPPED));
     } else if older.is_none() && (!is_known || expansions::is_retyped(goal, name, signature)) {
-        let (callee, added) = expansions::expand(goal, name, signature)?;
-        let how = if callee.starts_with("__nv_") {
-            "now libdevice's function, which libNVVM links"
-        } else {
-            "now a function of the module's own"
+        let (stand_in, added) = expansions::expand(goal, name, signature)?;
+        let (change, how) = match stand_in {
+            StandIn::Function(callee) if callee.starts_with("__nv_") => {
+                (Change::Callee(callee), "now libdevice's function, which libNVVM links")
+            }
+            StandIn::Function(callee) => (Change::Callee(callee), "now a function of the module's own"),
+            inline => (Change::Inlined(inline), "now plain instructions"),
         };
-        return Some(Replacement::new(Some(format!("@{callee}")), added, how));
+        return Some(Replacement::new(change, added, how));
     }
     let unmangled =
         UNMANGLED.iter().find(|&&(start, since)| reader.release < since && after(name, start).is_some());
@@ -165,13 +184,14 @@ pub(super) fn replacement(goal: Goal, name: &str, signature: &Signature) -> Opti
         .map_or_else(|| mangled(goal, older.as_deref().unwrap_or(name)), |(start, _)| (*start).to_owned());
     // Since release 22, a lifetime is that of the whole variable.
     if name.starts_with("lifetime.") && signature.parameters.len() == 1 && reader.release < 22 {
-        let parameters = vec![Type::scalar(ptxfix_syntax::ir::Scalar::Int(64)), first?.clone()];
-        return Some(Replacement {
-            lacks_size: true,
-            ..Replacement::renamed(&known, &Signature { result: Type::Void, parameters })
-        });
+        let parameters = vec![Type::scalar(Scalar::Int(64)), first?.clone()];
+        return Some(Replacement::renamed(
+            Change::Sized,
+            &known,
+            &Signature { result: Type::Void, parameters },
+        ));
     }
-    (known != name).then(|| Replacement::renamed(&known, signature))
+    (known != name).then(|| Replacement::renamed(Change::Callee, &known, signature))
 }
 
 /// A name with the `p1` of each pointer type spelled as the output's pointers are.
@@ -195,7 +215,7 @@ impl Outline<'_> {
 }
 
 impl Converter<'_> {
-    pub(super) fn call(&mut self, statement: &Statement, instruction: &Instruction) {
+    pub(super) fn call(&mut self, statement: &Statement, instruction: &Instruction, details: &Details) {
         let Some(call) = &instruction.call else { return };
         let callee = matches!(call.callee.kind, ValueKind::Global)
             .then(|| self.outline.global(call.callee.span))
@@ -206,19 +226,48 @@ impl Converter<'_> {
             }
             return self.typed_call(statement, instruction, call);
         };
-        let Some(callee) = &replacement.callee else { return self.draft.remove_statement(statement.span) };
-        self.draft.replace(call.callee.span, callee);
-        for (name, text) in &replacement.added {
+        let (arguments, mut unused) = (&instruction.operands[..], FIRST_BARRIER);
+        match (&replacement.change, arguments) {
+            (Change::Dropped, _) => return self.draft.remove_statement(statement.span),
+            (Change::Callee(callee), [number])
+                if callee == ANY_BARRIER && number.value.span.of(self.text) == b"0" =>
+            {
+                unused = ANY_BARRIER;
+                self.draft.replace(call.callee.span.to(number.value.span), format!("@{FIRST_BARRIER}("));
+            }
+            (Change::Sized(callee), [pointer]) => {
+                self.draft.replace(call.callee.span, format!("@{callee}"));
+                self.draft.insert(pointer.type_span.start(), "i64 -1, ");
+            }
+            (Change::Callee(callee) | Change::Sized(callee), _) => {
+                self.draft.replace(call.callee.span, format!("@{callee}"))
+            }
+            (Change::Asm(asm), _) => {
+                self.draft.replace(call.callee.span, asm);
+                // The declaration said so.
+                self.draft.insert(instruction.body.end(), if call.has_bundles { "" } else { " convergent" });
+            }
+            (Change::Inlined(stand_in), _) => {
+                let (goal, name) = (self.outline.goal, self.temporary());
+                let result = goal.spelled(instruction.of.as_ref().unwrap_or(&Type::Void));
+                let arguments = Vec::from_iter(
+                    arguments
+                        .iter()
+                        .map(|found| (goal.spelled(&found.of), self.draft.take(found.value.span))),
+                );
+                self.draft
+                    .before
+                    .extend(stand_in.call(&name, &result, &arguments).lines().map(str::to_owned));
+                self.draft.replace(instruction.body, expansions::copy(&format!("{result} {name}")));
+                // A `select` takes no `!range` or the like.
+                let hints = details.attachments.iter().filter(|(name, _)| name.of(self.text) != b"!dbg");
+                hints.for_each(|&(_, whole)| self.draft.remove_item(whole));
+            }
+        }
+        for (name, text) in replacement.added.iter().filter(|(name, _)| *name != unused) {
             if !self.part.added.contains_key(name) {
                 self.part.added.insert(name.clone(), text.clone());
             }
-        }
-        if let Some(first) = instruction.operands.first().filter(|_| replacement.lacks_size) {
-            self.draft.insert(first.type_span.start(), "i64 -1, ");
-        }
-        // The declaration said so.
-        if callee.starts_with("asm ") && !call.has_bundles {
-            self.draft.insert(instruction.body.end(), " convergent");
         }
     }
 }

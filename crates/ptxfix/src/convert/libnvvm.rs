@@ -5,6 +5,7 @@ use ptxfix_syntax::ir::lex::{self, Kind};
 use ptxfix_syntax::ir::{Details, Function, Global, Instruction, Owner, Statement, StatementKind, Type};
 
 use super::constants::Place;
+use super::expansions::copy;
 use super::outline::Outline;
 use super::pointers::BYTE;
 use super::statements::Converter;
@@ -68,9 +69,14 @@ impl Converter<'_> {
     /// libNVVM crashes on the places of some variables of rustc's. It is trusted only with text that it might have read.
     pub(super) fn drops_variable(&mut self, word: Span) -> bool {
         let spelled = word.of(self.text);
-        let is_dropped = self.is_for_libnvvm() && (spelled.starts_with(b"#") || self.outline.is_rust && spelled.starts_with(b"@llvm.dbg."));
+        let is_dropped = self.is_for_libnvvm()
+            && (spelled.starts_with(b"#") || self.outline.is_rust && spelled.starts_with(b"@llvm.dbg."));
         if is_dropped {
-            self.libnvvm_lacks("the place of a variable for the debugger", word, Ok("dropped, and the lines stay"));
+            self.libnvvm_lacks(
+                "the place of a variable for the debugger",
+                word,
+                Ok("dropped, and the lines stay"),
+            );
         }
         is_dropped
     }
@@ -220,7 +226,7 @@ impl Converter<'_> {
             (b"landingpad", Some(of), ..) => {
                 let of = self.outline.goal.spelled(of);
                 self.changed(LIBNVVM, at, NO_UNWINDING);
-                self.draft.replace(instruction.body, format!("select i1 true, {of} undef, {of} undef"));
+                self.draft.replace(instruction.body, copy(&format!("{of} undef")));
             }
             (b"resume", ..) => {
                 self.changed(LIBNVVM, at, NO_UNWINDING);

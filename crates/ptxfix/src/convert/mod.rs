@@ -143,6 +143,8 @@ pub(crate) fn convert(cx: &Context<'_>, text: &[u8], goal: Goal, out: &mut Findi
         added.append(&mut part.added);
         tally.append(part.tally);
     }
+    let mut replaced = outline.replaced();
+    replaced.values_mut().for_each(|externs| externs.retain(|name| added.contains_key(name)));
     added.retain(|name, _| outline.named(name).is_none_or(|own| own.replacement.is_some()));
     let mut lines = Vec::from_iter(added.into_values());
     let settings = libnvvm::missing_settings(&outline, &mut tally);
@@ -160,5 +162,5 @@ pub(crate) fn convert(cx: &Context<'_>, text: &[u8], goal: Goal, out: &mut Findi
     if !tally.report(goal.reader, out) {
         return Converted::default();
     }
-    Converted { splices, replaced: outline.replaced() }
+    Converted { splices, replaced }
 }

@@ -129,9 +129,13 @@ impl<'a> Outline<'a> {
         let name = lex::decode(text, header.name);
         let own = self.signature(&header.signature.result, header.signature.parameters.iter(), &attributes);
         // The link would otherwise make each call one through a cast.
-        let in_libdevice = str::from_utf8(&name).ok().and_then(|name| libdevice::function(name.strip_prefix(libdevice::PREFIX)?));
+        let in_libdevice = str::from_utf8(&name)
+            .ok()
+            .and_then(|name| libdevice::function(name.strip_prefix(libdevice::PREFIX)?));
         let signature = match in_libdevice {
-            Some((_, known)) if self.goal.has_byte_pointers() && known.spelled(true) == own.spelled(true) => known.clone(),
+            Some((_, known)) if self.goal.has_byte_pointers() && known.spelled(true) == own.spelled(true) => {
+                known.clone()
+            }
             _ => own,
         };
         let intrinsic = name.strip_prefix(b"llvm.").filter(|_| self.cx.runs(INTRINSIC));
@@ -142,9 +146,7 @@ impl<'a> Outline<'a> {
         self.globals.insert(Name::of(text, header.name), entry);
         if header.has_body {
             attributes.retain(|attribute| attribute.owner == Owner::Whole);
-            let is_kernel = header
-                .convention
-                .is_some_and(|word| is_kernel_convention(word.of(text)));
+            let is_kernel = header.convention.is_some_and(|word| is_kernel_convention(word.of(text)));
             self.definitions.push(Definition {
                 start: span.start(),
                 name: header.name,

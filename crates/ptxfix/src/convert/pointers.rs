@@ -5,7 +5,8 @@
 
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{
-    self, Details, Function, Instruction, Operand, Parser, Scalar, Signature, Statement, Type, Value, ValueKind, lex,
+    self, Details, Function, Instruction, Operand, Parser, Scalar, Signature, Statement, Type, Value,
+    ValueKind, lex,
 };
 use rustc_hash::FxHashMap;
 
@@ -291,13 +292,20 @@ impl<'a> Converter<'a> {
         let (text, goal) = (self.text, self.outline.goal);
         let Type::Array(length, _) = list.of else { return };
         let function = Type::Function(Signature { result: Type::Void, parameters: Vec::new() }.into());
-        let entry = Type::Struct(vec![Type::scalar(Scalar::Int(32)), goal.pointer(0, function.clone()), goal.pointer(0, BYTE)]);
+        let entry = Type::Struct(vec![
+            Type::scalar(Scalar::Int(32)),
+            goal.pointer(0, function.clone()),
+            goal.pointer(0, BYTE),
+        ]);
         self.value(&list.of, value, Place::Global);
         Parser::elements_at(text, value.span.start(), |element| {
             self.draft.replace(element.type_span, entry.to_string());
             let mut members = Vec::new();
             Parser::elements_at(text, element.value.span.start(), |member| members.push(member));
-            members.get(1).into_iter().for_each(|pointer| self.point_operand(pointer, &function, Place::Global));
+            members
+                .get(1)
+                .into_iter()
+                .for_each(|pointer| self.point_operand(pointer, &function, Place::Global));
         });
         self.draft.replace(list.type_span, Type::Array(length, entry.into()).to_string());
     }

@@ -209,7 +209,9 @@ impl<'a> Converter<'a> {
             return self.draft.remove_statement(statement);
         }
         match (&global.value, global.keyword.of(text)) {
-            (Some(value), _) if is_list && self.outline.goal.has_byte_pointers() => self.constructors(global, value),
+            (Some(value), _) if is_list && self.outline.goal.has_byte_pointers() => {
+                self.constructors(global, value)
+            }
             (Some(value), b"global" | b"constant") => _ = self.value(&global.of, value, Place::Global),
             (Some(value), _) => self.aliasee(global, value),
             (None, _) => {}

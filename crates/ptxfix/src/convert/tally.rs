@@ -14,6 +14,8 @@ pub(super) enum Subject<'a> {
     Word(&'a [u8]),
     /// A word on an opcode or in a node.
     Within(&'a [u8], &'a [u8]),
+    /// The opcode of a constant expression.
+    Constant(&'a [u8]),
     Described(&'static str),
 }
 
@@ -68,7 +70,9 @@ impl<'a> Tally<'a> {
                 format!("{reader} does not take {}{others}", subject.described()),
             );
             let finding = match subject {
-                Subject::Word(word) | Subject::Within(word, _) => finding.about(word),
+                Subject::Word(word) | Subject::Within(word, _) | Subject::Constant(word) => {
+                    finding.about(word)
+                }
                 Subject::Described(_) => finding,
             };
             match help {
@@ -85,6 +89,7 @@ impl Subject<'_> {
         match self {
             Self::Word(word) => quoted(word),
             Self::Within(word, owner) => format!("{} with {}", quoted(owner), quoted(word)),
+            Self::Constant(word) => format!("{} in a constant", quoted(word)),
             Self::Described(words) => words.to_owned(),
         }
     }

@@ -82,8 +82,7 @@ pub(crate) fn is_known_to(reader: Reader, name: &str) -> bool {
         // It has the last three with other parameters.
         _ if matches!(name, "activemask" | "barrier" | "bar.sync" | "nanosleep") => true,
         ("atomic", 19) => name.starts_with("atomic.load.add"),
-        ("f2bf16" | "f2tf32" | "ff2bf16x2" | "ff2f16x2" | "redux", 7) => true,
-        ("cp", 7) => !name.contains("mbarrier"),
+        ("cp" | "mbarrier" | "f2bf16" | "f2tf32" | "ff2bf16x2" | "ff2f16x2" | "redux", 7) => true,
         ("shfl", 7) => name.ends_with('p'),
         ("wmma", 7) => !words().any(|word| matches!(word, "f16" | "f32")) || name.contains("m16n16k8"),
         _ => false,

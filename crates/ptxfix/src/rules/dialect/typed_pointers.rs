@@ -9,7 +9,7 @@ pub(crate) const RULE: Rule = Rule {
     explanation: "llc 14, and libNVVM before sm_100, do not read `ptr`. With `--llvm 14` or `--nvvm`, each pointer becomes an \
         `i8*`. It is cast before each instruction that needs another type, and an `alloca` or a `getelementptr` is cast \
         back. The casts compile to nothing. They have names, so numbered values keep their numbers.\n\n\
-        Since release 17, a typed pointer is only another spelling of `ptr`, so such text may have pointers that \
+        Since release 16, a typed pointer is only another spelling of `ptr`, so such text may have pointers that \
         disagree. It is converted too.",
     example: ir_example!(
         "define ptx_kernel void @second(ptr %data) {

@@ -70,7 +70,7 @@ fn check(pass: &mut IrPass<'_, '_>) {
 
 fn variadic_calls(pass: &mut IrPass<'_, '_>) {
     let module = pass.module;
-    if !pass.readers().may_predate(16) {
+    if !pass.readers().may_predate(16) || pass.cx.options.nvvm {
         return;
     }
     for (id, symbol) in module.symbols.iter().enumerate() {

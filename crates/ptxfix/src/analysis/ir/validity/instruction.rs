@@ -12,6 +12,14 @@ use crate::analysis::ir::result_of;
 use crate::target::dialects::Form;
 use crate::text::{counted, quoted};
 
+/// LLVM lets the other flags repeat.
+fn stands_once(flag: &[u8]) -> bool {
+    matches!(
+        flag,
+        b"volatile" | b"atomic" | b"weak" | b"exact" | b"nneg" | b"disjoint" | b"samesign" | b"nsw"
+    )
+}
+
 impl Checker<'_> {
     pub(super) fn instruction(&mut self, statement: Span, instruction: &Instruction, details: &Details) {
         let Instruction { opcode: at, operands, .. } = instruction;
@@ -19,6 +27,12 @@ impl Checker<'_> {
         self.place(statement, instruction, details);
         for &word in &instruction.modifiers {
             self.known_word(opcode, word, || format!("word that {} takes", quoted(opcode)));
+        }
+        let is_twice = |pair: &&[Span]| {
+            pair[0].of(self.text) == pair[1].of(self.text) && stands_once(pair[0].of(self.text))
+        };
+        if let Some(&[_, word]) = instruction.modifiers.windows(2).find(is_twice) {
+            self.report(Fault::Word, word, format!("{} stands here twice", quoted(word.of(self.text))));
         }
         operands.iter().chain(&details.operands).for_each(|operand| self.operand(operand));
         self.operation(&Operation { at: *at, operands, own: instruction.of.as_ref() });

@@ -148,7 +148,11 @@ impl<'a> Checker<'a> {
             }
             StatementKind::Label => self.label(statement.span),
             StatementKind::FunctionEnd => self.end_function(statement.span),
-            StatementKind::DebugRecord(_) => self.form(Form::DEBUG_RECORD, self.first_token(statement.span)),
+            StatementKind::DebugRecord(_) => {
+                let word = self.first_token(statement.span);
+                self.form(Form::DEBUG_RECORD, word);
+                self.known_word(b"record", word, || "debug record".to_owned());
+            }
             StatementKind::Function(header) => self.header(statement.span, header),
             StatementKind::Global(global) => self.variable(statement.span, global),
             StatementKind::Metadata(parts) => self.tuple(statement.span, parts),

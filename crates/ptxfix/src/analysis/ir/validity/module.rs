@@ -242,15 +242,20 @@ impl<'a> Checker<'a> {
                 continue;
             };
             let Some((header, _)) = module.header(declaration) else { continue };
+            let declared_count = header.signature.parameters.len();
             let (called, declared) =
                 (Type::Function(called.clone().into()), Type::Function(header.signature.into()));
-            if !self.types.are_alike(&called, &declared) {
+            // LLVM 22 writes these calls anew, whatever the declaration says.
+            let is_upgraded = callee.of(self.text).starts_with(b"@llvm.lifetime.") && declared_count == 2;
+            if !is_upgraded && !self.types.are_alike(&called, &declared) {
                 let message = format!(
                     "{} is called as {}, and declared as {}",
                     quoted(callee.of(self.text)),
                     shown(&called),
                     shown(&declared)
                 );
+                // Either may be the wrong one.
+                self.report(Fault::Disagreement, declaration.name, message.clone());
                 self.report(Fault::Disagreement, *callee, message).definition = declaration.name;
             }
         }
@@ -292,7 +297,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Releases 15 and 16 go by the first pointer that they meet, and take only its kind.
+    /// Release 15 goes by the first pointer that it meets. Later ones take each for `ptr`.
     fn pointers(&mut self, deferred: &Deferred) {
         deferred.first_opaque.into_iter().for_each(|at| self.form(Form::OPAQUE_POINTER, at));
         let loose = match (deferred.first_typed, deferred.first_opaque) {
