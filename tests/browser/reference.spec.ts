@@ -40,7 +40,7 @@ test("a link to a rule stays at it while the demos around it load", async ({ pag
 
 test("a pasted message or a few words find their rule", async ({ page, site }) => {
   await page.goto(`${site.url}rules.html`);
-  await expect(page.getByRole("navigation").getByRole("heading")).toHaveCount(6);
+  await expect(page.getByRole("navigation").getByRole("heading")).toHaveCount(8);
   const found = page.getByRole("list", { name: "Matching rules" }).getByRole("link");
   const firsts = {
     "Parsing error near '.'": "illegal-name",

@@ -9,7 +9,7 @@ const kernel = (body) => `${HEADER}.visible .entry k()\n{\n.reg .f32 %f;\n.reg .
 test("one verdict heads the result, with its commands and what is unchecked", async ({ app }) => {
   await expect(app.verdict).toHaveText("Builds by these commands");
   await expect(app.result.getByRole("group", { name: "Commands" })).toBeInViewport({ ratio: 1 });
-  await expect(app.result).toContainText("Unchecked: what LLVM's verifier checks");
+  await expect(app.result).toContainText("Unchecked: whether each definition dominates its uses");
   const verdicts = [
     [kernel("ret;"), "Builds", "whether your ptxas is new enough"],
     [kernel("foo;\nbar.baz;"), "2 errors remain", ""],
@@ -132,4 +132,15 @@ test("a module with no kernel offers its functions", async ({ app, page }) => {
   await field.fill("");
   await field.press("Enter");
   await expect(app.verdict).toHaveText("Builds, but has no kernel");
+});
+
+test("the choice of LLVM converts for a release, or for libNVVM", async ({ app, page }) => {
+  await app.paste(`${TRIPLE}define ptx_kernel void @k(ptr captures(none) %p) {\n  store i32 1, ptr %p\n  ret void\n}\n`);
+  await expect(app.result).toContainText("only LLVM 20 to 22 read this text");
+  await page.getByLabel("LLVM", { exact: true }).selectOption("libNVVM");
+  await expect(app.result).toContainText("!nvvmir.version");
+  await expect(page.getByLabel("Options")).toContainText("--nvvm");
+  await page.getByLabel("LLVM", { exact: true }).selectOption("16");
+  await expect(app.result).toContainText("llc 16 does not take");
+  await expect(page.getByLabel("Options")).not.toContainText("--nvvm");
 });

@@ -29,10 +29,22 @@ fn sample(name: &str) -> (String, String) {
 
 #[test]
 fn a_finding_on_the_same_line_does_not_explain_another_fault() {
-    for name in ["cannot-select.ll", "constant.ll", "opaque-on-14.ll", "undefined-value.ll", "too-new.ptx"] {
+    for name in ["cannot-select.ll", "too-new.ptx"] {
         let (module, printed) = sample(name);
         assert_eq!(causes(&module, &printed), [None], "{name}");
         assert_eq!(causes(&format!("{printed}{module}"), ""), [None], "{name}");
+    }
+}
+
+#[test]
+fn of_two_findings_on_a_line_the_one_that_the_message_fits_explains_it() {
+    for (name, cause) in [
+        ("opaque-on-14.ll", ("newer-syntax", 9)),
+        ("constant.ll", ("bad-constant", 6)),
+        ("undefined-value.ll", ("undefined-value", 16)),
+    ] {
+        let (module, printed) = sample(name);
+        assert_eq!(causes(&module, &printed), [Some(cause)], "{name}");
     }
 }
 

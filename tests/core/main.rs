@@ -1,6 +1,7 @@
 //! Tests of the core that need no other tool.
 
 mod cases;
+mod conversion;
 mod describe;
 mod diff;
 mod fuzzed;
@@ -21,3 +22,4 @@ mod runtime;
 mod support;
 mod syntax;
 mod targets;
+mod validity;

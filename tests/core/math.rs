@@ -208,7 +208,7 @@ fn a_shim_for_libdevice_does_not_become_a_loop() {
 #[test]
 fn frem_keeps_its_flags_and_metadata() {
     let text = format!(
-        "{TRIPLE}define void @f(double %0, <2 x half> %1) {{\r\n%3 = frem nnan double %0, 1.0e+10, !dbg !1\r\n%4 = frem <2 x half> <half 1.0, half 2.0>, splat (half 3.0)\r\nret void\r\n}}\r\n"
+        "{TRIPLE}define void @f(double %0, <2 x half> %1) {{\r\n%3 = frem nnan double %0, 1.0e+10, !dbg !1\r\n%4 = frem <2 x half> <half 1.0, half 2.0>, splat (half 3.0)\r\nret void\r\n}}\r\n!1 = !{{}}\r\n"
     );
     let fixed = fix(&text, "");
     fixed.assert_has(&[

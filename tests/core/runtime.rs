@@ -157,6 +157,7 @@ fn an_nvvm_intrinsic_is_held_against_the_release_and_the_gpu() {
         let said = report
             .diagnostics
             .iter()
+            .filter(|found| found.rule != "newer-syntax")
             .map(|found| format!("{}: {}", found.message, found.help.as_ref().unwrap()));
         said.chain(report.next_steps.clone()).collect::<String>()
     };

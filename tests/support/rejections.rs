@@ -326,7 +326,7 @@ pub fn ir() -> Vec<Sample> {
         (kernel("declare void @llvm.nvvm.barrier1()", "call void @llvm.nvvm.barrier1()"), "!nvvm-intrinsic"),
         (
             kernel("declare void @llvm.nvvm.nanosleep(i32)", "call void @llvm.nvvm.nanosleep(i32 %n)"),
-            "!nvvm-intrinsic",
+            "newer-intrinsic",
         ),
         (
             kernel("declare void @llvm.set.rounding(i32)", "call void @llvm.set.rounding(i32 %n)"),

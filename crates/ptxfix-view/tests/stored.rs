@@ -64,3 +64,17 @@ fn a_link_cut_anywhere_is_refused() {
         assert!(Work::from_fragment(&link[..length]).unwrap_err().contains("damaged"), "{length}");
     }
 }
+
+#[test]
+fn a_link_keeps_libnvvm_and_of_two_readers_the_later() {
+    let mut work = sample();
+    (work.options.llvm, work.options.nvvm) = (None, true);
+    assert_eq!(linked(&work.to_fragment().unwrap()), Some(work));
+    let readers = |keys: &str| {
+        linked(&format!("code=x&{keys}")).map(|work| (work.options.llvm.is_some(), work.options.nvvm))
+    };
+    assert_eq!(
+        [readers("llvm=19&nvvm"), readers("nvvm&llvm=19")],
+        [Some((false, true)), Some((true, false))]
+    );
+}

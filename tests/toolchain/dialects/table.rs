@@ -223,10 +223,12 @@ fn each_word_is_read_by_just_the_releases_of_its_row() {
     });
 }
 
+/// Leaves the text to the conversion.
+const OTHERS: &str =
+    "--minimal --relocatable --skip atomic-ordering --skip stack-atomic --skip call-type --skip alias";
+
 /// The output is read, or else an error says why not. Text that a release reads as it is stays as it is.
 fn converts(module: &str, release: u32, is_read: bool, is_refused: bool, checking: &str) -> Verdict<()> {
-    const OTHERS: &str =
-        "--minimal --relocatable --skip atomic-ordering --skip stack-atomic --skip call-type";
     let fixed = fix(module, &format!("{} {OTHERS}", flags_for(release)));
     let ours = ["newer-syntax", "removed-syntax", "typed-pointers", "newer-intrinsic", "value-number"];
     let has_error = fixed.problem_rules().iter().any(|rule| ours.contains(rule));
@@ -248,8 +250,10 @@ fn each_word_is_converted_for_the_releases_that_lack_it() {
     let rows = Vec::from_iter(rows().into_iter().filter(|row| row.releases != (7..=22)));
     check_all(&rows, |row| {
         let Some(module) = sample(row) else { return Ok(()) };
-        let is_refused =
-            REFUSED.split(' ').any(|word| word == row.word) || (row.place, row.word) == ("constant", "fneg");
+        let is_refused = |release| {
+            REFUSED.split(' ').any(|word| word == row.word)
+                || (row.place, row.word, release) == ("constant", "fneg", 7)
+        };
         about(format!("{} {}", row.place, row.word), || {
             let ends = [7, *row.releases.start(), row.releases.start() - 1, row.releases.end() + 1];
             let mut tried = EVERY_RELEASE.into_iter().filter(|release| ends.contains(release));
@@ -258,7 +262,7 @@ fn each_word_is_converted_for_the_releases_that_lack_it() {
                     &format!("{TRIPLE}{module}"),
                     release,
                     row.releases.contains(&release),
-                    is_refused,
+                    is_refused(release),
                     "-disable-verify",
                 )
             })
@@ -293,7 +297,7 @@ fn each_form_is_read_by_just_its_releases_which_the_note_names_and_is_converted_
                 format!("{readers:?} read it"),
             )?;
 
-            let plain = fix(&module, "--minimal --relocatable");
+            let plain = fix(&module, OTHERS);
             let said = plain
                 .report
                 .diagnostics

@@ -11,7 +11,8 @@ const INTRINSICS: &str = "smax.i32 i32 i32 i32; umin.v2i8 <2_x_i8> <2_x_i8> <2_x
     scmp.i8.i32 i8 i32 i32; ucmp.i32.i8 i32 i8 i8; uadd.sat.i8 i8 i8 i8; usub.sat.i64 i64 i64 i64; sadd.sat.i8 i8 i8 i8; \
     ssub.sat.i8 i8 i8 i8; ssub.sat.i64 i64 i64 i64; ushl.sat.i8 i8 i8 i8_3; sshl.sat.i8 i8 i8 i8_2; \
     smul.with.overflow.i8 {i8,i1} i8 i8; uadd.with.overflow.i8 {i8,i1} i8 i8; usub.with.overflow.i128 {i128,i1} i128 i128; \
-    umul.with.overflow.i128 {i128,i1} i128 i128; sadd.with.overflow.v8i8 {<8_x_i8>,<8_x_i1>} <8_x_i8> <8_x_i8>; \
+    umul.with.overflow.i128 {i128,i1} i128 i128; smul.with.overflow.i128 {i128,i1} i128 i128; \
+    sadd.with.overflow.v8i8 {<8_x_i8>,<8_x_i1>} <8_x_i8> <8_x_i8>; \
     fshl.i128 i128 i128 i128 i128; fshr.i24 i24 i24 i24 i24; ctpop.i128 i128 i128; ctlz.i128 i128 i128 i1_false; \
     ctlz.i24 i24 i24 i1_false; cttz.i128 i128 i128 i1_false; cttz.i24 i24 i24 i1_false; bswap.i128 i128 i128; \
     bswap.i48 i48 i48; bitreverse.i24 i24 i24; fptosi.sat.i32.f32 i32 float; fptosi.sat.i8.f64 i8 double; \

@@ -78,7 +78,7 @@ impl Converter<'_> {
     /// Tells whether no expression and no list of values was lost.
     #[inline]
     pub(super) fn nodes(&mut self, details: &Details) -> bool {
-        details.nodes.iter().fold(true, |so_far, &node| self.node(node, details) && so_far)
+        details.nodes.iter().filter(|&&node| !self.node(node, details)).count() == 0
     }
 
     fn node(&mut self, node: Node, details: &Details) -> bool {

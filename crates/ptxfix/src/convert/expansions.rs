@@ -223,7 +223,8 @@ impl Expander {
             Type::Pointer { space, .. } => (64, space),
             _ => (64, 0),
         };
-        let body = template(stem).filter(|body| bits <= 128 || !body.contains("i256"))?;
+        let body =
+            template(&format!("{stem}.i{bits}")).filter(|body| bits <= 128 || !body.contains("i256"))?;
         let second = signature.parameters.get(1).unwrap_or(first);
         Some(filled(
             body,

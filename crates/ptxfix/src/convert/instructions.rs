@@ -36,7 +36,8 @@ impl Converter<'_> {
         match opcode {
             b"call" | b"invoke" => self.call(statement, instruction, details),
             b"load" | b"store" | b"atomicrmw" | b"cmpxchg" | b"fence" => {
-                if instruction.modifiers.is_empty() || !self.atomic(instruction, details) {
+                let is_call = !instruction.modifiers.is_empty() && self.atomic(instruction, details);
+                if !is_call {
                     self.access(instruction);
                 }
             }

@@ -53,6 +53,7 @@ pub fn run() -> Result<()> {
         }
     }
 
+    conversions(&ir)?;
     against_ptxas(&judges, &ptx)?;
 
     let printed = command(&format!("node {FOLDER}/bench.mjs {PTXFIX} {ir} {ptx} {FOLDER}/output"))
@@ -76,6 +77,22 @@ pub fn run() -> Result<()> {
         );
     }
     growth::run()
+}
+
+fn conversions(ir: &str) -> Result<()> {
+    let flags: [&[&str]; 5] = [&[], &["--llvm", "19"], &["--llvm", "16"], &["--llvm", "14"], &["--nvvm"]];
+    let lines = flags.map(|flags| [&[PTXFIX, ir], flags].concat());
+    let costs = side_by_side(&lines.each_ref().map(Vec::as_slice), ROUNDS)?;
+    println!("\n| libclc.ll with | Time | Against the plain repair | Peak memory |\n|---|--:|--:|--:|");
+    for (flags, cost) in flags.iter().zip(&costs).skip(1) {
+        let (time, megabytes) = (cost.milliseconds, cost.peak_bytes / 1_000_000);
+        println!(
+            "| `{}` | {time:.0} ms | {:.2} | {megabytes} MB |",
+            flags.join(" "),
+            time / costs[0].milliseconds
+        );
+    }
+    Ok(())
 }
 
 /// For a `compute_` GPU, ptxas checks the text and makes no code.
