@@ -117,3 +117,15 @@ fn libnvvm_and_a_release_exclude_each_other() {
             .contains("either")
     );
 }
+
+#[test]
+fn what_an_older_llc_reads_and_compiles_otherwise_is_an_error() {
+    for (rest, older, newer) in [
+        ("target datalayout = \"e-i256:256\"\n%wide = type { i8, i256 }\n", 21, 22),
+        ("define bfloat @f(bfloat %a) {\n%b = fadd bfloat %a, %a\nret bfloat %b\n}\n", 16, 17),
+    ] {
+        let rules =
+            |release| fix(format!("{TRIPLE}{rest}"), &format!("--llvm {release}")).problem_rules().join(" ");
+        assert_eq!([rules(older), rules(newer)], ["older-backend", ""], "{rest}");
+    }
+}

@@ -75,6 +75,15 @@ fn what_the_tools_print_for_each_example_is_traced_to_its_rule() {
                     printed,
                 });
             }
+            if rule.options == "--llvm 15" {
+                let printed =
+                    Bench::new().write("in", rule.example).run("llc-15 -mcpu=sm_80 in").unwrap_err();
+                failures.push(Failure {
+                    module: rule.example.to_owned(),
+                    flags: rule.options.to_owned(),
+                    printed,
+                });
+            }
             failures.retain(|failure| failure.printed.contains(rule.rejection));
             require(!failures.is_empty(), "no release prints its rejection")?;
             // Its finding follows from a repair, whose own finding is the cause.

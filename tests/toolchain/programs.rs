@@ -104,7 +104,7 @@ fn the_printed_commands_name_tools_that_read_the_module() {
     assert!(
         bench.run(&format!("ptxfix build k.ll -o k.cubin {TOOLS} 2>&1")).unwrap().contains("llc        22.")
     );
-    let printed = steps("clang-16 -Xclang -no-opaque-pointers");
+    let printed = steps("clang-16 -Xclang -no-opaque-pointers -fno-pic");
     assert!(printed.contains("| llvm-link ") && printed.contains("  llc "), "{printed}");
 }
 

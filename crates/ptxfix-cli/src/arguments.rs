@@ -122,6 +122,8 @@ pub struct Libnvvm {
     pub libdevice_path: PathBuf,
     #[arg(long)]
     pub libnvvm: Option<PathBuf>,
+    #[arg(long)]
+    pub option: Vec<String>,
 }
 
 #[derive(Args)]

@@ -28,8 +28,10 @@ pub fn run(arguments: &Libnvvm) -> Result<Status> {
         .or_else(|| beside(&arguments.libdevice_path))
         .context("cannot find libNVVM beside libdevice")?;
     let (module, libdevice) = (files::read(&arguments.file)?, files::read(&arguments.libdevice_path)?);
-    let arch = CString::new(format!("-arch={}", arguments.arch.to_string().replace("sm", "compute")))?;
-    match compile(&path, &module, &libdevice, &arch)
+    let arch = format!("-arch={}", arguments.arch.to_string().replace("sm", "compute"));
+    let options: Vec<CString> =
+        arguments.option.iter().cloned().chain([arch]).map(CString::new).collect::<Result<_, _>>()?;
+    match compile(&path, &module, &libdevice, &options)
         .with_context(|| format!("cannot use {}", path.display()))?
     {
         Ok(ptx) => files::write(&arguments.output, |to| to.write_all(&ptx)).map(|()| Status::Clean),
@@ -39,7 +41,13 @@ pub fn run(arguments: &Libnvvm) -> Result<Status> {
 
 /// The PTX, or else the library's complaint.
 #[expect(unsafe_code, reason = "libNVVM has only a C interface")]
-fn compile(path: &Path, module: &[u8], libdevice: &[u8], arch: &CString) -> Result<Result<Vec<u8>, Vec<u8>>> {
+fn compile(
+    path: &Path,
+    module: &[u8],
+    libdevice: &[u8],
+    options: &[CString],
+) -> Result<Result<Vec<u8>, Vec<u8>>> {
+    let options = Vec::from_iter(options.iter().map(|option| option.as_ptr()));
     // SAFETY: each function has the type that `nvvm.h` gives it, and each buffer outlives the calls that use it.
     unsafe {
         let library = Library::new(path)?;
@@ -50,8 +58,9 @@ fn compile(path: &Path, module: &[u8], libdevice: &[u8], arch: &CString) -> Resu
         let add = |name: &str, text: &[u8], file: &std::ffi::CStr| -> Result<bool> {
             Ok(library.get::<Add>(name)?(program, text.as_ptr(), text.len(), file.as_ptr()) == 0)
         };
-        let run =
-            |name: &str| -> Result<bool> { Ok(library.get::<Run>(name)?(program, 1, &arch.as_ptr()) == 0) };
+        let run = |name: &str| -> Result<bool> {
+            Ok(library.get::<Run>(name)?(program, options.len() as c_int, options.as_ptr()) == 0)
+        };
         let is_compiled = add("nvvmAddModuleToProgram", module, c"input.ll")?
             && add("nvvmLazyAddModuleToProgram", libdevice, c"libdevice")?
             && run("nvvmVerifyProgram")?

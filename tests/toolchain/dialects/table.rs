@@ -151,6 +151,7 @@ fn sample(&Row { place, word, .. }: &Row) -> Option<String> {
         }
         "DIFlag" => node(format!("!DISubroutineType(flags: DIFlag{word}, types: null)")),
         "DISPFlag" => node(format!("distinct !DISubprogram(spFlags: DISPFlag{word})")),
+        "DW_CC_" => node(format!("!DISubroutineType(cc: DW_CC_{word}, types: null)")),
         "DW_ATE_" => node(format!("!DIBasicType(encoding: DW_ATE_{word})")),
         "DW_LANG_" => node(format!("!DICompositeType(tag: DW_TAG_class_type, runtimeLang: DW_LANG_{word})")),
         "DW_TAG_" => node(format!("!GenericDINode(tag: DW_TAG_{word})")),

@@ -300,6 +300,16 @@ pub fn spelled(code: &[u8]) -> String {
     spelled
 }
 
+/// A literal that is not negative, in decimal or as `u0x10`.
+#[inline]
+pub fn integer(literal: &[u8]) -> Option<u64> {
+    let (digits, radix) = literal.strip_prefix(b"u0x").map_or((literal, 10), |digits| (digits, 16));
+    let add = |sum: u64, digit: &u8| {
+        sum.checked_mul(radix.into())?.checked_add(char::from(*digit).to_digit(radix)?.into())
+    };
+    digits.iter().try_fold(0, add)
+}
+
 #[inline]
 pub fn number(digits: &[u8]) -> Option<u32> {
     let add = |sum: u32, digit: &u8| sum.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?);

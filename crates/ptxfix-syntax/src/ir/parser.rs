@@ -142,8 +142,9 @@ impl<'a> Parser<'a> {
 
     /// One that is too large gives the largest.
     pub(super) fn number(&mut self) -> Parsed<u32> {
-        self.expect_kind(Kind::Number, "a number")
-            .map(|digits| lex::number(digits.of(self.text)).unwrap_or(u32::MAX))
+        self.expect_kind(Kind::Number, "a number").map(|digits| {
+            lex::integer(digits.of(self.text)).and_then(|value| value.try_into().ok()).unwrap_or(u32::MAX)
+        })
     }
 
     /// Reads what follows an `align`.

@@ -162,6 +162,9 @@ impl Type {
                 space == other_space
                     && (pointee.is_none() || other_pointee.is_none() || pointee == other_pointee)
             }
+            (Self::Pointers(lanes, one), Self::Pointers(other_lanes, other)) => {
+                lanes == other_lanes && one.agrees_with(other)
+            }
             _ => self == other,
         }
     }

@@ -41,6 +41,8 @@ struct Build<'a> {
     has_short_pointers: bool,
     /// In IR, the variables that it declares without a definition, and that only inline asm uses.
     asm_externs: Vec<ExternVariable>,
+    /// In IR, what libNVVM has to be told.
+    libnvvm_options: &'a [&'static str],
 
     /// In PTX, those of each kernel.
     launch_bounds: Vec<LaunchBounds>,

@@ -56,16 +56,23 @@ pub(crate) fn for_ir(pass: &IrPass<'_, '_>) -> Vec<Command> {
         own(module.data_layout).is_some_and(|layout| layout.split('-').any(|part| part.starts_with("p3:32")));
     let gpu = gpu(pass.cx, pass.out.build_for, module.architecture());
     if job.options.nvvm {
-        let build = Build { gpu, is_edited: pass.out.has_edits(), ..Build::default() };
+        let build = Build {
+            gpu,
+            is_edited: pass.out.has_edits(),
+            libnvvm_options: &pass.libnvvm_options,
+            ..Build::default()
+        };
         return if job.setup.always { libnvvm::commands(job, &build) } else { Vec::new() };
     }
     let cpu = cpu(pass.cx, &gpu);
     let releases = module.validity.readers.releases();
     let reader =
         job.setup.llvm_installed.iter().position(|&(release, _)| releases.has(release.min(dialects::NEWEST)));
+    let has_debug_info =
+        module.has_debug_info || module.has_line_directives && pass.readers().may_predate(16);
     // Without a triple of its own, llc compiles a kernel for the host.
     let is_plain = !has_short_pointers
-        && !module.has_debug_info
+        && !has_debug_info
         && (module.targets_nvptx() || !module.has_kernel())
         && cpu == gpu
         && reader.is_none_or(|index| index == 0);
@@ -81,7 +88,7 @@ pub(crate) fn for_ir(pass: &IrPass<'_, '_>) -> Vec<Command> {
         is_edited: pass.out.has_edits(),
         triple: own(module.triple)
             .filter(|triple| !(triple.is_empty() || triple.starts_with("spir") || triple.starts_with("un"))),
-        has_debug_info: module.has_debug_info,
+        has_debug_info,
         has_short_pointers,
         asm_externs: in_asm.filter_map(|id| unused_extern(pass, id)).collect(),
         ..Build::default()

@@ -109,11 +109,21 @@ impl Converter<'_> {
         let fields = || details.fields_of(node).filter(|field| !field.name.is_empty());
         let changes = Vec::from_iter(fields().map(|field| self.field(kind, field)));
         let has = |name: &[u8]| fields().any(|field| field.name.of(text) == name);
+        let is_class = || {
+            fields().any(|field| matches!(field.value.of(text), b"DW_TAG_class_type" | b"DW_TAG_union_type"))
+        };
         let missing = match kind {
             b"DIGlobalVariable"
                 if !has(b"name") && self.converts(Form::UNNAMED_VARIABLE, node.name, "now has one") =>
             {
                 Some("name: \"unnamed\"")
+            }
+            b"DICompositeType"
+                if is_class()
+                    && !has(b"file")
+                    && self.converts(Form::CLASS_WITHOUT_FILE, node.name, "now has one") =>
+            {
+                Some("file: !DIFile(filename: \"unknown\", directory: \"\")")
             }
             b"DISubrange" if !has(b"count") && self.lacks(kind, b"upperBound").is_some() => Some("count: -1"),
             _ => None,
@@ -190,7 +200,9 @@ impl Converter<'_> {
             language if language.starts_with(b"DW_LANG_") => {
                 (older_language(language).to_owned(), "now the nearest language that it knows")
             }
-            [b'D', b'I', ..] => (if kept.is_empty() { "0".to_owned() } else { kept.join(" | ") }, DROPPED),
+            [b'D', b'I', ..] | [b'D', b'W', b'_', b'C', ..] => {
+                (if kept.is_empty() { "0".to_owned() } else { kept.join(" | ") }, DROPPED)
+            }
             word => {
                 self.part.tally.add(rule, Subject::Word(word), first, Err("compile without debug info"));
                 return None;

@@ -135,18 +135,14 @@ pub(super) fn has(reader: Reader, name: &str) -> bool {
         || reader.is_libnvvm && in_libdevice(&stem).is_some()
 }
 
-/// Whether the reader has an intrinsic, but only with other parameters.
+/// Whether the reader has an intrinsic, but only for pointers to another type than `i8`.
 pub(super) fn is_retyped(goal: Goal, name: &str, signature: &Signature) -> bool {
     let has_pointee = || {
         ["masked", "invariant.start", "nvvm.ldg", "nvvm.ldu", "annotation", "ptr.annotation"]
             .iter()
             .any(|start| after(name, start).is_some())
     };
-    let pointee = || pointee_of(name, signature).is_some();
-    // Release 22 has moved their alignment to an attribute.
-    let lacks_alignment =
-        name.starts_with("masked.") && signature.parameters.len() == 3 && goal.reader.release < 22;
-    lacks_alignment || goal.has_byte_pointers() && (has_pointee() || pointee())
+    goal.has_byte_pointers() && (has_pointee() || pointee_of(name, signature).is_some())
 }
 
 /// What the first parameter of an NVVM intrinsic points to where pointers are typed, unless that is `i8`.

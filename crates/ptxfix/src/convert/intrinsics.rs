@@ -1,6 +1,8 @@
 //! Intrinsics that a reader lacks, or knows under another name or signature.
 
-use ptxfix_syntax::ir::{Details, Instruction, Scalar, Signature, Statement, Type, ValueKind};
+use ptxfix_syntax::ir::{
+    Attribute, Details, Instruction, Owner, Scalar, Signature, Statement, Type, ValueKind,
+};
 
 use super::constants::Place;
 use super::expansions::StandIn;
@@ -24,6 +26,8 @@ enum Change {
     Callee(String),
     /// The same, with the size `-1` for a first argument.
     Sized(String),
+    /// The same, with the alignment of the pointer at an index for the next argument.
+    Aligned(String, usize),
     Asm(String),
     Inlined(StandIn),
 }
@@ -37,7 +41,7 @@ impl Replacement {
         Self { change, added, how }
     }
 
-    fn renamed(change: fn(String) -> Change, name: &str, signature: &Signature) -> Self {
+    fn renamed(change: impl FnOnce(String) -> Change, name: &str, signature: &Signature) -> Self {
         let name = format!("llvm.{name}");
         let mut added = Added::from([expansions::declaration(&name, signature)]);
         if name == ANY_BARRIER {
@@ -93,13 +97,25 @@ const UNMANGLED: [(&str, u32); 6] = [
 ];
 
 /// An NVVM intrinsic that is one instruction, that instruction, and the constraints of its operands.
-const INSTRUCTIONS: [(&str, &str, &str); 25] = [
+const INSTRUCTIONS: [(&str, &str, &str); 37] = [
     ("barrier.cta.sync.aligned.count", "bar.sync $0, $1;", "r,r,~{memory}"),
     ("barrier.cta.sync.count", "barrier.sync $0, $1;", "r,r,~{memory}"),
     ("barrier.cta.arrive.aligned.count", "bar.arrive $0, $1;", "r,r,~{memory}"),
     ("barrier.cta.arrive.count", "barrier.arrive $0, $1;", "r,r,~{memory}"),
     ("barrier", "bar.sync $0, $1;", "r,r,~{memory}"),
     ("bar.sync", "bar.sync $0;", "r,~{memory}"),
+    ("rcp.approx.ftz.f", "rcp.approx.ftz.f32 $0, $1;", "=f,f"),
+    ("idp4a.s.s", "dp4a.s32.s32 $0, $1, $2, $3;", "=r,r,r,r"),
+    ("idp4a.s.u", "dp4a.s32.u32 $0, $1, $2, $3;", "=r,r,r,r"),
+    ("idp4a.u.s", "dp4a.u32.s32 $0, $1, $2, $3;", "=r,r,r,r"),
+    ("idp4a.u.u", "dp4a.u32.u32 $0, $1, $2, $3;", "=r,r,r,r"),
+    ("cp.async.ca.shared.global.4", "cp.async.ca.shared.global [$0], [$1], 4;", "l,l,~{memory}"),
+    ("cp.async.ca.shared.global.8", "cp.async.ca.shared.global [$0], [$1], 8;", "l,l,~{memory}"),
+    ("cp.async.ca.shared.global.16", "cp.async.ca.shared.global [$0], [$1], 16;", "l,l,~{memory}"),
+    ("cp.async.cg.shared.global.16", "cp.async.cg.shared.global [$0], [$1], 16;", "l,l,~{memory}"),
+    ("cp.async.commit.group", "cp.async.commit_group;", "~{memory}"),
+    ("cp.async.wait.group", "cp.async.wait_group $0;", "n,~{memory}"),
+    ("cp.async.wait.all", "cp.async.wait_all;", "~{memory}"),
     ("activemask", "activemask.b32 $0;", "=r"),
     ("nanosleep", "nanosleep.u32 $0;", "r"),
     ("exit", "exit;", "~{memory}"),
@@ -191,6 +207,18 @@ pub(super) fn replacement(goal: Goal, name: &str, signature: &Signature) -> Opti
             &Signature { result: Type::Void, parameters },
         ));
     }
+    // And the alignment of a masked access is an attribute.
+    if let (Some(access), 3, ..22) =
+        (name.strip_prefix("masked."), signature.parameters.len(), reader.release)
+        && let Some(pointer) = ["load.", "gather.", "store.", "scatter."]
+            .iter()
+            .position(|start| access.starts_with(start))
+            .map(|index| index / 2)
+    {
+        let mut older = signature.clone();
+        older.parameters.insert(pointer + 1, Type::scalar(Scalar::Int(32)));
+        return Some(Replacement::renamed(|callee| Change::Aligned(callee, pointer), &known, &older));
+    }
     (known != name).then(|| Replacement::renamed(Change::Callee, &known, signature))
 }
 
@@ -241,6 +269,21 @@ impl Converter<'_> {
             }
             (Change::Callee(callee) | Change::Sized(callee), _) => {
                 self.draft.replace(call.callee.span, format!("@{callee}"))
+            }
+            (&Change::Aligned(ref callee, pointer), _) => {
+                let is_alignment = |found: &&Attribute| {
+                    found.owner == Owner::Parameter(pointer as u32) && found.name.of(self.text) == b"align"
+                };
+                let alignment = statement.attributes.iter().find(is_alignment);
+                let bytes = alignment
+                    .and(details.alignments.first())
+                    .map_or("1".to_owned(), |number| lossy(number.of(self.text)));
+                alignment.into_iter().for_each(|attribute| self.draft.remove(attribute.span));
+                self.draft.replace(call.callee.span, format!("@{callee}"));
+                arguments
+                    .get(pointer)
+                    .into_iter()
+                    .for_each(|found| self.draft.insert(found.value.span.end(), &format!(", i32 {bytes}")));
             }
             (Change::Asm(asm), _) => {
                 self.draft.replace(call.callee.span, asm);

@@ -97,6 +97,7 @@ registry! {
         removed_syntax
         typed_pointers
         newer_intrinsic
+        older_backend
         libnvvm
     }
     validity "What llvm-as refuses" {

@@ -137,6 +137,8 @@ pub(crate) struct IrPass<'p, 'o> {
     pub externals: Vec<External>,
     /// The 75 of a PTX 7.5 that llc has to be asked for.
     pub needed_ptx: Option<u32>,
+    /// The options without which libNVVM would compute something else.
+    pub libnvvm_options: Vec<&'static str>,
     /// In a module with no kernel, the names of the functions that could be one.
     pub candidates: Vec<String>,
     /// The GPU that the user or the module names, if the table has it.
@@ -155,6 +157,7 @@ impl<'p, 'o> IrPass<'p, 'o> {
             explained: FxHashSet::default(),
             externals: Vec::new(),
             needed_ptx: None,
+            libnvvm_options: Vec::new(),
             candidates: Vec::new(),
             named_gpu: cx.gpu_of(asm.ir),
         }

@@ -55,7 +55,8 @@ pub(crate) fn nearest(place: &[u8], word: &[u8]) -> Option<&'static [u8]> {
 
 /// The place and the rest of a word of debug info, such as `DW_TAG_` and `member`.
 pub(crate) fn in_debug_info(word: &[u8]) -> Option<Key<'_>> {
-    let starts: [&[u8]; 6] = [b"DIFlag", b"DISPFlag", b"DW_ATE_", b"DW_LANG_", b"DW_OP_", b"DW_TAG_"];
+    let starts: [&[u8]; 7] =
+        [b"DIFlag", b"DISPFlag", b"DW_ATE_", b"DW_CC_", b"DW_LANG_", b"DW_OP_", b"DW_TAG_"];
     starts.into_iter().find_map(|start| Some((start, word.strip_prefix(start)?)))
 }
 
@@ -89,6 +90,7 @@ macro_rules! forms {
 forms! {
     BFLOAT "bfloat" "the type `bfloat`"
     BLOCK_COMMENT "block-comment" "a `/* */` comment"
+    CLASS_WITHOUT_FILE "class-without-file" "a class or a union without a file"
     COMPUTED_SIZE "computed-size" "a size or an offset in debug info that is no number"
     DEBUG_RECORD "debug-record" "a debug record"
     DESCRIBED_DECLARATION "described-declaration" "`!dbg` on a declaration"

@@ -76,15 +76,20 @@ pub(crate) fn needs(name: &str) -> Vec<(u32, Need)> {
 /// Whether a reader is sure to know an intrinsic. One between two measured releases has what the older has.
 pub(crate) fn is_known_to(reader: Reader, name: &str) -> bool {
     let measured = MEASURED.into_iter().rfind(|&release| release <= reader.release).unwrap_or(MEASURED[0]);
-    let words = || name.split('.');
-    let is_lacking = match (words().next().unwrap_or_default(), reader.release) {
+    let is_barrier = name.starts_with("barrier.cta.") && !name.starts_with("barrier.cta.red");
+    let measured = if is_barrier && reader.release == 21 { 22 } else { measured };
+    let is_lacking = match (name.split('.').next().unwrap_or_default(), reader.release) {
         _ if !reader.is_libnvvm => false,
         // It has the last three with other parameters.
         _ if matches!(name, "activemask" | "barrier" | "bar.sync" | "nanosleep") => true,
         ("atomic", 19) => name.starts_with("atomic.load.add"),
-        ("cp" | "mbarrier" | "f2bf16" | "f2tf32" | "ff2bf16x2" | "ff2f16x2" | "redux", 7) => true,
+        // It knows the names of those for tensor cores, and compiles no call of them.
+        (
+            "cp" | "mbarrier" | "ldmatrix" | "mma" | "wmma" | "f2bf16" | "f2tf32" | "ff2bf16x2" | "ff2f16x2"
+            | "redux",
+            7,
+        ) => true,
         ("shfl", 7) => name.ends_with('p'),
-        ("wmma", 7) => !words().any(|word| matches!(word, "f16" | "f32")) || name.contains("m16n16k8"),
         _ => false,
     };
     !is_lacking && needs(name).iter().any(|&(release, _)| release == measured)

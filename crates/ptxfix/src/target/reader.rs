@@ -49,6 +49,8 @@ impl Reader {
         match (self.is_libnvvm, self.release) {
             // llc knows this one, and has lowered it for NVPTX only since 20.
             _ if name.starts_with(b"expect.with.probability") => self.release > 19,
+            // Before 19, it makes this one zero.
+            (false, ..19) if name == b"readcyclecounter" => false,
             (false, _) => is_known,
             (true, 7) => is_known && lists(IN_LIBNVVM, family) && second != b"sat",
             (true, _) => is_known && (lists(IN_LIBNVVM, family) || lists(IN_NEWER_LIBNVVM, family)),

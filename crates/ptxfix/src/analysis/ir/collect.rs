@@ -3,7 +3,9 @@
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{self, Attribute, Owner, Scalar, Statement, StatementKind, Type, ValueKind, lex};
 
-use super::module::{Asm, Function, Module, Site, is_kernel_convention, is_odd_integer, is_wide_float};
+use super::module::{
+    Asm, Function, Module, Site, is_huge_integer, is_kernel_convention, is_odd_integer, is_wide_float,
+};
 use super::symbol::{Declaration, Kind, Linkage, Name, Reference, Role};
 use crate::analysis::{Flaw, SymbolId};
 
@@ -48,6 +50,7 @@ impl<'a> Collector<'a> {
             }
             StatementKind::TypeDefinition(Some(body)) => {
                 module.has_wide_floats |= body.holds(&is_wide_float);
+                module.has_huge_integers |= body.holds(&is_huge_integer);
             }
             StatementKind::Global(global) => self.global(span, global, globals),
             StatementKind::Metadata(parts) => self.metadata(parts, globals),
@@ -114,6 +117,7 @@ impl<'a> Collector<'a> {
             instruction.types().any(|of| matches!(of, Type::Value(scalar, _) if scalar.bits() > 64));
         let is_boolean = |first: &ir::Operand| matches!(first.of, Type::Value(Scalar::Int(1), _));
         self.module.has_wide_floats |= is_wide && instruction.types().any(is_wide_float);
+        self.module.has_huge_integers |= instruction.of.as_ref().is_some_and(|of| of.holds(&is_huge_integer));
         self.module.sites.push(Site {
             statement: self.statement,
             opcode: instruction.opcode,
@@ -194,6 +198,7 @@ impl<'a> Collector<'a> {
         let text = self.module.text;
         self.module.has_debug_info |=
             parts.iter().any(|part| matches!(part.of(text), b"FullDebug" | b"LineTablesOnly"));
+        self.module.has_line_directives |= parts.iter().any(|part| part.of(text) == b"DebugDirectivesOnly");
         self.module.has_full_debug_info |= parts.iter().any(|part| part.of(text) == b"FullDebug");
         // `!{ptr @k, !"kernel", i32 1}` in `nvvm.annotations`.
         let marks_kernel =

@@ -117,6 +117,8 @@ impl<'a> Module<'a> {
         self.data_layout = later.data_layout.or(self.data_layout);
         self.has_opaque_pointers |= later.has_opaque_pointers;
         self.has_wide_floats |= later.has_wide_floats;
+        self.has_huge_integers |= later.has_huge_integers;
+        self.has_line_directives |= later.has_line_directives;
         self.has_full_debug_info |= later.has_full_debug_info;
         self.has_debug_info |= later.has_debug_info;
     }

@@ -3,6 +3,7 @@
 mod call;
 mod collect;
 mod join;
+mod layout;
 mod module;
 mod naming;
 mod reach;
@@ -11,6 +12,7 @@ mod types;
 mod validity;
 
 pub(crate) use call::{Call, Passed};
+pub(crate) use layout::widest_laid_out;
 pub(crate) use module::*;
 pub(crate) use symbol::*;
 pub(crate) use types::{Types, result_of};

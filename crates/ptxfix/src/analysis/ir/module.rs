@@ -41,6 +41,10 @@ pub(crate) struct Module<'a> {
     pub validity: Validity,
     pub has_debug_info: bool,
     pub has_full_debug_info: bool,
+    /// Its debug info is only for `.file` and `.loc`.
+    pub has_line_directives: bool,
+    /// It spells an integer type of more than 128 bits.
+    pub has_huge_integers: bool,
     /// It spells a float type wider than `double`.
     pub has_wide_floats: bool,
     pub types: Types,
@@ -86,6 +90,10 @@ pub(crate) fn is_odd_integer(of: &Type) -> bool {
 
 pub(crate) fn is_kernel_convention(convention: &[u8]) -> bool {
     convention == b"ptx_kernel" || convention.strip_prefix(b"cc").map(<[u8]>::trim_ascii) == Some(b"71")
+}
+
+pub(super) fn is_huge_integer(of: &Type) -> bool {
+    matches!(of, Type::Value(Scalar::Int(129..), _))
 }
 
 pub(crate) fn is_wide_float(of: &Type) -> bool {

@@ -105,7 +105,7 @@ impl Types {
 fn constant_index(text: &[u8], index: &Operand) -> Option<u32> {
     let spelled = index.value.span.of(text);
     match &index.value.kind {
-        ValueKind::Number => lex::number(spelled),
+        ValueKind::Number => lex::integer(spelled)?.try_into().ok(),
         ValueKind::Keyword => (spelled == b"zeroinitializer").then_some(0),
         ValueKind::Expression { opcode, operands, .. } if opcode.of(text) == b"splat" => {
             constant_index(text, operands.first()?)

@@ -111,8 +111,11 @@ fn never_lowered(pass: &mut IrPass<'_, '_>) {
             RULE.error(site.opcode, "llc cannot lower a jump to a computed address").about("indirectbr");
         pass.out.add(finding.advise("use a `switch` in place of the computed goto"));
     }
-    for (prefix, since) in
-        FOR_A_CPU.into_iter().filter(|(_, since)| since.is_none_or(|since| llc.may_predate(since)))
+    // libNVVM lacks them all, which `unknown-intrinsic` says.
+    let is_for_llc = !pass.cx.options.nvvm;
+    for (prefix, since) in FOR_A_CPU
+        .into_iter()
+        .filter(|(_, since)| is_for_llc && since.is_none_or(|since| llc.may_predate(since)))
     {
         for (name, at) in module.uses_of(prefix) {
             let finding = RULE

@@ -100,7 +100,9 @@ fn judge(pass: &mut IrPass<'_, '_>, external: &External) -> Option<Finding> {
         }
         _ => {}
     }
-    pass.needing_ptx(RULE.id, at, &name, needs.iter().filter_map(|need| need.ptx).max()?)
+    // The llcs that need a stand-in have no 6.2.
+    let ptx = needs.iter().filter_map(|need| need.ptx).max()?;
+    pass.needing_ptx(RULE.id, at, &name, if is_replaced && ptx == 62 { 63 } else { ptx })
 }
 
 /// `known` has the releases that do know it.

@@ -20,7 +20,7 @@ fn takes(field: &[u8], value: &[u8]) -> Option<(&'static str, bool)> {
             ("a string", value[0] == b'"')
         }
         b"line" | b"column" | b"scopeLine" | b"arg" | b"align" | b"runtimeVersion" | b"virtualIndex" => {
-            ("a number", value.iter().all(u8::is_ascii_digit))
+            ("a number", lex::integer(value).is_some())
         }
         b"isLocal" | b"isDefinition" | b"isOptimized" | b"isUnsigned" | b"splitDebugInlining" => {
             ("`true` or `false`", matches!(value, b"true" | b"false"))
@@ -105,7 +105,7 @@ impl Checker<'_> {
         for word in lex::tokens(text, field.value).map(|token| token.span) {
             let Some((start, rest)) = dialects::in_debug_info(word.of(text)) else { continue };
             // The table has no vendor's own words, which start in capitals.
-            let is_open = start == b"DW_OP_"
+            let is_open = matches!(start, b"DW_OP_" | b"DW_CC_")
                 || matches!(start, b"DW_TAG_" | b"DW_ATE_")
                     && rest.first().is_some_and(u8::is_ascii_uppercase);
             if !self.word(start, rest, word) && !is_open {

@@ -200,8 +200,7 @@ impl<'a> Checker<'a> {
 
     fn alignment(&mut self, number: Span) {
         let digits = number.of(self.text);
-        let bytes = lex::number(digits).map(u64::from).or_else(|| str::from_utf8(digits).ok()?.parse().ok());
-        if !bytes.is_some_and(|bytes| bytes.is_power_of_two() && bytes <= 1 << 32) {
+        if !lex::integer(digits).is_some_and(|bytes| bytes.is_power_of_two() && bytes <= 1 << 32) {
             let message = format!("the alignment {} is no power of two up to 2^32", quoted(digits));
             self.report(Fault::Alignment(None), number, message)
                 .advise("give the bytes that the address is a multiple of, or leave `align` out");
