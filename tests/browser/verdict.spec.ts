@@ -135,7 +135,9 @@ test("a module with no kernel offers its functions", async ({ app, page }) => {
 });
 
 test("the choice of LLVM converts for a release, or for libNVVM", async ({ app, page }) => {
-  await app.paste(`${TRIPLE}define ptx_kernel void @k(ptr captures(none) %p) {\n  store i32 1, ptr %p\n  ret void\n}\n`);
+  await app.paste(
+    `${TRIPLE}define ptx_kernel void @k(ptr captures(none) %p) {\n  store i32 1, ptr %p\n  ret void\n}\n`,
+  );
   await expect(app.result).toContainText("only LLVM 20 to 22 read this text");
   await page.getByLabel("LLVM", { exact: true }).selectOption("libNVVM");
   await expect(app.result).toContainText("!nvvmir.version");

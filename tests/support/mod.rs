@@ -125,9 +125,13 @@ pub fn fix(input: impl AsRef<[u8]>, flags: &str) -> Fixed {
 
 /// Checks what must hold for any bytes at all. Their length picks the options. The fuzz targets call this.
 pub fn check_any(input: &[u8], language: &str) {
-    let flags =
-        ["", "--minimal --relocatable", "--llvm 14 --cuda 11.0", "--llvm 22 --libdevice always --retarget"]
-            [input.len() % 4];
+    let flags = [
+        "",
+        "--minimal --relocatable",
+        "--llvm 14 --cuda 11.0",
+        "--llvm 22 --libdevice always --retarget",
+        "--nvvm",
+    ][input.len() % 5];
     let flags = format!("--language {language} {flags}");
     if let Ok(outcome) = ptxfix::fix(input, &options(&flags)) {
         assert!(outcome.is_changed() || outcome.patch("k").is_empty());

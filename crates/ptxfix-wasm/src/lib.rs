@@ -12,9 +12,10 @@ fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
 }
 
 fn read_options(options: JsValue) -> Result<Options, JsError> {
-    // An empty `kernel` is not written.
+    // An empty `kernel` and a false `nvvm` are not written.
     let mut every = Options::default();
     every.kernel.push(String::new());
+    every.nvvm = true;
     let known = to_js(&every)?;
     // Each is read alone first. The deserializer would miss a misspelled one, and name no bad one.
     for entry in Object::entries(options.unchecked_ref::<Object>()).iter() {

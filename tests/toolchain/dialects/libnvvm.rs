@@ -45,7 +45,12 @@ fn what_libnvvm_cannot_do_is_an_error() {
         (kernel("%a = call ptr @llvm.stacksave.p0()"), "unknown-intrinsic"),
         (kernel("call void @llvm.nvvm.mbarrier.init(ptr %p, i32 1)"), "nvvm-intrinsic"),
         (kernel("%a = alloca i8, addrspace(5)\n  store volatile i8 0, ptr addrspace(5) %a"), "older-backend"),
-        (kernel("%a = addrspacecast ptr %p to ptr addrspace(7)\n  store volatile i8 0, ptr addrspace(7) %a"), "older-backend"),
+        (
+            kernel(
+                "%a = addrspacecast ptr %p to ptr addrspace(7)\n  store volatile i8 0, ptr addrspace(7) %a",
+            ),
+            "older-backend",
+        ),
         (kernel("%a = load volatile bfloat, ptr %p"), "newer-syntax"),
     ];
     check_all(&cases, |(module, rule)| {

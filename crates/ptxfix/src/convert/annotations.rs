@@ -2,8 +2,11 @@
 //!
 //! Since release 21, launch bounds are attributes. An older reader takes those for strings that mean nothing.
 
+use std::borrow::Cow;
+
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::lex::{self, Kind};
+use rustc_hash::FxHashSet;
 
 use super::outline::Outline;
 use super::tally::{Subject, Tally};
@@ -118,7 +121,7 @@ pub(super) fn missing<'a>(outline: &Outline<'a>, tally: &mut Tally<'a>) -> Optio
 pub(super) const VERSION: &str = "!{i32 2, i32 0, i32 3, i32 1}";
 
 /// The names of the functions that the annotations call kernels.
-fn marked_kernels<'a>(outline: &Outline<'a>) -> rustc_hash::FxHashSet<std::borrow::Cow<'a, [u8]>> {
+fn marked_kernels<'a>(outline: &Outline<'a>) -> FxHashSet<Cow<'a, [u8]>> {
     let text = outline.text;
     let lists = outline.lists.iter().filter(|(name, _)| *name == b"nvvm.annotations");
     let nodes = lists

@@ -5,11 +5,11 @@
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Details, Instruction, Scalar, Signature, Type, keywords, lex};
 
-use super::expansions::{self, StandIn, define, filled, template};
+use super::helper::{StandIn, define, filled, template};
 use super::pointers::BYTE;
 use super::statements::Converter;
 use super::tally::Subject;
-use super::{LIBNVVM, NEWER};
+use super::{LIBNVVM, NEWER, expansions};
 use crate::target::Reader;
 use crate::target::dialects::{self, Form};
 

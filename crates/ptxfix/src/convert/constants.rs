@@ -2,10 +2,12 @@
 
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::lex::{self, Kind};
-use ptxfix_syntax::ir::{Operand, Parser, Type, Value, ValueKind};
+use ptxfix_syntax::ir::{Operand, Parser, Type, Value, ValueKind, keywords};
 
+use super::REMOVED;
 use super::statements::{Converter, DROPPED};
 use super::tally::Subject;
+use crate::fix::RuleId;
 use crate::target::dialects::Form;
 
 /// Where a value stands, which says where an instruction that computes it can go.
@@ -65,7 +67,7 @@ impl Converter<'_> {
             .iter()
             .fold(false, |so_far, operand| self.value(&operand.of, &operand.value, inner) | so_far);
         let lacked = self.lacks(b"constant", name);
-        let is_instruction = has_instruction || lacked == Some(super::REMOVED) && place != Place::Global;
+        let is_instruction = has_instruction || lacked == Some(REMOVED) && place != Place::Global;
         let bracket = self.expression_words(opcode, at, operands, is_instruction);
         let exact = match (name, own, operands) {
             (b"getelementptr", Some(indexed), [base, indexes @ ..]) => {
@@ -109,7 +111,7 @@ impl Converter<'_> {
     }
 
     /// `ptrtoaddr` differs from `ptrtoint` only in promising more.
-    pub(super) fn address_of_pointer(&mut self, rule: crate::fix::RuleId, opcode: Span) {
+    pub(super) fn address_of_pointer(&mut self, rule: RuleId, opcode: Span) {
         self.changed(rule, opcode, "now `ptrtoint`");
         self.draft.replace(opcode, "ptrtoint");
     }
@@ -150,8 +152,7 @@ impl Converter<'_> {
 
     /// An instruction has no brackets, and one type for two operands.
     fn as_instruction(&mut self, whole: Span, opcode: Span, bracket: Span, operands: &[Operand]) -> String {
-        use ptxfix_syntax::ir::keywords::{self, Form};
-        if let (Some(Form::Binary | Form::Comparison), [_, second]) =
+        if let (Some(keywords::Form::Binary | keywords::Form::Comparison), [_, second]) =
             (keywords::opcode(opcode.of(self.text)), operands)
         {
             self.draft.remove(second.type_span);

@@ -8,6 +8,7 @@ use super::constants::Place;
 use super::statements::{Converter, DROPPED};
 use super::tally::Subject;
 use crate::analysis::ir::{is_minimum_flag, retains_entity};
+use crate::fix::RuleId;
 use crate::target::dialects::{self, Form};
 
 impl Converter<'_> {
@@ -139,7 +140,7 @@ impl Converter<'_> {
         true
     }
 
-    fn lacks_word(&self, word: Span) -> Option<crate::fix::RuleId> {
+    fn lacks_word(&self, word: Span) -> Option<RuleId> {
         dialects::in_debug_info(word.of(self.text)).and_then(|(start, rest)| self.lacks(start, rest))
     }
 

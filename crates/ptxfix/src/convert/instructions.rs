@@ -4,7 +4,7 @@ use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Details, Instruction, Statement, ValueKind};
 
 use super::constants::Place;
-use super::expansions::copy;
+use super::helper::copy;
 use super::statements::{Converter, DROPPED};
 use super::tally::Subject;
 use crate::target::dialects::Form;
@@ -50,7 +50,7 @@ impl Converter<'_> {
         }
     }
 
-    /// Each flag only allows something, so that none is missed.
+    /// Each flag only allows something, so dropping it is safe.
     pub(super) fn flag(&mut self, opcode: Span, word: Span) {
         let (owner, flag) = (opcode.of(self.text), word.of(self.text));
         if let Some(rule) = self.lacks(owner, flag) {

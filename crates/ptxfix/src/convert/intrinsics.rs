@@ -1,11 +1,11 @@
 //! Intrinsics that a reader lacks, or knows under another name or signature.
 
 use ptxfix_syntax::ir::{
-    Attribute, Details, Instruction, Owner, Scalar, Signature, Statement, Type, ValueKind,
+    Attribute, Details, Instruction, Owner, Scalar, Signature, Statement, Type, ValueKind, lex,
 };
 
 use super::constants::Place;
-use super::expansions::StandIn;
+use super::helper::{StandIn, copy, declaration};
 use super::outline::Outline;
 use super::statements::{Converter, DROPPED};
 use super::{Added, Goal, expansions};
@@ -43,9 +43,9 @@ impl Replacement {
 
     fn renamed(change: impl FnOnce(String) -> Change, name: &str, signature: &Signature) -> Self {
         let name = format!("llvm.{name}");
-        let mut added = Added::from([expansions::declaration(&name, signature)]);
+        let mut added = Added::from([declaration(&name, signature)]);
         if name == ANY_BARRIER {
-            added.extend([expansions::declaration(
+            added.extend([declaration(
                 FIRST_BARRIER,
                 &Signature { result: Type::Void, parameters: Vec::new() },
             )]);
@@ -286,7 +286,9 @@ impl Converter<'_> {
                     .for_each(|found| self.draft.insert(found.value.span.end(), &format!(", i32 {bytes}")));
             }
             (Change::Asm(asm), _) => {
-                self.draft.replace(call.callee.span, asm);
+                let touches_type = lex::is_name_byte(self.text[call.callee.span.start() - 1]);
+                self.draft
+                    .replace(call.callee.span, if touches_type { format!(" {asm}") } else { asm.clone() });
                 // The declaration said so.
                 self.draft.insert(instruction.body.end(), if call.has_bundles { "" } else { " convergent" });
             }
@@ -301,7 +303,7 @@ impl Converter<'_> {
                 self.draft
                     .before
                     .extend(stand_in.call(&name, &result, &arguments).lines().map(str::to_owned));
-                self.draft.replace(instruction.body, expansions::copy(&format!("{result} {name}")));
+                self.draft.replace(instruction.body, copy(&format!("{result} {name}")));
                 // A `select` takes no `!range` or the like.
                 let hints = details.attachments.iter().filter(|(name, _)| name.of(self.text) != b"!dbg");
                 hints.for_each(|&(_, whole)| self.draft.remove_item(whole));

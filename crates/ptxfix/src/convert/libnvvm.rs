@@ -5,7 +5,7 @@ use ptxfix_syntax::ir::lex::{self, Kind};
 use ptxfix_syntax::ir::{Details, Function, Global, Instruction, Owner, Statement, StatementKind, Type};
 
 use super::constants::Place;
-use super::expansions::copy;
+use super::helper::copy;
 use super::outline::Outline;
 use super::pointers::BYTE;
 use super::statements::Converter;

@@ -10,6 +10,7 @@ mod constants;
 mod debug_info;
 mod draft;
 mod expansions;
+mod helper;
 mod instructions;
 mod intrinsics;
 mod libnvvm;

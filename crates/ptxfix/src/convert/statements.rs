@@ -9,7 +9,7 @@ use super::draft::Draft;
 use super::outline::Outline;
 use super::pointers::Locals;
 use super::tally::{Subject, Tally};
-use super::{Added, LIBNVVM, NEWER, REMOVED};
+use super::{Added, INTRINSIC, LIBNVVM, NEWER, REMOVED};
 use crate::fix::calls::{line_break, temporary};
 use crate::fix::{RuleId, Splice};
 use crate::target::Reader;
@@ -154,12 +154,12 @@ impl<'a> Converter<'a> {
     fn header(&mut self, statement: &Statement, header: &Function, details: &Details) {
         self.body = Body::default();
         let Some(function) = self.outline.global(header.name) else { return };
-        if function.replacement.is_some() {
+        if let Some(replacement) = &function.replacement {
             self.part.tally.add(
-                super::INTRINSIC,
+                INTRINSIC,
                 Subject::Word(&header.name.of(self.text)[1..]),
                 header.name,
-                Ok(function.replacement.as_ref().map_or("", |by| by.how)),
+                Ok(replacement.how),
             );
             return self.draft.remove_statement(statement.span);
         }
