@@ -61,6 +61,6 @@ test("a pasted message or a few words find their rule", async ({ page, site }) =
     await page.getByLabel("Search the rules").fill(await section.locator("pre samp").textContent());
     expect(await found.allTextContents()).toContain(await section.getAttribute("id"));
   }
-  await page.getByLabel("Search the rules").fill("error: use of undefined value '%y'");
+  await page.getByLabel("Search the rules").fill("Instruction does not dominate all uses!");
   await expect(page.getByRole("status")).toHaveText("No rule knows this.");
 });
