@@ -74,7 +74,7 @@ fn each_older_lli_prints_what_22_printed_before() {
 #[test]
 fn whole_programs_reach_a_cubin_by_llc_14_and_by_libnvvm() {
     let mut compilers = Vec::new();
-    for level in ["-O0 -g", "-O2"] {
+    for level in ["-O0 -g", "-O2 -g"] {
         for name in ["checks.c", "strings.c", "complex.c", "atomics.c", "objects.cpp", "library.cpp"] {
             compilers.push(format!("clang-22 {level} -w -S -emit-llvm FOLDER/programs/{name} -o -"));
         }
