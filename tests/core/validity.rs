@@ -78,7 +78,7 @@ fn a_number_gets_the_spelling_of_the_nearest_value() {
         ("i32 0xFF", "i32 255"),
     ] {
         let store = |value: &str| function(&format!("store {value}, ptr %p"));
-        assert_eq!(fix(store(wrong), "--minimal").text, store(right));
+        assert_eq!(fix(store(wrong), "--minimal --llvm 22").text, store(right));
     }
     for wrong in
         ["float 1.0e39", "half 1.0e-9", "i8 0x100", "i32 1.5", "float 0xH3C00", "float 0x7FF8000000000001"]
@@ -89,6 +89,19 @@ fn a_number_gets_the_spelling_of_the_nearest_value() {
             "{wrong}"
         );
     }
+}
+
+#[test]
+fn a_newer_releases_float_is_left_unless_a_reader_is_chosen() {
+    let module = function("store float f0x3F800000, ptr %p");
+    assert_eq!((errors(&module, ""), fix(&module, "").text), (vec![], module.clone()));
+}
+
+#[test]
+fn an_undeclared_function_is_no_fault_once_its_calls_go_elsewhere() {
+    let module = function("%y = call float @sinf(float %x)");
+    assert_eq!(errors(&module, ""), []);
+    assert!(errors(&module, "--skip libdevice-math").contains(&("undefined-value", 3)));
 }
 
 #[test]

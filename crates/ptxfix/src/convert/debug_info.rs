@@ -4,7 +4,6 @@ use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::lex::{self, Kind};
 use ptxfix_syntax::ir::{Details, Field, Node};
 
-use super::LIBNVVM;
 use super::constants::Place;
 use super::statements::{Converter, DROPPED};
 use super::tally::Subject;
@@ -142,10 +141,7 @@ impl Converter<'_> {
     }
 
     fn lacks_word(&self, word: Span) -> Option<RuleId> {
-        let spelled = word.of(self.text);
-        // libNVVM crashes as it describes the calls.
-        let refused = (self.is_for_libnvvm() && spelled == b"DIFlagAllCallsDescribed").then_some(LIBNVVM);
-        dialects::in_debug_info(spelled).and_then(|(start, rest)| self.lacks(start, rest)).or(refused)
+        dialects::in_debug_info(word.of(self.text)).and_then(|(start, rest)| self.lacks(start, rest))
     }
 
     /// What a field becomes, with its name, if it changes.

@@ -58,7 +58,10 @@ impl Converter<'_> {
                 self.data_layout(*layout)
             }
             StatementKind::Global(global) => self.variable_for_libnvvm(statement.span, global),
-            StatementKind::Metadata(parts) => self.version(statement.span, parts),
+            StatementKind::Metadata(parts) => {
+                self.version(statement.span, parts);
+                self.loop_locations(statement.span, parts);
+            }
             _ => {}
         }
         if !matches!(statement.kind, StatementKind::Metadata(_) | StatementKind::TypeDefinition(_)) {
@@ -106,6 +109,29 @@ impl Converter<'_> {
         {
             self.libnvvm_lacks("NVVM IR of version 1", *first, Ok("now 2.0"));
             self.draft.replace(first.to(*last), annotations::VERSION.trim_matches(['!', '{', '}']));
+        }
+    }
+
+    /// Release 7 leaves these as they are when it inlines a loop, and then refuses its own result.
+    fn loop_locations(&mut self, statement: Span, parts: &[Span]) {
+        let (text, name) = (self.text, lex::token(self.text, statement.start()).span);
+        // A loop's node starts with itself.
+        let Some((_, others)) = parts
+            .split_first()
+            .filter(|(first, _)| self.reader.release == 7 && first.of(text) == name.of(text))
+        else {
+            return;
+        };
+        for &part in others {
+            let node = nodes_of_tuple(text, part).next().and_then(|number| self.outline.nodes.get(&number));
+            if node.is_some_and(|node| memchr::memmem::find(node.of(text), b"!DILocation(").is_some()) {
+                self.libnvvm_lacks(
+                    "a location in a loop's metadata",
+                    part,
+                    Ok("dropped, and the lines of its instructions stay"),
+                );
+                self.draft.remove_item(part);
+            }
         }
     }
 

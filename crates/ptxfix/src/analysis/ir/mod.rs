@@ -17,5 +17,6 @@ pub(crate) use module::*;
 pub(crate) use symbol::*;
 pub(crate) use types::{Types, result_of};
 pub(crate) use validity::{
-    Defect, Fault, Numbering, Terminator, Validity, is_minimum_flag, nodes_of_tuple, retains_entity,
+    Defect, Fault, Numbering, Terminator, Validity, is_minimum_flag, is_newer_literal, nodes_of_tuple,
+    retains_entity,
 };

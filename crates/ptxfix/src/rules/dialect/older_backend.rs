@@ -65,8 +65,9 @@ fn lacks(pass: &mut IrPass<'_, '_>) {
         pass.out.add_all(at.map(|at| RULE.error(at, format!("{reader} {problem}")).advise(help)));
     };
     if !reader.is_libnvvm && reader.release < 17 && spells("bfloat") {
+        // `freeze` computes nothing, and `frem` has a rule of its own.
         let computes = |opcode: &[u8], _: &_| {
-            opcode.starts_with(b"f") && opcode != b"freeze" || opcode.ends_with(b"tofp")
+            opcode.starts_with(b"f") && !opcode.starts_with(b"fre") || opcode.ends_with(b"tofp")
         };
         let found = module
             .instructions(computes)

@@ -1,3 +1,4 @@
+use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::ValueKind;
 
 use crate::analysis::ir::{Module, widest_laid_out};
@@ -16,7 +17,7 @@ pub(crate) const RULE: Rule = Rule {
         `--retarget` is for IR that was meant for the GPU. It changes the triple and the data layout to nvptx64's. llc \
         uses its own layout whatever the module says, so this is refused where offsets could move: for a 32-bit or \
         big-endian host, a wide integer that the host aligns otherwise, a `va_list` or the host's inline asm. A \
-        request to Valgrind, which Zig's debug builds have, is dropped.",
+        request to Valgrind, which Zig's debug builds have, is dropped, and so is the debug info of calls.",
     example: "target triple = \"x86_64-unknown-linux-gnu\"
 
 define ptx_kernel void @fill(ptr %out) {
@@ -57,12 +58,27 @@ fn check(&mut Rewrite { cx, module, ref mut out, .. }: &mut Rewrite<'_, '_>) {
     } else {
         let mut fix = Fix::replacing(span, TRIPLE);
         module.data_layout.into_iter().for_each(|layout| fix.replace(layout, DATA_LAYOUT));
+        if module.has_debug_info {
+            without_call_sites(module.text, &mut fix);
+        }
         if module.inline_asm.iter().any(|asm| is_valgrinds(asm.text.of(module.text))) {
             without_valgrind(module, &mut fix);
         }
         finding.repair(format!("changed to `{TRIPLE}`"), fix)
     });
     out.is_stopped = !is_retargeted;
+}
+
+/// A host's optimized debug info asks for a record of each call, and an older llc or libNVVM crashes on that.
+fn without_call_sites(text: &[u8], fix: &mut Fix) {
+    const FLAG: &str = "DIFlagAllCallsDescribed";
+    for at in memchr::memmem::find_iter(text, FLAG) {
+        match text[..at].trim_ascii_end() {
+            [others @ .., b'|'] => fix.delete(Span::new(others.trim_ascii_end().len(), at + FLAG.len())),
+            before if before.ends_with(b"flags:") => fix.replace(Span::new(at, at + FLAG.len()), "0"),
+            _ => {}
+        }
+    }
 }
 
 /// A request to Valgrind, as Zig's debug builds have. Without Valgrind it gives its second operand.

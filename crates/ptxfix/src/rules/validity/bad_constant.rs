@@ -1,5 +1,6 @@
-use crate::analysis::ir::Fault;
+use crate::analysis::ir::{Fault, is_newer_literal};
 use crate::fix::Fix;
+use crate::report::Severity;
 use crate::rules::{Check, Phase, Rewrite, Rule, defects};
 
 pub(crate) const RULE: Rule = Rule {
@@ -10,8 +11,8 @@ pub(crate) const RULE: Rule = Rule {
     explanation: "LLVM reads each float constant as a `double`, and refuses one that it would have to round. So `0.1` is no \
         `float`. ptxfix writes the nearest value of the type, as the bits of a `double`. One that would become infinite or \
         zero is only reported.\n\n\
-        It also respells an integer that stands for a float, a float's own 32 bits such as `0x3F800000`, a hexadecimal \
-        integer, and the `f0x3F800000`, `+inf` and `+qnan` of releases after 22.",
+        It also respells an integer that stands for a float, a float's own 32 bits such as `0x3F800000`, and a hexadecimal \
+        integer. The `f0x3F800000`, `+inf` and `+qnan` of releases after 22 wait for `--llvm` or `--nvvm`.",
     example: ir_example!(
         "define ptx_kernel void @tenth(ptr %out) {
   store float 0.1, ptr %out
@@ -32,7 +33,12 @@ fn check(pass: &mut Rewrite<'_, '_>) {
     for defect in defects::blamed(pass.cx, pass.module) {
         let Fault::Literal(meant) = &defect.fault else { continue };
         let finding = defects::error(&RULE, pass.module, defect);
+        let is_left =
+            is_newer_literal(defect.at.of(pass.module.text)) && pass.cx.reader(pass.module).is_none();
         pass.out.add(match meant {
+            Some(_) if is_left => {
+                finding.of_severity(Severity::Note).advise("`--llvm` or `--nvvm` converts it").unchecked()
+            }
             Some(meant) => finding.repair(format!("now `{meant}`"), Fix::replacing(defect.at, meant)),
             None => finding,
         });

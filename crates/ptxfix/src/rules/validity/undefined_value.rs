@@ -1,3 +1,5 @@
+use ptxfix_syntax::Span;
+
 use crate::analysis::ir::Fault;
 use crate::report::Severity;
 use crate::rules::{Check, IrPass, Phase, Rule, defects};
@@ -26,7 +28,7 @@ pub(crate) const RULE: Rule = Rule {
         "error: use of undefined type",
         "error: use of undefined comdat",
     ]],
-    checks: &[(Phase::Syntax, Check::Ir(check))],
+    checks: &[(Phase::Checks, Check::Ir(check))],
 };
 
 fn check(pass: &mut IrPass<'_, '_>) {
@@ -34,8 +36,14 @@ fn check(pass: &mut IrPass<'_, '_>) {
     let has_header = module.triple.is_some() || module.data_layout.is_some();
     let is_piece = module.is_fragment || !has_header && !module.validity.has_more_than_bodies;
     let mut lacks = Vec::new();
+    // A repair may have sent each call of an undeclared function to another.
+    let is_gone = |name: Span| {
+        let moved = |id| Some(pass.redirects.moved.get(&id)?.len() == module.symbols[id].references.len());
+        module.named_by(name).and_then(moved) == Some(true)
+    };
     for defect in defects::blamed(pass.cx, module) {
         match defect.fault {
+            Fault::UndefinedGlobal if is_gone(defect.at) => {}
             Fault::UndefinedGlobal if is_piece => lacks.push(defect),
             Fault::UndefinedGlobal | Fault::UndefinedLocal => {
                 _ = pass.out.add(defects::error(&RULE, module, defect))

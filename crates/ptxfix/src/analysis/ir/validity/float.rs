@@ -9,6 +9,11 @@ pub(super) struct Misfit {
     pub meant: Option<String>,
 }
 
+/// Whether a literal is in a spelling that only releases after 22 read.
+pub(crate) fn is_newer_literal(literal: &[u8]) -> bool {
+    literal.starts_with(b"f") || literal.ends_with(b"inf") || literal.ends_with(b"nan")
+}
+
 fn misfit(why: &'static str, meant: Option<String>) -> Result<(), Misfit> {
     Err(Misfit { why, meant })
 }

@@ -18,6 +18,7 @@ use ptxfix_syntax::ir::{
 };
 
 pub(crate) use self::debug_info::is_minimum_flag;
+pub(crate) use self::float::is_newer_literal;
 pub(crate) use self::locals::Numbering;
 pub(crate) use self::module::{nodes_of_tuple, retains_entity};
 pub(crate) use self::readers::Readers;
