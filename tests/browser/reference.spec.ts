@@ -1,10 +1,16 @@
 import { expect, Playground, test } from "./support.ts";
 
-test("each rule in the reference has a live demo that finds it", async ({ page, site }) => {
+test("the live demos of the reference find their rules", async ({ page, site }) => {
   await page.goto(`${site.url}rules.html`);
   await expect(page.locator("#illegal-name pre samp")).toContainText("Parsing error near");
   const sections = await page.locator("section").all();
-  for (const section of sections) {
+  // The other tests run every example. A demo can still lose its options, so each set of those has a turn here.
+  const options = await page
+    .locator("section ptxfix-demo")
+    .evaluateAll((all) => all.map((demo) => demo.getAttributeNames().join()));
+  expect(options).toHaveLength(sections.length);
+  const sample = sections.filter((_, index) => index < 30 || options.indexOf(options[index]) === index);
+  for (const section of sample) {
     const name = await section.getAttribute("id");
     await section.locator("ptxfix-demo").scrollIntoViewIfNeeded();
     const demo = new Playground(section.frameLocator("iframe"));

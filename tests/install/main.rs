@@ -12,6 +12,7 @@ fn run(folder: &Path, line: &str) -> String {
         .current_dir(folder)
         .env("CHECKOUT", env!("CARGO_MANIFEST_DIR"))
         .env("CARGO_TARGET_DIR", target)
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
         .output()
         .unwrap();
     assert!(done.status.success(), "`{line}`: {}", String::from_utf8_lossy(&done.stderr));
@@ -39,7 +40,8 @@ fn cargo_install_gives_working_commands_without_node_or_wasm_tools() {
         folder.path(),
         r#"mkdir absent
         for tool in node npm npx wasm-bindgen; do ln -s /bin/false absent/$tool; done
-        PATH="$PWD/absent:$PATH" cargo install --debug --locked --git "file://$PWD/source" --root root ptxfix-cli
+        PATH="$PWD/absent:$PATH" cargo install --debug --locked --git "file://$PWD/source" --root root ptxfix-cli \
+            --config profile.dev.package.ptxfix.opt-level=0
         rm -rf source
         root/bin/ptxfix k.ll
         PTXFIX_PTXAS=echo root/bin/ptxfix-ptxas passed through"#,
