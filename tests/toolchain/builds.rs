@@ -4,26 +4,6 @@ use crate::judge::{Bench, RELEASES, check_all, home, require};
 use crate::support::{TRIPLE, kernel};
 
 #[test]
-fn clang_with_debug_info_succeeds_through_the_stand_in() {
-    let source = r#"#define __global__ __attribute__((global))
-extern "C" __attribute__((device)) int vprintf(const char *, void *);
-extern "C" __global__ void name() { vprintf(__func__, 0); }
-"#;
-    let bench = Bench::new();
-    let compile = |ptxas: &str| {
-        bench.run(&format!(
-            "PTXFIX_PTXAS=ptxas-12 clang-16 -x cuda -g -c --cuda-device-only --cuda-gpu-arch=sm_80 -nocudainc -nocudalib \
-             -Xclang -target-feature -Xclang +ptx75 --ptxas-path=\"$(command -v {ptxas})\" k.cu -o k.cubin"
-        ))
-    };
-    bench.write("k.cu", source);
-    let complaint = compile("ptxas-12").unwrap_err();
-    assert!(complaint.contains("Parsing error near '.name'"), "{complaint}");
-    compile("ptxfix-ptxas").unwrap();
-    assert!(bench.run("nvdisasm -c k.cubin").unwrap().contains(".text.name"));
-}
-
-#[test]
 fn modules_that_are_repaired_apart_link() {
     // The library's own `vec_$_scale` keeps its exported function from the name that the caller would pick.
     let library = "define internal i32 @vec_$_scale(i32 %x) noinline {\n  ret i32 %x\n}\n\

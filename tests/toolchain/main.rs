@@ -26,6 +26,7 @@ mod programs;
 mod rejections;
 mod renaming;
 mod slips;
+mod stand_in;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;

@@ -13,7 +13,7 @@ use crate::{Status, files};
 
 pub fn run(arguments: &Build) -> Result<Status> {
     ensure!(!files::is_same(&arguments.file, &arguments.output), "-o would overwrite the input");
-    let (input, name) = (files::read(&arguments.file)?, files::name(&arguments.file));
+    let (input, name) = (files::read(&arguments.file)?.bytes, files::name(&arguments.file));
     let tools = Toolchain::find(&arguments.tools, arguments.repair.options(), &input, &name)?;
     let say = |label: &str, text: &str| render::print(&format!("{label:11}{text}\n"));
     let refuse = |why: &str| {

@@ -3,18 +3,20 @@
 use std::process::{Command, ExitCode};
 use std::{env, io};
 
-mod status;
+fn forward() -> io::Result<ExitCode> {
+    let mut ptxfix =
+        Command::new(env::current_exe()?.with_file_name(format!("ptxfix{}", env::consts::EXE_SUFFIX)));
+    ptxfix.arg("ptxas").args(env::args_os().skip(1));
+    // It takes this process over, so that signals reach it.
+    #[cfg(unix)]
+    return Err(std::os::unix::process::CommandExt::exec(&mut ptxfix));
+    #[cfg(not(unix))]
+    std::process::exit(ptxfix.status()?.code().unwrap_or(2));
+}
 
 fn main() -> ExitCode {
-    let run = || -> io::Result<_> {
-        let ptxfix = env::current_exe()?.with_file_name(format!("ptxfix{}", env::consts::EXE_SUFFIX));
-        Command::new(ptxfix).arg("ptxas").args(env::args_os().skip(1)).status()
-    };
-    run().map_or_else(
-        |error| {
-            eprintln!("error: cannot run the `ptxfix` beside ptxfix-ptxas: {error}");
-            ExitCode::from(2)
-        },
-        status::passed_on,
-    )
+    forward().unwrap_or_else(|error| {
+        eprintln!("error: cannot run the `ptxfix` beside ptxfix-ptxas: {error}");
+        ExitCode::from(2)
+    })
 }

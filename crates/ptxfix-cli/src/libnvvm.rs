@@ -27,7 +27,8 @@ pub fn run(arguments: &Libnvvm) -> Result<Status> {
         .clone()
         .or_else(|| beside(&arguments.libdevice_path))
         .context("cannot find libNVVM beside libdevice")?;
-    let (module, libdevice) = (files::read(&arguments.file)?, files::read(&arguments.libdevice_path)?);
+    let (module, libdevice) =
+        (files::read(&arguments.file)?.bytes, files::read(&arguments.libdevice_path)?.bytes);
     let arch = format!("-arch={}", arguments.arch.to_string().replace("sm", "compute"));
     let options: Vec<CString> =
         arguments.option.iter().cloned().chain([arch]).map(CString::new).collect::<Result<_, _>>()?;

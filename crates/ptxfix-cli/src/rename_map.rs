@@ -4,11 +4,11 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::files;
+use crate::files::{self, Input, Place};
 
 const VERSION: u32 = 1;
 
@@ -38,29 +38,32 @@ pub struct RenameMap {
     stored: Stored,
     pub names: ptxfix::RenameMap,
     is_changed: bool,
-    /// The file, and the lock that keeps a parallel build from losing entries.
-    file: Option<(PathBuf, File)>,
+    /// What the file held, if there was one.
+    read: Option<Input>,
+    /// The file, and the locks that keep a parallel build from losing entries.
+    file: Option<(PathBuf, Vec<File>)>,
 }
 
 impl RenameMap {
     /// A file that does not exist yet is an empty map.
     pub fn read(path: &Path) -> Result<Self> {
-        let stored = match fs::read(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                return Ok(Self { is_changed: true, ..Self::default() });
-            }
-            bytes => bytes.map_err(anyhow::Error::from).and_then(|bytes| Self::parse(&bytes)),
-        };
-        stored.with_context(|| format!("cannot read the rename map {}", path.display()))
+        if fs::exists(path).is_ok_and(|exists| !exists) {
+            return Ok(Self { is_changed: true, ..Self::default() });
+        }
+        let read = files::read(path)?;
+        let map = Self::parse(&read.bytes)
+            .with_context(|| format!("cannot read the rename map {}", path.display()))?;
+        Ok(Self { read: Some(read), ..map })
     }
 
     /// Reads it, and keeps others waiting until it is saved or dropped.
     pub fn open(path: &Path) -> Result<Self> {
-        ensure!(!files::is_standard(path), "the rename map has to be a file");
-        let lock =
-            File::create(path.with_added_extension("lock")).and_then(|lock| lock.lock().map(|()| lock));
-        let lock = lock.with_context(|| format!("cannot lock the rename map {}", path.display()))?;
-        Ok(Self { file: Some((path.to_owned(), lock)), ..Self::read(path)? })
+        let cannot_lock = || format!("cannot lock the rename map {}", path.display());
+        let Place::File(file) = Place::of(path).with_context(cannot_lock)? else {
+            bail!("the rename map has to be a file");
+        };
+        let locks = lock(&file).with_context(cannot_lock)?;
+        Ok(Self { file: Some((file, locks)), ..Self::read(path)? })
     }
 
     fn parse(bytes: &[u8]) -> Result<Self> {
@@ -94,6 +97,18 @@ impl RenameMap {
         self.stored.version = VERSION;
         self.file
             .filter(|_| self.is_changed)
-            .map_or(Ok(()), |(path, _lock)| files::write_json(&path, &self.stored))
+            .map_or(Ok(()), |(path, _locks)| files::write_json(&path, self.read.as_ref(), &self.stored))
     }
+}
+
+/// Saving replaces the file, so the lock is on another beside it. A file with hard links is never replaced,
+/// and is all that its names have in common.
+fn lock(map: &Path) -> io::Result<Vec<File>> {
+    let mut paths = vec![map.with_added_extension("lock")];
+    paths.extend(fs::metadata(map).is_ok_and(|found| files::has_other_names(&found)).then(|| map.to_owned()));
+    let lock = |path| {
+        let file = File::options().append(true).create(true).open(path)?;
+        file.lock().map(|()| file)
+    };
+    paths.iter().map(lock).collect()
 }

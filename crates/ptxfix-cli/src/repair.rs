@@ -1,12 +1,14 @@
 //! The main command: read, repair, write, report.
 
+use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use ptxfix::{Job, Outcome, fix_together, report_json};
 
 use crate::arguments::Arguments;
+use crate::files::{Identity, Input, Place};
 use crate::rename_map::RenameMap;
 use crate::{Status, files, link, render, sarif, tools};
 
@@ -14,28 +16,31 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let standard_input = [PathBuf::from(files::STANDARD)];
     let paths = if arguments.files.is_empty() { &standard_input[..] } else { &arguments.files };
     check_usage(arguments, paths)?;
+    check_destinations(arguments, paths)?;
 
     let mut status = Status::Clean;
-    let inputs = paths.iter().map(|path| files::read(path).map(|input| (path.as_path(), input)));
-    let inputs: Vec<(&Path, files::Contents)> =
+    let inputs = paths.iter().map(|path| read(arguments, path).map(|input| (path.as_path(), input)));
+    let inputs: Vec<(&Path, Input)> =
         inputs.filter_map(|input| input.map_err(|error| status = render::failure(&error)).ok()).collect();
     let jobs: Vec<Job> = inputs.iter().map(|(path, _)| job(arguments, path)).collect();
     let open = if arguments.check { RenameMap::read } else { RenameMap::open };
     let mut map = arguments.rename_map.as_deref().map(open).transpose()?.unwrap_or_default();
-    let outcomes =
-        fix_together(&Vec::from_iter(inputs.iter().map(|(_, input)| &input[..]).zip(&jobs)), &mut map.names);
+    let modules = Vec::from_iter(inputs.iter().map(|(_, input)| &input.bytes[..]).zip(&jobs));
+    let outcomes = fix_together(&modules, &mut map.names);
     // Saved first, so that no file has a name that the map lacks.
     map.save()?;
 
-    let mut reports = Vec::new();
-    for (&(path, _), outcome) in inputs.iter().zip(outcomes) {
-        let repaired = outcome.with_context(|| files::name(path)).and_then(|outcome| {
-            render::outcome(&files::name(path), &outcome);
-            reports.extend(
-                (arguments.report.is_some() || arguments.sarif.is_some())
-                    .then(|| (path, outcome.report().clone())),
-            );
-            write(arguments, path, &outcome)?;
+    let (mut reports, mut replaced) = (Vec::new(), HashSet::new());
+    let identities = Vec::from_iter(inputs.iter().map(|(path, _)| Identity::of(path)));
+    for (((path, input), outcome), identity) in inputs.iter().zip(&outcomes).zip(identities) {
+        let outcome = outcome.as_ref().map_err(|error| anyhow!("{}: {error}", files::name(path)));
+        let repaired = outcome.and_then(|outcome| {
+            render::outcome(&files::name(path), outcome);
+            reports.push((*path, outcome.report()));
+            // A file may be given twice, or under two names.
+            if !arguments.in_place || replaced.insert(identity) {
+                write(arguments, path, input, outcome)?;
+            }
             Ok(outcome.report().has_errors() || arguments.check && outcome.is_changed())
         });
         status = status.max(match repaired {
@@ -45,11 +50,11 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         });
     }
     if let Some(to) = &arguments.report {
-        let names: Vec<_> = reports.iter().map(|(path, report)| (path.to_string_lossy(), report)).collect();
-        files::write_json(to, &report_json(names.iter().map(|(name, report)| (&name[..], *report))))?;
+        let names: Vec<_> = reports.iter().map(|&(path, report)| (path.to_string_lossy(), report)).collect();
+        files::write_json(to, None, &report_json(names.iter().map(|(name, report)| (&name[..], *report))))?;
     }
     if let Some(to) = &arguments.sarif {
-        files::write_json(to, &sarif::log(&reports, status != Status::Failure))?;
+        files::write_json(to, None, &sarif::log(&reports, status != Status::Failure))?;
     }
     Ok(status)
 }
@@ -67,35 +72,64 @@ fn check_usage(arguments: &Arguments, paths: &[PathBuf]) -> Result<()> {
         !arguments.in_place || !paths.iter().any(|path| files::is_standard(path)),
         "--in-place needs a file, not standard input"
     );
-    let mut in_use: Vec<&PathBuf> = paths.iter().chain(&arguments.output).collect();
-    for (flag, written) in [
-        ("--rename-map", &arguments.rename_map),
-        ("--report", &arguments.report),
-        ("--sarif", &arguments.sarif),
-    ] {
-        let Some(written) = written else { continue };
+    Ok(())
+}
+
+/// No output may take the place of an input or of another output. In one stream, they follow each other.
+fn check_destinations(arguments: &Arguments, paths: &[PathBuf]) -> Result<()> {
+    let has_text = !arguments.in_place && !arguments.check;
+    let text = has_text.then(|| arguments.output.as_deref().unwrap_or(Path::new(files::STANDARD)));
+    let outputs = [
+        ("the repaired text", text),
+        ("--rename-map", arguments.rename_map.as_deref()),
+        ("--report", arguments.report.as_deref()),
+        ("--sarif", arguments.sarif.as_deref()),
+    ];
+    let outputs = Vec::from_iter(outputs.into_iter().filter_map(|(what, path)| {
+        let path = path?;
+        Some((what, if files::is_standard(path) { Path::new("/dev/stdout") } else { path }))
+    }));
+    for (index, &(flag, written)) in outputs.iter().enumerate().skip(usize::from(has_text)) {
+        let name = written.display();
         ensure!(
-            !in_use.iter().any(|path| files::is_same(path, written)),
-            "{flag} would overwrite {}",
-            written.display()
+            !paths.iter().any(|input| files::is_same(input, written)),
+            "{flag} would overwrite the input {name}"
         );
-        in_use.push(written);
+        for &(other, path) in &outputs[..index] {
+            let is_one_stream = Place::is_stream(path) && Place::is_stream(written);
+            ensure!(
+                is_one_stream || !files::is_same(path, written),
+                "{flag} would overwrite {other} in {name}"
+            );
+        }
     }
     Ok(())
 }
 
+fn read(arguments: &Arguments, path: &Path) -> Result<Input> {
+    // Asked first, since opening a pipe waits for a writer.
+    ensure!(
+        !arguments.in_place || !Place::is_stream(path),
+        "--in-place needs a regular file, and {} is none",
+        path.display()
+    );
+    files::read(path)
+}
+
+/// Whether the repair takes the place of its input.
+fn replaces(arguments: &Arguments, path: &Path) -> bool {
+    arguments.in_place || arguments.output.as_ref().is_some_and(|output| files::is_same(path, output))
+}
+
 fn job(arguments: &Arguments, path: &Path) -> Job {
     let mut job = Job::new(arguments.repair.options());
-    job.options.keep_wrapping = arguments.in_place
-        || arguments.diff
-        || arguments.check
-        || arguments.output.as_ref().is_some_and(|output| files::is_same(output, path));
+    job.options.keep_wrapping = replaces(arguments, path) || arguments.diff || arguments.check;
     job.setup = link::setup(arguments, path);
     tools::name_llvm(&mut job);
     job
 }
 
-fn write(arguments: &Arguments, path: &Path, outcome: &Outcome<'_>) -> Result<()> {
+fn write(arguments: &Arguments, path: &Path, input: &Input, outcome: &Outcome<'_>) -> Result<()> {
     let standard_output = Path::new(files::STANDARD);
     if arguments.check || arguments.in_place && !outcome.is_changed() {
         Ok(())
@@ -104,6 +138,6 @@ fn write(arguments: &Arguments, path: &Path, outcome: &Outcome<'_>) -> Result<()
     } else {
         let destination =
             if arguments.in_place { path } else { arguments.output.as_deref().unwrap_or(standard_output) };
-        files::write(destination, |to| outcome.write_text(to))
+        files::replace(destination, replaces(arguments, path).then_some(input), |to| outcome.write_text(to))
     }
 }

@@ -3,26 +3,46 @@
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
-use ptxfix::{Diagnostic, Report};
-use ptxfix::{RULES, Rule};
+use ptxfix::{Diagnostic, RULES, Report, Rule};
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-pub fn log(files: &[(&Path, Report)], is_complete: bool) -> Value {
-    let rules = RULES.iter().copied().map(descriptor);
-    let results =
-        files.iter().flat_map(|(path, report)| report.diagnostics.iter().map(|found| result(path, found)));
-    json!({
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{
-            "tool": {"driver": {"name": "ptxfix", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Value>()}},
-            "invocations": [{"executionSuccessful": is_complete}],
-            "columnKind": "utf16CodeUnits",
-            "results": results.collect::<Value>(),
-        }],
-    })
+pub fn log<'a>(files: &'a [(&Path, &Report)], is_complete: bool) -> impl Serialize + 'a {
+    let rules: Value = RULES.iter().copied().map(descriptor).collect();
+    let run = Run {
+        tool: json!({"driver": {"name": "ptxfix", "version": env!("CARGO_PKG_VERSION"), "rules": rules}}),
+        invocations: json!([{"executionSuccessful": is_complete}]),
+        column_kind: "utf16CodeUnits",
+        results: files,
+    };
+    Log { schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] }
+}
+
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    tool: Value,
+    invocations: Value,
+    column_kind: &'static str,
+    #[serde(serialize_with = "results")]
+    results: &'a [(&'a Path, &'a Report)],
+}
+
+/// One at a time: as values, they would take hundreds of times the input's size.
+fn results<S: Serializer>(files: &[(&Path, &Report)], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(
+        files.iter().flat_map(|(path, report)| report.diagnostics.iter().map(|found| result(path, found))),
+    )
 }
 
 fn descriptor(rule: &Rule) -> Value {

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::path::{self, Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
 
 use anyhow::{Context, Result, anyhow, bail};
 use ptxfix::{Argument, Job, Language, Options, Report};
@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::arguments::Tools;
 use crate::render::printable;
-use crate::{files, libnvvm, tools};
+use crate::{files, interrupt, libnvvm, tools};
 
 /// How many lines of a tool's complaint are shown. A crash of llc goes on with a stack dump.
 const MOST_LINES: usize = 8;
@@ -145,7 +145,7 @@ impl Toolchain {
 
     /// A temporary folder with a text in it, for the commands to run in.
     pub fn folder(&self, text: &[u8]) -> Result<TempDir> {
-        let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let folder = interrupt::temporary_folder()?;
         files::write(&folder.path().join(self.file()), |to| to.write_all(text))?;
         Ok(folder)
     }
@@ -165,10 +165,12 @@ impl Toolchain {
         let stdin = folder.join("stdin");
         files::write(&stdin, |to| to.write_all(step.stdin.as_deref().unwrap_or_default().as_bytes()))?;
         command.stdin(File::open(stdin)?);
-        if let Some(file) = &step.stdout {
-            command.stdout(File::create(folder.join(file))?);
-        }
-        command.output().with_context(|| format!("cannot run {}", step.program))
+        match &step.stdout {
+            Some(file) => command.stdout(File::create(folder.join(file))?),
+            None => command.stdout(Stdio::piped()),
+        };
+        interrupt::run(command.stderr(Stdio::piped()), Child::wait_with_output)
+            .with_context(|| format!("cannot run {}", step.program))
     }
 }
 

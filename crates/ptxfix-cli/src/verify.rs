@@ -19,7 +19,7 @@ fn try_out(tools: &Toolchain, text: &[u8], steps: &[ptxfix::Command]) -> Result<
 }
 
 pub fn run(arguments: &Verify) -> Result<Status> {
-    let (input, name) = (files::read(&arguments.file)?, files::name(&arguments.file));
+    let (input, name) = (files::read(&arguments.file)?.bytes, files::name(&arguments.file));
     let tools = Toolchain::find(&arguments.tools, arguments.repair.options(), &input, &name)?;
     let say = |label: &str, text: &str| files::print(format!("{label:11}{text}\n"));
     tools.found.iter().try_for_each(|(label, text)| say(label, text))?;

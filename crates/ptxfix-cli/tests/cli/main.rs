@@ -1,9 +1,12 @@
 //! The command as a user runs it. These tests need no LLVM and no CUDA, but a POSIX shell.
 #![cfg(unix)]
 
+mod compatibility;
+mod files;
 mod limits;
 mod output;
 mod renames;
 mod sarif;
 mod shell;
-mod tools;
+mod stand_in;
+mod verify;

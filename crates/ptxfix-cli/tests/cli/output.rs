@@ -1,5 +1,3 @@
-use serde_json::json;
-
 use crate::shell::{HEADER, Shell};
 
 const BROKEN: &str = "@a.b = global i32 0\n";
@@ -36,8 +34,6 @@ fn bad_usage_and_unreadable_input_give_2() {
         ("k.ll --skip nothing", "invalid value"),
         ("k.ll --diff --check", "cannot be used with"),
         ("k.ll k.ll -o out", "one input"),
-        ("k.ll --report ./k.ll", "would overwrite"),
-        ("k.ll --report r --sarif r", "would overwrite"),
         ("k.ll --rename-map notes.txt", "cannot read the rename map"),
         ("notes.txt", "does not look like"),
     ] {
@@ -48,46 +44,10 @@ fn bad_usage_and_unreadable_input_give_2() {
 }
 
 #[test]
-fn the_report_has_the_promised_fields() {
-    let shell = Shell::with(&[(
-        "k.ll",
-        "@a.b = global float 0.0\ndefine void @f(float %x) {\n  %y = call float @llvm.exp.f32(float %x)\n  store float %y, ptr @a.b\n  ret void\n}\n",
-    )]);
-    shell.expect("ptxfix k.ll --report r.json", 0, "llvm-link");
-    let report = shell.json("r.json");
-    let file = &report["files"][0];
-    assert_eq!(
-        [&report["schema"], &file["path"], &file["language"]],
-        [&json!(1), &json!("k.ll"), &json!("llvm-ir")]
-    );
-    let promised = json!({
-        "renames": {"from": "a.b", "to": "a_$_b", "kind": "variable", "exported": true, "line": 1, "uses": 1},
-        "substitutions": {"from": "llvm.exp.f32", "to": "__nv_expf", "line": 3, "calls": 1},
-        "diagnostics": {"rule": "illegal-name", "severity": "error", "fixed": true, "line": 1, "column": 1},
-    });
-    for (table, row) in promised.as_object().unwrap() {
-        row.as_object().unwrap().iter().for_each(|(field, value)| assert_eq!(&file[table][0][field], value));
-    }
-    assert_eq!(file["next_steps"][0], "ptxfix k.ll -o k.fixed.ll");
-}
-
-#[test]
 fn a_closed_pipe_is_no_failure() {
     let shell =
         Shell::with(&[("k.ptx", &format!("{HEADER}.global .u32 a.b;\n{}", "// padding\n".repeat(100_000)))]);
     assert_eq!(shell.run("(ptxfix k.ptx 2>&1; echo $? > status) | true; cat status").out, "0\n");
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_full_disk_or_a_read_only_file_gives_2_and_loses_nothing() {
-    let large = BROKEN.to_owned() + &"; padding\n".repeat(10_000);
-    let shell = Shell::with(&[("k.ll", &large)]);
-    shell.expect("ptxfix k.ll > /dev/full", 2, "No space left");
-    shell.expect("ptxfix k.ll -o out.ll --report /dev/full", 2, "No space left");
-    shell.expect("rm out.ll; trap '' XFSZ; ulimit -f 8; ptxfix --in-place k.ll", 2, "cannot write k.ll");
-    shell.expect("chmod 444 k.ll; ptxfix --in-place k.ll", 2, "read-only");
-    assert_eq!((shell.read("k.ll"), &shell.run("ls -A").out[..]), (large, "k.ll\n"));
 }
 
 #[test]

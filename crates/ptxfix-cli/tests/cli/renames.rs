@@ -48,10 +48,13 @@ fn the_map_carries_names_from_one_call_to_the_next() {
 }
 
 #[test]
-fn a_parallel_build_loses_no_entry() {
-    let shell = Shell::with(&[]);
-    shell.expect("for n in 1 2 3 4 5 6 7 8; do echo \"@v.$n = global i8 0\" | ptxfix --rename-map map.json & done; wait", 0, "");
-    assert_eq!(shell.json("map.json")["renames"].as_array().unwrap().len(), 8);
+fn a_parallel_build_loses_no_entry_by_whichever_name_it_reaches_the_map() {
+    for link in ["ln -s ../map.json", "touch map.json; ln map.json"] {
+        let shell = Shell::with(&[]);
+        shell.expect(&format!("for n in $(seq 16); do mkdir $n; {link} $n/own.json; done"), 0, "");
+        shell.expect("for n in $(seq 16); do echo \"@v.$n = global i8 0\" | ptxfix --rename-map $n/own.json & done; wait", 0, "");
+        assert_eq!(shell.json("map.json")["renames"].as_array().unwrap().len(), 16, "{link}");
+    }
 }
 
 #[test]

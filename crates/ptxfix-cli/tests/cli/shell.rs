@@ -5,6 +5,15 @@ use std::process::Command;
 
 pub const HEADER: &str = ".version 7.8\n.target sm_75\n.address_size 64\n";
 
+/// A mock that prints its arguments and the file in the last of them, and exits with `$STATUS`.
+pub const PTXAS: &str = r#"#!/bin/sh
+[ "$1" = --version ] && echo 'Cuda compilation tools, release 11.4, V11.4.1' && exit
+for last; do echo "[$last]"; done
+cat "$last"
+echo complaint >&2
+exit ${STATUS:-0}
+"#;
+
 /// A scratch folder, and a shell in it that has `ptxfix` and the folder's `bin` on its PATH.
 pub struct Shell(tempfile::TempDir);
 
