@@ -1,6 +1,7 @@
 //! Every math intrinsic, at every type, on every LLVM that can parse it.
 
 use crate::judge::{RELEASES, Toolchain, about, check_all, require};
+use crate::linking::follow_steps;
 use crate::support::{TRIPLE, fix};
 
 const UNARY: &str = "sin cos tan asin acos atan sinh cosh tanh exp exp2 exp10 log log2 log10 round roundeven rint nearbyint sqrt fabs floor ceil trunc";
@@ -163,5 +164,21 @@ fn minimal_edits_only_the_rows_that_fail() {
             !is_edited || Toolchain::ir(llvm).assemble(input.as_bytes()).is_err(),
             format!("llc-{llvm} accepts {}", row.name()),
         )
+    });
+}
+
+#[test]
+fn a_wide_vector_builds_with_typed_and_opaque_pointers() {
+    let is_wanted = |row: &&Row| {
+        row.of.starts_with('<')
+            && ["pow", "powi", "frem", "frexp", "ldexp", "sincos"].contains(&row.operation)
+    };
+    let rows = rows();
+    check_all(&RELEASES, |&llvm| {
+        let narrow = module(rows.iter().filter(is_wanted).filter(|row| row.is_parsed_by(llvm)), "ptx_kernel");
+        let wide = narrow.replace("<2 x ", "<65 x ").replace("v2", "v65");
+        let flags = format!("--in-place --llvm {llvm}");
+        let bench = follow_steps("k.ll", (TRIPLE.to_owned() + &wide).as_bytes(), &flags, 12)?;
+        bench.run("grep -q ^loop: k.ll").map(drop)
     });
 }

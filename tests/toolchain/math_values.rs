@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use regex::Regex;
 
 use crate::judge::{Bench, check_all, require};
-use crate::math_matrix::{module, rows};
+use crate::math_matrix::{TYPES, module, rows};
 use crate::support::fix;
 
 /// Each is exact in every type. Together they have ties, both zeros, a large quotient and the specials.
@@ -220,4 +220,51 @@ fn overloads_give_the_hosts_values() {
         (name, of.to_owned(), results.into_iter().map(str::to_owned).collect())
     });
     assert_same_values(&input, &reference, &subjects, &[""]);
+}
+
+/// So many lanes get a loop. Each has to come out as the scalar call does.
+#[test]
+fn a_wide_vector_has_each_lanes_value() {
+    for (scalar, suffix) in &TYPES[..4] {
+        let (of, input) =
+            (format!("<70 x {scalar}>"), (0..70).map(|lane| format!("{scalar} {}.5", lane - 30)));
+        let program = format!(
+            "@given = global {of} <{}>
+define i32 @main() optnone noinline {{
+entry:
+  %x = load {of}, ptr @given
+  %both = call {{ {of}, {of} }} @llvm.sincos.v70{suffix}({of} %x)
+  %sines = extractvalue {{ {of}, {of} }} %both, 0
+  %cosines = extractvalue {{ {of}, {of} }} %both, 1
+  %angles = call {of} @llvm.atan2.v70{suffix}({of} %sines, {of} %cosines)
+  %powers = call {of} @llvm.ldexp.v70{suffix}.v70i32({of} %angles, <70 x i32> splat (i32 3))
+  br label %lane
+lane:
+  %i = phi i32 [ 0, %entry ], [ %next, %lane ]
+  %one = extractelement {of} %x, i32 %i
+  %sine = call {scalar} @llvm.sin.{suffix}({scalar} %one)
+  %cosine = call {scalar} @llvm.cos.{suffix}({scalar} %one)
+  %angle = call {scalar} @llvm.atan2.{suffix}({scalar} %sine, {scalar} %cosine)
+  %power = call {scalar} @llvm.ldexp.{suffix}.i32({scalar} %angle, i32 3)
+  %found = extractelement {of} %powers, i32 %i
+  %agrees = fcmp oeq {scalar} %found, %power
+  %next = add i32 %i, 1
+  %has_more = icmp ult i32 %next, 70
+  %goes_on = and i1 %agrees, %has_more
+  br i1 %goes_on, label %lane, label %end
+end:
+  %differs = xor i1 %agrees, true
+  %status = zext i1 %differs to i32
+  ret i32 %status
+}}
+",
+            Vec::from_iter(input).join(", ")
+        );
+        let fixed = fix(&program, "");
+        assert_eq!(fixed.text.matches("\nloop:").count(), 3, "{}", fixed.text);
+        Bench::new()
+            .write("run.ll", bind_to_host(&fixed.text))
+            .run("lli-22 --jit-kind=mcjit run.ll")
+            .unwrap();
+    }
 }

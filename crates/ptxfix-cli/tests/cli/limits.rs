@@ -53,3 +53,45 @@ fn ten_million_lines_go_through() {
         ".global .u32 a_$_b;\n"
     );
 }
+
+#[test]
+fn a_thousand_files_share_their_renames() {
+    let shell = Shell::with(&[]);
+    for file in 0..1000 {
+        shell.write(
+            &format!("{file}.ll"),
+            String::from_iter((0..20).map(|name| format!("@v.{file}.{name} = global i8 0\n"))),
+        );
+    }
+    assert_eq!(shell.expect(&format!("{CAPPED} *.ll 2> /dev/null | sort -u | wc -l"), 0, "").out, "20000\n");
+}
+
+#[test]
+fn a_function_may_have_150_000_aliases() {
+    let aliases =
+        String::from_iter((0..150_000).map(|index| format!("@a{index} = internal alias void (), ptr @f\n")));
+    let function = "define void @f() {\n  ret void\n}\n";
+    let shell = Shell::with(&[("k.ll", &(aliases + function))]);
+    assert_eq!(shell.expect(&format!("{CAPPED} k.ll 2> /dev/null"), 0, "").out, function);
+}
+
+#[test]
+fn sarif_is_written_result_by_result() {
+    let functions = (0..50_000).map(|index| format!("define void @f.{index}() {{\n  ret void\n}}\n"));
+    let shell = Shell::with(&[("k.ll", &String::from_iter(functions))]);
+    let run = format!("{CAPPED} k.ll -o out --sarif - 2> /dev/null | grep -c illegal-name");
+    assert_eq!(shell.expect(&run, 0, "").out, "50001\n");
+}
+
+#[test]
+fn a_wrapper_does_not_grow_with_its_vector() {
+    let function = |lanes| {
+        let of = format!("<{lanes} x float>");
+        format!(
+            "define {of} @f{lanes}({of} %x) {{\n  %y = call {of} @llvm.exp.v{lanes}f32({of} %x)\n  ret {of} %y\n}}\n"
+        )
+    };
+    let input = String::from_iter((1..=1000).map(function));
+    let output = Shell::with(&[("k.ll", &input)]).expect(&format!("{CAPPED} k.ll 2> /dev/null"), 0, "").out;
+    assert!(output.len() < 12 * input.len() && !output.contains("@llvm.exp"), "{}", output.len());
+}

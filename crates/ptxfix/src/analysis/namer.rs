@@ -1,11 +1,13 @@
 //! Hands out names that are not taken.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::target::names::{has_filler, split_index};
 
 /// Names that are taken, `name<N>` ranges included.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct NameSet {
     names: FxHashSet<Vec<u8>>,
     /// The size of the largest range of each stem.
@@ -43,6 +45,8 @@ impl NameSet {
 #[derive(Clone, Default)]
 pub(crate) struct Namer {
     taken: NameSet,
+    /// Those that the other modules of the program have.
+    pub elsewhere: Arc<NameSet>,
     counter: usize,
 }
 
@@ -69,7 +73,7 @@ impl Namer {
             }
         };
         let mut name = finish(wanted.to_owned());
-        while self.taken.overlaps(name.as_bytes(), range) {
+        while [&self.taken, &self.elsewhere].iter().any(|names| names.overlaps(name.as_bytes(), range)) {
             self.counter += 1;
             name = finish(format!("{wanted}{}", self.counter));
         }

@@ -15,6 +15,10 @@ pub(super) fn commands(job: &Job, build: &Build<'_>) -> Vec<Command> {
         commands.extend(libdevice::extract(setup, &build.functions, &library));
         commands.push(link(setup, build, &source.path, &library).args(["-o", &module]));
     }
+    if build.needs_inlining {
+        let given = std::mem::replace(&mut module, source.beside("inlined.bc"));
+        commands.push(setup.llvm_tool("opt").args(["-passes=always-inline", &given, "-o", &module]));
+    }
     let ptx = source.beside("linked.ptx");
     commands.push(llc(setup, build).args([&module, "-o", &ptx]));
     commands.push(ptxas(job, build, &source, &ptx));

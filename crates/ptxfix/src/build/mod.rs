@@ -39,6 +39,8 @@ struct Build<'a> {
     has_debug_info: bool,
     /// In IR, its data layout gives shared memory 32-bit pointers.
     has_short_pointers: bool,
+    /// In IR, llc cannot write the call of a wrapper.
+    needs_inlining: bool,
     /// In IR, the variables that it declares without a definition, and that only inline asm uses.
     asm_externs: Vec<ExternVariable>,
     /// In IR, what libNVVM has to be told.

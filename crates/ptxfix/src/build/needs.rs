@@ -73,6 +73,7 @@ pub(crate) fn for_ir(pass: &IrPass<'_, '_>) -> Vec<Command> {
     // Without a triple of its own, llc compiles a kernel for the host.
     let is_plain = !has_short_pointers
         && !has_debug_info
+        && !pass.redirects.needs_inlining
         && (module.targets_nvptx() || !module.has_kernel())
         && cpu == gpu
         && reader.is_none_or(|index| index == 0);
@@ -90,6 +91,7 @@ pub(crate) fn for_ir(pass: &IrPass<'_, '_>) -> Vec<Command> {
             .filter(|triple| !(triple.is_empty() || triple.starts_with("spir") || triple.starts_with("un"))),
         has_debug_info,
         has_short_pointers,
+        needs_inlining: pass.redirects.needs_inlining,
         asm_externs: in_asm.filter_map(|id| unused_extern(pass, id)).collect(),
         ..Build::default()
     };

@@ -1,9 +1,12 @@
 //! What a rule reads besides the module.
 
+use std::sync::Arc;
+
 use ptxfix_isa::{Gpu, Version};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finding::RuleId;
+use crate::analysis::namer::NameSet;
 use crate::analysis::{SymbolId, ir, ptx};
 use crate::input::Reading;
 use crate::job::Job;
@@ -30,8 +33,8 @@ pub(crate) struct Siblings {
     pub exist: bool,
     /// The new name of each exported symbol that has one.
     pub renames: FxHashMap<Vec<u8>, String>,
-    /// Further names that nothing may be renamed to.
-    pub taken: Vec<Vec<u8>>,
+    /// What nothing else may be renamed to. Each module's namer shares it, since a copy would cost more than the repair.
+    pub taken: Arc<NameSet>,
     /// The functions that one of them defines and exports.
     pub defined: FxHashSet<Vec<u8>>,
 }

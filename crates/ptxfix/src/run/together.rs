@@ -1,5 +1,7 @@
 //! Repairs the modules of one program, so that their exported names agree.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::Outcome;
@@ -35,6 +37,7 @@ impl RenameMap {
         } else {
             self.new_names.insert(to.to_owned());
             self.siblings.renames.insert(from.to_vec(), to.to_owned());
+            self.reserve(to.as_bytes());
             Ok(())
         }
     }
@@ -42,6 +45,10 @@ impl RenameMap {
     /// The renames that [`fix_together`] has entered: the old name, the new one, and what it names.
     pub fn added(&self) -> impl Iterator<Item = (&[u8], &str, SymbolKind)> {
         self.added.iter().map(|(from, to, kind)| (&from[..], &to[..], *kind))
+    }
+
+    fn reserve(&mut self, name: &[u8]) {
+        Arc::make_mut(&mut self.siblings.taken).insert(name, None);
     }
 
     fn lacks(&self, exports: &Exports) -> bool {
@@ -115,13 +122,16 @@ pub fn fix_together<'a>(
     // A new name has to be free in every module, and then every module has to follow it.
     let with_news: Vec<_> =
         modules.iter().zip(&first).filter(|(_, outcome)| outcome.as_ref().is_ok_and(has_news)).collect();
-    map.siblings.taken = outcomes().flat_map(|outcome| outcome.repair.exports.taken.clone()).collect();
+    let mut cautious = map.clone();
+    outcomes().flat_map(|outcome| &outcome.repair.exports.taken).for_each(|name| cautious.reserve(name));
     for (module, _) in with_news {
-        if let Ok(outcome) = fix(module, map) {
+        if let Ok(outcome) = fix(module, &cautious) {
+            cautious.learn(&outcome.repair.exports);
             map.learn(&outcome.repair.exports);
         }
     }
-    (map.siblings.taken, map.siblings.defined) = (Vec::new(), defined);
+    drop(first);
+    map.siblings.defined = defined;
     let outcomes = modules.iter().map(|module| fix(module, map)).collect();
     map.siblings.defined.clear();
     outcomes

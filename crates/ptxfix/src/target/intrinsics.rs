@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use ptxfix_syntax::ir::Scalar;
+use ptxfix_syntax::ir::{Scalar, Signature, Type};
 
 use super::{Llc, dialects};
 
@@ -54,8 +54,10 @@ pub(crate) enum Lowering {
     Fails,
 }
 
-/// The worst that any release of `llc` does with `llvm.<family>` at this precision.
-pub(crate) fn lowering(family: &[u8], precision: Scalar, given: Circumstances, llc: Llc) -> Lowering {
+/// The worst that any release of `llc` does with `llvm.<family>` of this signature.
+pub(crate) fn lowering(family: &[u8], signature: &Signature, given: Circumstances, llc: Llc) -> Lowering {
+    let Some(precision) = signature.precision() else { return Lowering::Fails };
+    let has_odd_lanes = signature.types().filter_map(Type::lanes).any(|lanes| !lanes.is_power_of_two());
     let from = |release: u32| if llc.may_predate(release) { Lowering::Fails } else { Lowering::Exact };
     let is_double = precision == Scalar::Double;
     // 22 goes by the call's flag, and earlier releases go by the function's attribute.
@@ -69,6 +71,7 @@ pub(crate) fn lowering(family: &[u8], precision: Scalar, given: Circumstances, l
         | b"nearbyint" | b"fma" | b"fmuladd" | b"minnum" | b"maxnum" => Lowering::Exact,
         b"roundeven" => from(16),
         b"minimum" | b"maximum" => from(if is_double { 19 } else { 14 }),
+        b"frexp" if has_odd_lanes => from(22),
         b"ldexp" | b"frexp" => from(19),
         b"minimumnum" | b"maximumnum" => from(22),
         b"exp2" if !is_double && !llc.may_predate(22) => Lowering::Approximate,

@@ -8,6 +8,7 @@ use ptxfix_syntax::ir::{Scalar, Signature, Type};
 
 use super::compute::compute;
 use super::correction::corrected;
+use super::lanes::{Held, Lanes};
 use super::writer::{Dialect, Value, Wrapper, Writer};
 use crate::target::math::{Body, Operation, Style, Target};
 
@@ -172,25 +173,30 @@ impl<'a> Fit<'a> {
                 let pointer = Type::pointer_to(Type::scalar(scalar));
                 match callers_pointer(output).filter(|_| is_passed_on(output)) {
                     Some(given) => writer.cast_pointer(given, &pointer),
-                    None => writer.emit(pointer.spelled(dialect.opaque_pointers), format!("alloca {scalar}")),
+                    None => writer.emit(writer.pointer_to(&Type::scalar(scalar)), format!("alloca {scalar}")),
                 }
             })
             .collect();
 
-        let blank = |&(scalar, _): &(Scalar, Scalar)| {
-            Value::constant(&dialect.carrier(&Type::Value(scalar, self.lanes)), "undef")
-        };
-        let mut outputs: Vec<Value> = self.outputs.iter().map(blank).collect();
-        for lane in 0..self.lanes.unwrap_or(1) {
-            let mut arguments: Vec<Value> = (0..self.inputs)
-                .map(|index| {
-                    writer.input(&parameters[index], &self.call.parameters[index], &wanted[index], lane)
-                })
-                .collect();
+        let scalars = self.call.parameters.iter().filter_map(scalar_of);
+        let lanes = Lanes::new(self.lanes, scalars.chain(self.outputs.iter().map(|&(own, _)| own)));
+        let blanks = self
+            .outputs
+            .iter()
+            .map(|&(own, _)| Value::constant(&dialect.carrier(&Type::Value(own, self.lanes)), "undef"));
+        let inputs: Vec<Held> =
+            parameters[..self.inputs].iter().map(|given| lanes.hold(&mut writer, given.clone())).collect();
+        let mut outputs: Vec<Held> = blanks.map(|blank| lanes.hold(&mut writer, blank)).collect();
+        lanes.each(&mut writer, |writer, lane| {
+            let argument = |(index, input): (usize, &Held)| {
+                let value = input.get(writer, lane);
+                writer.input(value, &self.call.parameters[index], &wanted[index])
+            };
+            let mut arguments: Vec<Value> = inputs.iter().enumerate().map(argument).collect();
             arguments.extend(slots.iter().cloned());
             let result = match self.operation.correction() {
-                Some(correction) => corrected(&mut writer, correction, self.target, &arguments),
-                None => compute(&mut writer, self.target, &arguments),
+                Some(correction) => corrected(writer, correction, self.target, &arguments),
+                None => compute(writer, self.target, &arguments),
             };
             for (index, output) in outputs.iter_mut().enumerate().filter(|(index, _)| !is_passed_on(*index)) {
                 let (own, produced) = self.outputs[index];
@@ -201,15 +207,11 @@ impl<'a> Fit<'a> {
                     None => result.clone(),
                 };
                 let value = writer.convert(value, produced, own);
-                *output = match self.lanes {
-                    Some(_) => {
-                        writer.emit(output.of.clone(), format!("insertelement {output}, {value}, i32 {lane}"))
-                    }
-                    None => value,
-                };
+                output.set(writer, lane, value);
             }
-        }
+        });
 
+        let outputs: Vec<Value> = outputs.into_iter().map(|output| output.release(&mut writer)).collect();
         for (index, output) in outputs.iter().enumerate().filter(|(index, _)| !is_passed_on(*index)) {
             if let Some(pointer) = callers_pointer(index) {
                 writer.store(output, pointer, self.outputs[index].0.bits() as usize / 8);

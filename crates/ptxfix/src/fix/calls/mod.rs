@@ -5,6 +5,7 @@ mod block;
 mod compute;
 mod correction;
 mod fit;
+mod lanes;
 mod redirect;
 mod site;
 mod supply;

@@ -65,6 +65,8 @@ pub(crate) struct Redirects<'m> {
     wrapper_names: FxHashMap<String, bool>,
     supplied: FxHashSet<&'static str>,
     added: Vec<String>,
+    /// A wrapper passes a vector of more than 128 bytes. llc before 19 aligns that beyond what ptxas takes.
+    pub needs_inlining: bool,
     /// The number of the last `%ptxfix.N`.
     pub(super) temporaries: Option<usize>,
 }
@@ -82,6 +84,7 @@ impl<'m> Redirects<'m> {
             wrapper_names: FxHashMap::default(),
             supplied: FxHashSet::default(),
             added: Vec::new(),
+            needs_inlining: false,
             temporaries: None,
         }
     }
@@ -126,6 +129,8 @@ impl<'m> Redirects<'m> {
                 supplied: Vec::new(),
             };
         }
+        let is_wide = |of: &Type| matches!(*of, Type::Value(scalar, Some(lanes)) if scalar.bits().saturating_mul(lanes) > 128 * 8);
+        self.needs_inlining |= self.cx.llc.may_predate(19) && call.types().any(|of| of.holds(&is_wide));
         // A wrapper takes the caller's convention, since a function pointer cannot change its own.
         Route {
             dialect,

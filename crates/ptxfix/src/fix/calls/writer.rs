@@ -56,7 +56,7 @@ pub(crate) struct Wrapper {
     pub needs: Vec<(String, Signature)>,
 }
 
-/// Writes one function of one block.
+/// Writes one function, which has one block unless it [repeats](Self::repeat) something.
 pub(crate) struct Writer {
     dialect: Dialect,
     lines: Vec<String>,
@@ -98,6 +98,23 @@ impl Writer {
     pub fn emit_named(&mut self, name: &str, of: Type, instruction: String) -> Value {
         self.lines.push(format!("  %{name} = {instruction}"));
         Value { of, name: format!("%{name}") }
+    }
+
+    /// Adds a loop of one block, which is given the number of its round.
+    pub fn repeat(&mut self, count: u32, body: impl FnOnce(&mut Self, &Value)) {
+        self.lines.insert(1, "entry:".to_owned());
+        self.lines.extend(["  br label %loop", "loop:"].map(str::to_owned));
+        let word = Type::scalar(Scalar::Int(32));
+        let round =
+            self.emit_named("round", word.clone(), "phi i32 [ 0, %entry ], [ %next, %loop ]".to_owned());
+        body(self, &round);
+        let next = self.emit_named("next", word, format!("add {round}, 1"));
+        let is_done = self.binary("icmp eq", &next, count);
+        self.lines.extend([format!("  br {is_done}, label %done, label %loop"), "done:".to_owned()]);
+    }
+
+    pub fn pointer_to(&self, pointee: &Type) -> Type {
+        Type::pointer_to(pointee.clone()).spelled(self.dialect.opaque_pointers)
     }
 
     /// Calls a function, and notes that it needs a declaration. A `void` result must not be used.
@@ -154,15 +171,9 @@ impl Writer {
     }
 
     /// One lane of a parameter of type `own`, as the target takes it.
-    pub fn input(&mut self, parameter: &Value, own: &Type, wanted: &Type, lane: u32) -> Value {
-        let (Type::Value(own, _), Type::Value(wanted, _), Type::Value(carrier, lanes)) =
-            (own, wanted, &parameter.of)
-        else {
-            return self.cast_pointer(parameter, wanted);
-        };
-        let mut value = match lanes {
-            Some(_) => self.emit(Type::scalar(*carrier), format!("extractelement {parameter}, i32 {lane}")),
-            None => parameter.clone(),
+    pub fn input(&mut self, mut value: Value, own: &Type, wanted: &Type) -> Value {
+        let (Type::Value(own, _), Type::Value(wanted, _)) = (own, wanted) else {
+            return self.cast_pointer(&value, wanted);
         };
         if !own.is_float() && own.bits() > wanted.bits() {
             for (comparison, bound) in [("icmp slt", i32::MAX), ("icmp sgt", i32::MIN)] {

@@ -104,10 +104,7 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub fn new(cx: &Context<'_>, mut namer: Namer, uncertain: FxHashSet<SymbolId>) -> Self {
-        let elsewhere = cx.siblings.renames.values().map(String::as_bytes);
-        elsewhere
-            .chain(cx.siblings.taken.iter().map(Vec::as_slice))
-            .for_each(|name| namer.reserve(name, None));
+        namer.elsewhere = cx.siblings.taken.clone();
         Self { namer, uncertain, ..Self::default() }
     }
 

@@ -188,10 +188,7 @@ pub(crate) fn substitution(from: &[u8], fit: &Fit<'_>, route: &Route, places: &[
 }
 
 fn lowering(cx: &Context<'_>, callee: &Callee<'_>, signature: &Signature, given: Circumstances) -> Lowering {
-    let family = intrinsics::family(callee.name).unwrap_or_default();
-    signature
-        .precision()
-        .map_or(Lowering::Fails, |precision| intrinsics::lowering(family, precision, given, cx.llc))
+    intrinsics::lowering(intrinsics::family(callee.name).unwrap_or_default(), signature, given, cx.llc)
 }
 
 fn circumstances(module: &Module<'_>, reference: &Reference, call: &Call) -> Circumstances {
