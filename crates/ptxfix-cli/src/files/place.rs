@@ -63,16 +63,13 @@ pub enum Identity {
 impl Identity {
     /// A device or a pipe has none. `-` is standard input.
     pub fn of(path: &Path) -> Option<Self> {
-        #[cfg(unix)]
-        use std::os::unix::fs::MetadataExt;
-
         let path = if super::is_standard(path) { Path::new("/dev/stdin") } else { path };
-        match (fs::metadata(path), Place::of(path)) {
-            #[cfg(unix)]
-            (Ok(found), _) if found.is_file() => Some(Self::Inode(found.dev(), found.ino())),
-            (_, Ok(Place::File(path))) => Some(Self::Path(path)),
-            _ => None,
+        #[cfg(unix)]
+        if let Ok(found) = fs::metadata(path) {
+            use std::os::unix::fs::MetadataExt;
+            return found.is_file().then(|| Self::Inode(found.dev(), found.ino()));
         }
+        if let Ok(Place::File(path)) = Place::of(path) { Some(Self::Path(path)) } else { None }
     }
 }
 

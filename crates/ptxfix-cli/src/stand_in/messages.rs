@@ -69,14 +69,12 @@ impl<'a> Lines<'a> {
 
     fn in_input(&self, number: usize) -> usize {
         let bytes = line(&self.new, number, self.output.len());
-        let kept = bytes
-            .clone()
-            .filter(|&at| !self.output[at].is_ascii_whitespace())
-            .find_map(|at| self.origin(at).ok());
+        let mut origins =
+            bytes.clone().filter(|&at| !self.output[at].is_ascii_whitespace()).map(|at| self.origin(at));
         let line_of = |offset: usize| self.old.partition_point(|&start| start <= offset);
-        match kept.ok_or(self.origin(bytes.start)) {
-            Ok(offset) | Err(Ok(offset)) => line_of(offset),
-            Err(Err(edit)) => self.moved_from(&self.output[bytes], line_of(edit)).unwrap_or(line_of(edit)),
+        match origins.find(Result::is_ok).unwrap_or(self.origin(bytes.start)) {
+            Ok(offset) => line_of(offset),
+            Err(edit) => self.moved_from(&self.output[bytes], line_of(edit)).unwrap_or(line_of(edit)),
         }
     }
 

@@ -170,10 +170,10 @@ impl<'a> Fit<'a> {
         let slots: Vec<Value> = (first_pointer..self.outputs.len())
             .map(|output| {
                 let scalar = self.outputs[output].1;
-                let pointer = Type::pointer_to(Type::scalar(scalar));
+                let pointer = writer.pointer_to(&Type::scalar(scalar));
                 match callers_pointer(output).filter(|_| is_passed_on(output)) {
                     Some(given) => writer.cast_pointer(given, &pointer),
-                    None => writer.emit(writer.pointer_to(&Type::scalar(scalar)), format!("alloca {scalar}")),
+                    None => writer.emit(pointer, format!("alloca {scalar}")),
                 }
             })
             .collect();
