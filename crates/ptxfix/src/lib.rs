@@ -29,6 +29,7 @@ mod text;
 mod analysis;
 mod build;
 mod convert;
+mod cores;
 mod describe;
 mod fix;
 mod highlight;

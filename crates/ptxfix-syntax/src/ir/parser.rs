@@ -2,7 +2,7 @@
 
 use super::keywords;
 use super::lex::{self, Kind, Token};
-use super::syntax::{Attribute, Details, Statement, StatementKind};
+use super::syntax::{Attribute, Details, Operand, Statement, StatementKind};
 use crate::error::{DEEPEST, Parsed};
 use crate::{Problem, Span, SyntaxError};
 
@@ -17,6 +17,9 @@ pub struct Parser<'a> {
     pub(super) start: usize,
     pub(super) noted: Noted,
     pub(super) details: Details,
+    /// Empty lists that have room already.
+    pub(super) spare_operands: Vec<Operand>,
+    pub(super) spare_modifiers: Vec<Span>,
     pub(super) is_in_function: bool,
     /// How deep in types and values the cursor is.
     depth: usize,
@@ -51,6 +54,8 @@ impl<'a> Parser<'a> {
             start,
             noted,
             details: Details::default(),
+            spare_operands: Vec::new(),
+            spare_modifiers: Vec::new(),
             is_in_function: false,
             depth: 0,
             is_adrift: false,
@@ -66,6 +71,21 @@ impl<'a> Parser<'a> {
     /// Those of the last statement.
     pub fn details(&self) -> &Details {
         &self.details
+    }
+
+    /// Takes the lists of the last statement back, so that the next one needs no allocation.
+    #[inline]
+    pub fn recycle(&mut self, statement: &mut Statement) {
+        fn emptied<T>(list: &mut Vec<T>) -> Vec<T> {
+            list.clear();
+            std::mem::take(list)
+        }
+        self.noted.globals = emptied(&mut statement.globals);
+        self.noted.attributes = emptied(&mut statement.attributes);
+        if let StatementKind::Instruction(instruction) = &mut statement.kind {
+            self.spare_operands = emptied(&mut instruction.operands);
+            self.spare_modifiers = emptied(&mut instruction.modifiers);
+        }
     }
 
     /// After a header, passes over the body at several times the speed of reading it. Its braces have to pair up.

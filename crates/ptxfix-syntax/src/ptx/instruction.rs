@@ -147,12 +147,12 @@ impl Parser<'_> {
         Ok(OperandKind::Address(parts))
     }
 
-    /// Takes a statement back, so that the next instruction needs no allocation.
+    /// Takes a statement's operands back, so that the next instruction needs no allocation.
     #[inline]
-    pub fn recycle(&mut self, statement: Statement) {
-        if let StatementKind::Instruction(Instruction { mut operands, .. }) = statement.kind {
+    pub fn recycle(&mut self, statement: &mut Statement) {
+        if let StatementKind::Instruction(Instruction { operands, .. }) = &mut statement.kind {
             operands.clear();
-            self.spare_operands = Some(operands);
+            self.spare_operands = Some(std::mem::take(operands));
         }
     }
 

@@ -4,7 +4,7 @@ pub(crate) mod asm;
 pub(crate) mod graph;
 pub(crate) mod ir;
 pub(crate) mod namer;
-pub(crate) mod parts;
+mod parts;
 pub(crate) mod ptx;
 
 use ptxfix_syntax::{Span, SyntaxError};

@@ -30,7 +30,7 @@ use self::outline::Outline;
 use self::statements::Converter;
 use self::tally::Tally;
 use crate::analysis::ir::{Fault, Module, Symbol};
-use crate::analysis::parts;
+use crate::cores;
 use crate::fix::{Context, Findings, RuleId, Splice};
 use crate::target::Reader;
 use crate::target::dialects::Form;
@@ -82,8 +82,7 @@ impl Goal {
                 Some(self.replaces(name, &module.header(symbol.declaration.as_ref()?)?.0.signature))
             }) == Some(true)
         };
-        let mut updates = module
-            .instructions(|opcode, site| site.has_modifiers && matches!(opcode, b"atomicrmw" | b"cmpxchg"));
+        let mut updates = module.instructions(module.sites_of(&["atomicrmw", "cmpxchg"]));
         !self.reader.is_libnvvm
             && module.validity.readers.releases().has(self.reader.release)
             && !annotations::are_needed(self.reader, module)
@@ -135,8 +134,12 @@ type Added = BTreeMap<String, String>;
 
 pub(crate) fn convert(cx: &Context<'_>, text: &[u8], goal: Goal, out: &mut Findings<'_>) -> Converted {
     let outline = Outline::read(cx, text, goal);
-    let stretches = outline.stretches(parts::count_for(text));
-    let parts = parts::map(&stretches, |stretch| Converter::new(&outline).run(stretch));
+    let stretches = outline.stretches(cores::parts_for(text));
+    let parts = cores::spread(
+        &stretches,
+        |stretch| Converter::new(&outline).run(stretch),
+        |parts| Vec::from_iter(parts),
+    );
 
     let (mut splices, mut tally, mut added) = (Vec::new(), Tally::default(), Added::new());
     for mut part in parts {

@@ -11,7 +11,8 @@ const VERTICAL_TAB: u8 = 0x0B;
 /// Each one outside strings and comments.
 pub(super) fn find(text: &[u8], language: Language) -> Vec<(Span, Litter)> {
     let mut found = Vec::new();
-    if text.is_ascii() && memchr::memchr(VERTICAL_TAB, text).is_none() {
+    // Piece by piece, the second search finds its bytes in the cache.
+    if text.chunks(1 << 15).all(|piece| piece.is_ascii() && memchr::memchr(VERTICAL_TAB, piece).is_none()) {
         return found;
     }
     let (is_ir, mut at) = (language == Language::LlvmIr, 0);

@@ -97,11 +97,12 @@ pub(crate) fn legalize(name: &[u8]) -> String {
 
 /// Splits `%r12` into `%r` and 12, as ptxas does to find a member of `%r<20>`. It wraps at 32 bits.
 pub(crate) fn split_index(name: &[u8]) -> Option<(&[u8], u32)> {
-    let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    let (stem, digits) = name.split_at(name.len() - digits);
-    let index =
-        digits.iter().fold(0u32, |sum, digit| sum.wrapping_mul(10).wrapping_add(u32::from(digit - b'0')));
-    (!digits.is_empty() && !stem.is_empty()).then_some((stem, index))
+    let (mut stem, mut index, mut weight) = (name, 0u32, 1u32);
+    while let [before @ .., digit @ b'0'..=b'9'] = stem {
+        index = index.wrapping_add(weight.wrapping_mul((digit - b'0').into()));
+        (stem, weight) = (before, weight.wrapping_mul(10));
+    }
+    (stem.len() < name.len() && !stem.is_empty()).then_some((stem, index))
 }
 
 /// Splits llc's `f_param_2` into `f` and 2.

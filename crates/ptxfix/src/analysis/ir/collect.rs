@@ -118,6 +118,8 @@ impl<'a> Collector<'a> {
         let is_boolean = |first: &ir::Operand| matches!(first.of, Type::Value(Scalar::Int(1), _));
         self.module.has_wide_floats |= is_wide && instruction.types().any(is_wide_float);
         self.module.has_huge_integers |= instruction.of.as_ref().is_some_and(|of| of.holds(&is_huge_integer));
+        let (opcode, index) = (instruction.opcode.of(self.module.text), self.module.sites.len() as u32);
+        self.module.by_opcode.entry(opcode).or_default().push(index);
         self.module.sites.push(Site {
             statement: self.statement,
             opcode: instruction.opcode,

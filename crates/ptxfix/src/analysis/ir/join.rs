@@ -1,5 +1,7 @@
 //! Joins the tables of a later part of a module to those of the text above it.
 
+use std::sync::LazyLock;
+
 use ptxfix_syntax::ir::Parser;
 use ptxfix_syntax::{Problem, Span};
 
@@ -10,14 +12,31 @@ use super::types::Types;
 use super::validity::Checker;
 use crate::analysis::SymbolId;
 use crate::analysis::parts::{self, Reader};
+use crate::cores;
 
 impl<'a> Module<'a> {
     pub fn read(text: &'a [u8]) -> Self {
-        let module = parts::read::<Part<'a>>(text).finish();
+        let module = Self::read_in(text, cores::parts_for(text));
         let has_settings = module.triple.is_some() || module.data_layout.is_some();
         let is_fragment =
             !has_settings && module.flaws.iter().any(|flaw| flaw.error.problem == Problem::OutsideFunction);
         Self { is_fragment, ..module }
+    }
+
+    fn read_in(text: &'a [u8], count: usize) -> Self {
+        let at_top = LazyLock::new(|| Types::at_top_of(text));
+        let start = |stretch: Span| {
+            let types = if stretch.start() > 0 { at_top.clone() } else { Types::default() };
+            Part {
+                types_above: types.len(),
+                checker: Checker::new(text, types),
+                parser: Parser::starting_at(&text[..stretch.end()], stretch.start()),
+                collector: Collector::new(text),
+            }
+        };
+        let Part { collector: Collector { mut module, .. }, checker, .. } = parts::read(text, count, start);
+        checker.finish(&mut module);
+        module
     }
 }
 
@@ -29,35 +48,20 @@ struct Part<'a> {
     types_above: usize,
 }
 
-impl<'a> Part<'a> {
-    fn finish(self) -> Module<'a> {
-        let mut module = self.collector.module;
-        self.checker.finish(&mut module);
-        module
-    }
-}
-
-impl<'a> Reader<'a> for Part<'a> {
-    fn new(text: &'a [u8], stretch: Span) -> Self {
-        let types = if stretch.start() > 0 { Types::at_top_of(text) } else { Types::default() };
-        Self {
-            types_above: types.len(),
-            checker: Checker::new(text, types),
-            parser: Parser::starting_at(&text[..stretch.end()], stretch.start()),
-            collector: Collector::new(text),
-        }
-    }
-
+impl Reader for Part<'_> {
     fn read_to(&mut self, end: usize) -> bool {
         while self.parser.offset() < end
-            && let Some(statement) = self.parser.next()
+            && let Some(statement) = &mut self.parser.next()
         {
-            self.collector.statement(&statement);
-            self.checker.statement(&statement, self.parser.details());
+            self.collector.statement(statement);
+            self.checker.statement(statement, self.parser.details());
+            self.parser.recycle(statement);
         }
-        self.parser.offset() == end
-            && self.collector.module.flaws.is_empty()
-            && self.collector.function.is_none()
+        self.parser.offset() == end && self.collector.function.is_none()
+    }
+
+    fn is_tainted(&self) -> bool {
+        !self.collector.module.flaws.is_empty()
     }
 
     fn join(&mut self, later: Self, end: usize) {
@@ -65,10 +69,7 @@ impl<'a> Reader<'a> for Part<'a> {
         let (own, checker, later) = (&self.collector.module, later.checker, later.collector.module);
         let is_declared_here =
             |name| own.by_name.get(name).is_some_and(|&id| own.symbols[id].declaration.is_some());
-        if knew_the_types
-            && later.flaws.is_empty()
-            && !later.declarations().any(|(symbol, _)| is_declared_here(&symbol.name))
-        {
+        if knew_the_types && !later.declarations().any(|(symbol, _)| is_declared_here(&symbol.name)) {
             self.parser = Parser::starting_at(later.text, end);
             self.collector.module.append(later);
             self.checker.append(checker);
@@ -101,6 +102,10 @@ impl<'a> Module<'a> {
         }
         self.functions
             .extend(later.functions.into_iter().map(|found| Function { symbol: ids[found.symbol], ..found }));
+        for (opcode, indexes) in later.by_opcode {
+            let above = self.sites.len() as u32;
+            self.by_opcode.entry(opcode).or_default().extend(indexes.iter().map(|index| index + above));
+        }
         self.sites.extend(
             later.sites.into_iter().map(|found| Site { function: in_function(found.function), ..found }),
         );
@@ -141,6 +146,7 @@ mod tests {
         }
         rows.extend(module.functions.iter().map(|found| found.symbol.to_string()));
         rows.extend(module.sites.iter().map(|found| format!("{:?}", (found.opcode, found.function))));
+        rows.extend(module.sites_of(&["ret", "store"]).map(|found| found.statement.to_string()));
         rows.extend(module.inline_asm.iter().map(|found| format!("{:?}", (found.text, found.function))));
         rows.extend(module.validity.defects.iter().map(|found| format!("{:?}", (found.at, &found.message))));
         rows
@@ -170,7 +176,7 @@ mod tests {
                 end,
             ]
             .concat();
-            let read = |count| tables(&parts::read_in::<Part<'_>>(text.as_bytes(), count).finish());
+            let read = |count| tables(&Module::read_in(text.as_bytes(), count));
             (2..8).for_each(|count| assert_eq!(read(count), read(1), "{count} parts of\n{text}"));
         }
     }

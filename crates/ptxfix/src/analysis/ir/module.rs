@@ -25,6 +25,8 @@ pub(crate) struct Module<'a> {
     pub functions: Vec<Function>,
     /// Every instruction.
     pub sites: Vec<Site>,
+    /// The indexes in `sites` of each opcode.
+    pub(super) by_opcode: FxHashMap<&'a [u8], Vec<u32>>,
     /// Every `$name` token, by decoded name.
     pub comdats: FxHashMap<Cow<'a, [u8]>, Vec<Span>>,
     /// What stands between the quotes of each `module asm`.
@@ -184,13 +186,29 @@ impl<'a> Module<'a> {
         self.symbols.iter().any(|symbol| symbol.is_kernel && symbol.is_defined())
     }
 
-    /// Parses each instruction that is wanted, given its opcode and its site.
-    pub fn instructions(
+    /// The sites that have one of some opcodes, in the order of the text.
+    pub fn sites_of(&self, opcodes: &[&str]) -> impl Iterator<Item = &Site> + use<'_> {
+        let lists = opcodes.iter().filter_map(|opcode| self.by_opcode.get(opcode.as_bytes()));
+        let mut indexes = Vec::from_iter(lists.flatten().copied());
+        indexes.sort();
+        indexes.into_iter().map(|index| &self.sites[index as usize])
+    }
+
+    /// All the sites of the function that one stands in.
+    pub fn sites_beside(&self, site: &Site) -> &[Site] {
+        let (above, below) =
+            self.sites.split_at(self.sites.partition_point(|other| other.statement < site.statement));
+        let is_beside = |other: &&Site| other.function == site.function;
+        let first = above.len() - above.iter().rev().take_while(is_beside).count();
+        &self.sites[first..above.len() + below.iter().take_while(is_beside).count()]
+    }
+
+    /// Parses the instruction at each site.
+    pub fn instructions<'s>(
         &self,
-        is_wanted: impl Fn(&[u8], &Site) -> bool,
-    ) -> impl Iterator<Item = (&Site, Instruction)> {
-        let wanted = self.sites.iter().filter(move |site| is_wanted(site.opcode.of(self.text), site));
-        wanted.filter_map(|site| Some((site, self.instruction_at(site.statement)?)))
+        sites: impl IntoIterator<Item = &'s Site>,
+    ) -> impl Iterator<Item = (&'s Site, Instruction)> {
+        sites.into_iter().filter_map(|site| Some((site, self.instruction_at(site.statement)?)))
     }
 
     pub fn targets_nvptx(&self) -> bool {

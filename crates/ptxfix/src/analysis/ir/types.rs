@@ -1,13 +1,14 @@
 //! The named types of a module, and the questions about types that need them.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use ptxfix_syntax::ir::{Operand, Parser, Scalar, Statement, StatementKind, Type, ValueKind, lex, type_name};
 use rustc_hash::FxHashMap;
 
-/// The body of each named type, by its `%name`. An opaque one has none.
+/// The body of each named type, by its `%name`. An opaque one has none. The parts of a module share them.
 #[derive(Clone, Default)]
-pub(crate) struct Types(FxHashMap<String, Option<Type>>);
+pub(crate) struct Types(Arc<FxHashMap<String, Option<Type>>>);
 
 impl Types {
     /// Those above the first variable or function, which is where LLVM prints them.
@@ -24,15 +25,11 @@ impl Types {
     pub fn define(&mut self, text: &[u8], statement: &Statement) -> bool {
         let StatementKind::TypeDefinition(body) = &statement.kind else { return false };
         let name = type_name(lex::token(text, statement.span.start()).span.of(text));
-        self.0.insert(name, body.clone()).is_some()
+        Arc::make_mut(&mut self.0).insert(name, body.clone()).is_some()
     }
 
     pub fn len(&self) -> usize {
         self.0.len()
-    }
-
-    pub fn extend(&mut self, later: Self) {
-        self.0.extend(later.0);
     }
 
     pub fn has(&self, name: &str) -> bool {

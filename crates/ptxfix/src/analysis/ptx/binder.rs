@@ -69,11 +69,11 @@ impl<'a> Binder<'a> {
     pub fn read(&mut self, parser: &mut Parser<'_>, end: usize) {
         while parser.offset() < end
             && !self.is_too_deep
-            && let Some(statement) = parser.next()
+            && let Some(statement) = &mut parser.next()
         {
             match statement.kind {
                 StatementKind::Comment => self.comment(statement.span),
-                _ => self.statement(&statement),
+                _ => self.statement(statement),
             }
             parser.recycle(statement);
         }

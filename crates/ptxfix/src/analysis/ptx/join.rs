@@ -1,20 +1,31 @@
 //! Joins the tables of a later part of a module to those of the text above it.
 
+use std::collections::hash_map::Entry;
+
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::Parser;
 
 use super::binder::Binder;
-use super::instruction::Opcode;
 use super::module::{AsmCopy, Module, Prototype, Role, Undeclared, Use};
 use super::symbol::Symbol;
 use crate::analysis::SymbolId;
 use crate::analysis::parts::{self, Reader};
+use crate::cores;
 use crate::error::Error;
 use crate::target::features;
 
 impl<'a> Module<'a> {
     pub fn read(text: &'a [u8]) -> Result<Self, Error> {
-        parts::read::<Part<'a>>(text).binder.finish()
+        Self::read_in(text, cores::parts_for(text))
+    }
+
+    fn read_in(text: &'a [u8], count: usize) -> Result<Self, Error> {
+        let start = |stretch: Span| {
+            let mut parser = Parser::new(text);
+            parser.continue_with(text, stretch, false);
+            Part { parser, binder: Binder::new(text) }
+        };
+        parts::read(text, count, start).binder.finish()
     }
 
     /// Reads on one core, and records each use in a stretch, an ordinary register's too.
@@ -31,17 +42,16 @@ struct Part<'a> {
     binder: Binder<'a>,
 }
 
-impl<'a> Reader<'a> for Part<'a> {
-    fn new(text: &'a [u8], stretch: Span) -> Self {
-        let mut parser = Parser::new(text);
-        parser.continue_with(text, stretch, false);
-        Self { parser, binder: Binder::new(text) }
-    }
-
+impl Reader for Part<'_> {
     fn read_to(&mut self, end: usize) -> bool {
         let binder = &mut self.binder;
         binder.read(&mut self.parser, end);
-        self.parser.offset() == end && binder.module.flaws.is_empty() && binder.scopes.depth() == 0
+        self.parser.offset() == end && binder.scopes.depth() == 0
+    }
+
+    fn is_tainted(&self) -> bool {
+        let binder = &self.binder;
+        !binder.module.flaws.is_empty() || binder.is_too_deep || binder.has_odd_name
     }
 
     fn join(&mut self, later: Self, end: usize) {
@@ -54,14 +64,8 @@ impl<'a> Reader<'a> for Part<'a> {
 }
 
 impl<'a> Binder<'a> {
-    /// Whether nothing is open, and no name could mean more than one thing.
-    fn is_ordinary(&self) -> bool {
-        self.module.flaws.is_empty()
-            && self.asm.is_none()
-            && self.branches.is_empty()
-            && self.local_functions.is_empty()
-            && !self.is_too_deep
-            && !self.has_odd_name
+    fn has_nothing_pending(&self) -> bool {
+        self.asm.is_none() && self.branches.is_empty() && self.local_functions.is_empty()
     }
 
     /// Whether a later part, which knew nothing of this one, has lost nothing by that. The names that it
@@ -72,8 +76,8 @@ impl<'a> Binder<'a> {
             let known = self.scopes.lookup(symbols, symbol.name).next();
             known.is_none_or(|(id, _)| symbols[id].is_declared_again_by(symbol))
         };
-        self.is_ordinary()
-            && later.is_ordinary()
+        self.has_nothing_pending()
+            && later.has_nothing_pending()
             && !self.module.has_narrow_addresses()
             && self.module.defined_twice().next().is_none()
             && module.conflicts.is_empty()
@@ -149,7 +153,10 @@ impl<'a> Binder<'a> {
             .into_iter()
             .for_each(|(name, places)| module.features.entry(name).or_default().extend(places));
         for (name, later) in opcodes {
-            module.opcodes.entry(name).or_insert_with(|| Opcode::new(name)).absorb(later);
+            match module.opcodes.entry(name) {
+                Entry::Occupied(own) => own.into_mut().absorb(later),
+                Entry::Vacant(free) => _ = free.insert(later),
+            }
         }
         module.definitions.extend(definitions);
         module.suspects.extend(suspects);
@@ -261,8 +268,7 @@ mod tests {
                 &function("last", ""),
             ]
             .concat();
-            let read =
-                |count| tables(&parts::read_in::<Part<'_>>(text.as_bytes(), count).binder.finish().unwrap());
+            let read = |count| tables(&Module::read_in(text.as_bytes(), count).unwrap());
             (2..8).for_each(|count| assert_eq!(read(count), read(1), "{count} parts of\n{text}"));
         }
     }

@@ -9,6 +9,7 @@ use super::instruction::Opcode;
 use super::module::{Conflict, Meaning, Module, Role, Undeclared, Use};
 use super::named::{Declared, Named, is_builtin};
 use super::position::{Fit, Position};
+use super::scope::Match;
 use super::symbol::{Kind, Symbol};
 use crate::analysis::SymbolId;
 use crate::target::names::split_parameter;
@@ -32,16 +33,29 @@ impl Reading {
     }
 }
 
-impl Binder<'_> {
+impl<'a> Binder<'a> {
     /// Binds a name, and gives what it means. It is inlined, since a copy of that costs as much as the lookup.
     #[inline(always)]
     pub(super) fn bind(&mut self, name: Span, position: Position<'_>) -> (Option<SymbolId>, Named) {
+        if let Some((id, length)) = self.only_match(name.of(self.module.text)) {
+            self.mention(Span::new(name.start(), name.start() + length), id, position.role);
+            return (Some(id), Declared::of(&self.module.symbols[id]).with(None));
+        }
         let Some(reading) = self.reading(name, position) else { return (None, Named::Undeclared) };
         let id = if let Meaning::Symbol(id) = reading.meaning { Some(id) } else { None };
         (id, reading.named(&self.module))
     }
 
+    /// The one declaration of a name that can mean nothing else, as nearly all names are. With how much of it that spells.
+    #[inline(always)]
+    fn only_match(&self, name: &'a [u8]) -> Option<Match> {
+        let mut matches = self.scopes.lookup(&self.module.symbols, name);
+        // Unless some name is odd, none has a dot, so no declaration matches a name with a selector.
+        matches.next().filter(|_| !self.has_builtin_name && !self.has_odd_name && matches.next().is_none())
+    }
+
     /// Chooses a name's reading, and records the use.
+    #[inline(never)]
     fn reading(&mut self, name: Span, position: Position<'_>) -> Option<Reading> {
         let text = self.module.text;
         self.readings.clear();
@@ -76,16 +90,20 @@ impl Binder<'_> {
             }
         };
         match reading.meaning {
-            Meaning::Symbol(id) => {
-                self.record(reading.span, id, position.role);
-                self.module.symbols[id].mentions += 1;
-            }
+            Meaning::Symbol(id) => self.mention(reading.span, id, position.role),
             Meaning::Builtin if text[name.start()] == b'%' => self.feature(reading.span),
             Meaning::Builtin => {}
         }
         Some(reading)
     }
 
+    #[inline]
+    fn mention(&mut self, span: Span, id: SymbolId, role: Role) {
+        self.record(span, id, role);
+        self.module.symbols[id].mentions += 1;
+    }
+
+    #[inline]
     pub(super) fn record(&mut self, span: Span, id: SymbolId, role: Role) {
         if self.module.symbols[id].tracked || self.watched.contains(span) {
             self.module.uses.push(Use::new(span, id, role, self.asm));

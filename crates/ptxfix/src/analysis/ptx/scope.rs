@@ -25,7 +25,10 @@ struct Key<'a>(&'a [u8]);
 
 impl PartialEq for Key<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.0.len() == other.0.len() && self.0.iter().zip(other.0).all(|(one, other)| one == other)
+        match self.0.len() {
+            ..8 => self.0.iter().eq(other.0),
+            _ => self.0 == other.0,
+        }
     }
 }
 

@@ -41,12 +41,12 @@ fn float_modes(pass: &mut IrPass<'_, '_>) {
     if !pass.cx.options.nvvm {
         return;
     }
-    let has = |opcodes: &[&[u8]]| module.sites.iter().any(|site| opcodes.contains(&site.opcode.of(text)));
-    let mut arithmetic = module.instructions(|opcode, _| matches!(opcode, b"fmul" | b"fadd" | b"fsub"));
+    let has = |opcodes: &[&str]| module.sites_of(opcodes).next().is_some();
+    let mut arithmetic = module.instructions(module.sites_of(&["fmul", "fadd", "fsub"]));
     let strict = arithmetic.find(|(_, found)| {
         !found.modifiers.iter().any(|flag| matches!(flag.of(text), b"contract" | b"fast"))
     });
-    let unfused = strict.filter(|_| has(&[b"fmul"]) && has(&[b"fadd", b"fsub"])).map(|(site, _)| {
+    let unfused = strict.filter(|_| has(&["fmul"]) && has(&["fadd", "fsub"])).map(|(site, _)| {
         (
             site.opcode,
             "-fma=0",

@@ -1,6 +1,7 @@
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Scalar, Type, ValueKind};
 
+use crate::analysis::ir::Site;
 use crate::analysis::ir::{Kind, widest_laid_out};
 use crate::fix::Fix;
 use crate::rules::{Check, IrPass, Phase, Rewrite, Rule};
@@ -66,11 +67,12 @@ fn lacks(pass: &mut IrPass<'_, '_>) {
     };
     if !reader.is_libnvvm && reader.release < 17 && spells("bfloat") {
         // `freeze` computes nothing, and `frem` has a rule of its own.
-        let computes = |opcode: &[u8], _: &_| {
+        let computes = |site: &&Site| {
+            let opcode = site.opcode.of(text);
             opcode.starts_with(b"f") && !opcode.starts_with(b"fre") || opcode.ends_with(b"tofp")
         };
         let found = module
-            .instructions(computes)
+            .instructions(module.sites.iter().filter(computes))
             .find(|(_, found)| found.types().any(|of| matches!(of, Type::Value(Scalar::BFloat, _))));
         report(
             found.map(|(site, _)| site.opcode),
@@ -80,7 +82,7 @@ fn lacks(pass: &mut IrPass<'_, '_>) {
     }
     if reader.release < 21 && spells("addrspace(7)") {
         let found = module
-            .instructions(|_, _| true)
+            .instructions(&module.sites)
             .find(|(_, found)| found.types().any(|of| matches!(of, Type::Pointer { space: 7, .. })));
         report(
             found.map(|(site, _)| site.opcode),
@@ -90,7 +92,7 @@ fn lacks(pass: &mut IrPass<'_, '_>) {
     }
     if (reader.is_libnvvm || reader.release < 15) && spells("addrspace(5)") {
         let found =
-            module.instructions(|opcode, _| opcode == b"alloca").find(|(_, found)| found.address_space != 0);
+            module.instructions(module.sites_of(&["alloca"])).find(|(_, found)| found.address_space != 0);
         report(
             found.map(|(site, _)| site.opcode),
             "has no `alloca` in a specific address space",

@@ -35,7 +35,7 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(pass: &mut IrPass<'_, '_>) {
     let (mut groups, mut indexes) = (Vec::<(Type, Vec<_>)>::new(), FxHashMap::default());
-    for (site, instruction) in pass.module.instructions(|opcode, _| opcode == b"frem") {
+    for (site, instruction) in pass.module.instructions(pass.module.sites_of(&["frem"])) {
         let index = *indexes.entry(instruction.operands[0].of.clone()).or_insert_with_key(|of| {
             groups.push((of.clone(), Vec::new()));
             groups.len() - 1

@@ -58,10 +58,8 @@ struct Atomic<'a> {
 fn check(pass: &mut IrPass<'_, '_>) {
     let (module, text) = (pass.module, pass.module.text);
     let (mut dropped, mut fix_of_dropped, mut barriers) = (Vec::new(), Fix::default(), Vec::new());
-    let may_be_atomic =
-        |opcode: &[u8]| matches!(opcode, b"load" | b"store" | b"fence" | b"cmpxchg" | b"atomicrmw");
-    for (site, instruction) in module.instructions(|opcode, site| site.has_modifiers && may_be_atomic(opcode))
-    {
+    let accesses = module.sites_of(&["load", "store", "fence", "cmpxchg", "atomicrmw"]);
+    for (site, instruction) in module.instructions(accesses.filter(|site| site.has_modifiers)) {
         let Some(atomic) = Atomic::new(pass, site.statement, instruction) else { continue };
         if let Some(finding) = beyond_repair(pass, &atomic) {
             pass.out.add(finding.about(atomic.opcode));

@@ -48,7 +48,7 @@ fn check(pass: &mut IrPass<'_, '_>) {
         let finding = RULE.finding(severity, at, format!("{cause}, which needs {need}")).advise(help);
         pass.out.add(if severity == Severity::Error { finding.remedied_by("llvm", 22) } else { finding });
     };
-    for (site, alloca) in module.instructions(|opcode, _| opcode == b"alloca") {
+    for (site, alloca) in module.instructions(module.sites_of(&["alloca"])) {
         let verdict = match () {
             () if !alloca.operands.iter().any(|size| matches!(size.value.kind, ValueKind::Local)) => continue,
             () if llc.may_predate(19) => (

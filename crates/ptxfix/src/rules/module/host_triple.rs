@@ -89,7 +89,7 @@ fn is_valgrinds(asm: &[u8]) -> bool {
 }
 
 fn without_valgrind(module: &Module<'_>, fix: &mut Fix) {
-    for (_, found) in module.instructions(|opcode, _| opcode == b"call") {
+    for (_, found) in module.instructions(module.sites_of(&["call"])) {
         if let (Some(call), [_, default]) = (&found.call, &found.operands[..])
             && matches!(call.callee.kind, ValueKind::Asm { text, .. } if is_valgrinds(text.of(module.text)))
         {

@@ -34,17 +34,12 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(pass: &mut Rewrite<'_, '_>) {
     let (module, text) = (pass.module, pass.module.text);
-    let is_update =
-        |site: &&Site| site.has_modifiers && matches!(site.opcode.of(text), b"cmpxchg" | b"atomicrmw");
-    for sites in module.sites.chunk_by(|one, next| one.function == next.function) {
-        let function = sites[0].function.map(|index| &module.functions[index as usize]);
-        let Some(function) =
-            function.filter(|found| found.has_alloca && sites.iter().any(|site| is_update(&site)))
-        else {
-            continue;
-        };
-        let origins = Origins::new(module, sites);
-        for site in sites.iter().filter(is_update) {
+    let updates = Vec::from_iter(module.sites_of(&["cmpxchg", "atomicrmw"]));
+    for updates in updates.chunk_by(|one, next| one.function == next.function) {
+        let function = updates[0].function.map(|index| &module.functions[index as usize]);
+        let Some(function) = function.filter(|found| found.has_alloca) else { continue };
+        let origins = Origins::new(module, module.sites_beside(updates[0]));
+        for site in updates {
             let Some(found) = module.instruction_at(site.statement) else { continue };
             if !origins.is_on_stack(found.operands[0].value.span.of(text)) {
                 continue;

@@ -106,7 +106,7 @@ const FOR_A_CPU: [(&str, Option<u32>); 4] = [
 
 fn never_lowered(pass: &mut IrPass<'_, '_>) {
     let (module, llc) = (pass.module, pass.readers());
-    for site in module.sites.iter().filter(|site| site.opcode.of(module.text) == b"indirectbr") {
+    for site in module.sites_of(&["indirectbr"]) {
         let finding =
             RULE.error(site.opcode, "llc cannot lower a jump to a computed address").about("indirectbr");
         pass.out.add(finding.advise("use a `switch` in place of the computed goto"));

@@ -129,7 +129,7 @@ impl<'a> Checker<'a> {
         own.first_opaque = own.first_opaque.or(more.first_opaque);
         own.first_typed = own.first_typed.or(more.first_typed);
         own.first_loose = own.first_loose.or(more.first_loose);
-        self.types.extend(later.types);
+        self.types = later.types;
         self.found.defects.extend(later.found.defects);
         self.found.numberings.extend(later.found.numberings);
         self.found.readers.append(later.found.readers);

@@ -77,10 +77,12 @@ fn variables(pass: &mut Rewrite<'_, '_>) {
 
 fn booleans(pass: &mut IrPass<'_, '_>) {
     let (module, llc) = (pass.module, pass.readers());
-    let is_wanted = |opcode: &[u8], site: &Site| {
-        site.is_odd && (opcode == b"icmp" && llc.may_predate(22) || opcode == b"mul" && llc.may_predate(19))
+    let opcodes: &[&str] = match () {
+        () if llc.may_predate(19) => &["icmp", "mul"],
+        () if llc.may_predate(22) => &["icmp"],
+        () => return,
     };
-    for (site, instruction) in module.instructions(is_wanted) {
+    for (site, instruction) in module.instructions(module.sites_of(opcodes).filter(|site| site.is_odd)) {
         let [a, b] = &instruction.operands[..] else { continue };
         let is_local = |kind: &ValueKind| matches!(kind, ValueKind::Local);
         if a.of != Type::scalar(Scalar::Int(1)) || !is_local(&a.value.kind) || !is_local(&b.value.kind) {

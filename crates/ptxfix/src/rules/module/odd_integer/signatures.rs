@@ -47,7 +47,7 @@ fn calls<'m>(module: &'m Module<'_>) -> impl Iterator<Item = (&'m Site, Instruct
         })
     };
     module
-        .instructions(|opcode, site| site.is_odd && matches!(opcode, b"call" | b"invoke"))
+        .instructions(module.sites_of(&["call", "invoke"]).filter(|site| site.is_odd))
         .filter(move |(_, call)| is_plain(call))
 }
 

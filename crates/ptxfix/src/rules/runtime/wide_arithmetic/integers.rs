@@ -16,7 +16,7 @@ const WIDE: Scalar = Scalar::Int(128);
 
 pub(super) fn instructions(pass: &mut IrPass<'_, '_>) {
     let (module, llc) = (pass.module, pass.readers());
-    for (site, instruction) in module.instructions(|_, site| site.is_wide) {
+    for (site, instruction) in module.instructions(module.sites.iter().filter(|site| site.is_wide)) {
         let opcode = site.opcode.of(module.text);
         let mut types = instruction.types();
         let wide = types.find_map(|of| {

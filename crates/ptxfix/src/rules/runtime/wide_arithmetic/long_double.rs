@@ -237,7 +237,7 @@ impl Converter<'_, '_, '_> {
         // A member of a named type is an `i128` now, whatever the instruction that takes it out says.
         let is_laid_out =
             |of: &Type| matches!(of, Type::Other(_)) && module.types.resolved(of).holds(&is_wide_float);
-        let mut members = module.instructions(|opcode, _| matches!(opcode, b"extractvalue" | b"insertvalue"));
+        let mut members = module.instructions(module.sites_of(&["extractvalue", "insertvalue"]));
         if members.any(|(_, found)| found.operands[0].of.holds(&is_laid_out)) {
             return Err("a struct of them is used as a value".to_owned());
         }
