@@ -1,13 +1,13 @@
 // The browser's part of `cargo xtask bench`. It prints rows of: what, its time, what it is compared with, and that one's time.
 
 import { execFileSync } from "node:child_process";
-import { closeSync, openSync, rmSync } from "node:fs";
+import { closeSync, openSync, readFileSync, rmSync } from "node:fs";
 import { basename } from "node:path";
 import { chromium } from "@playwright/test";
 import { serve } from "./server.ts";
 import { launchOptions, Playground } from "./support.ts";
 
-const [ptxfix, ir, ptx, output] = process.argv.slice(2);
+const [ptxfix, ir, ptx, excerpt, output] = process.argv.slice(2);
 const [site, target] = await Promise.all([serve("dist"), serve("target")]);
 const browser = await chromium.launch(launchOptions);
 const rows = [];
@@ -32,28 +32,37 @@ async function compare(rounds, name, measure, otherName, other) {
   rows.push([name, own, otherName, others]);
 }
 
-const engine = await browser.newPage();
-await engine.goto(`${target.url}web/generated/engine.js`);
-await engine.evaluate(async (url) => {
-  globalThis.engine = await import(`${url}web/generated/engine.js`);
-  await globalThis.engine.default({ module_or_path: `${url}web/generated/engine_bg.wasm` });
-}, target.url);
-for (const file of [ir, ptx]) {
-  await engine.evaluate(
-    async (url) => {
-      globalThis.input = new Uint8Array(await (await fetch(url)).arrayBuffer());
-    },
-    file.replace("target/", target.url),
-  );
-  const repair = () =>
-    engine.evaluate(() => {
-      const start = performance.now();
-      new globalThis.engine.Session(globalThis.input, {}).free();
+/** Loads the engine and a file in a fresh page, and times the last of so many repairs. */
+async function inWasm(file, runs) {
+  const [page, glue] = [await browser.newPage(), `${target.url}web/generated/engine.js`];
+  await page.goto(glue);
+  const time = await page.evaluate(
+    async ([glue, url, runs]) => {
+      const engine = await import(glue);
+      await engine.default({ module_or_path: "engine_bg.wasm" });
+      const input = new Uint8Array(await (await fetch(url)).arrayBuffer());
+      // A new page's process is still starting, on the same cores.
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+      let start = 0;
+      for (let run = 0; run < runs; run++) {
+        start = performance.now();
+        new engine.Session(input, {}).free();
+      }
       return performance.now() - start;
-    });
-  await compare(21, `${basename(file)}: the wasm`, repair, "ptxfix", () => native(ptxfix, file));
+    },
+    [glue, file.replace("target/", target.url), runs],
+  );
+  await page.close();
+  return time;
 }
-await engine.close();
+
+for (const file of [ir, ptx]) {
+  const onOneCore = () => native("taskset", "1", ptxfix, file);
+  for (const [which, runs] of Object.entries({ first: 1, third: 3 })) {
+    const name = `${basename(file)}: the wasm's ${which} run`;
+    await compare(7, name, () => inWasm(file, runs), "ptxfix on one core", onOneCore);
+  }
+}
 
 /** Opens the IR in a fresh page, and times what `then` waits for. */
 async function opened(then) {
@@ -75,6 +84,23 @@ const shows = (app, selector, text) =>
 async function untilDiff(app, start) {
   await shows(app, '[aria-label="Diff"]', "@ptxfix_");
   return performance.now() - start;
+}
+
+/** From a key's event to the frame that shows its result. */
+async function untilResult(app) {
+  await app.page.evaluate(() => {
+    globalThis.shown = new Promise((resolve) => {
+      const watch = (key) =>
+        new MutationObserver((_, observer) => {
+          if (document.querySelector("[aria-busy=true]")) return;
+          observer.disconnect();
+          requestAnimationFrame(() => resolve(performance.now() - key.timeStamp));
+        }).observe(document.body, { subtree: true, attributeFilter: ["aria-busy"] });
+      addEventListener("keydown", watch, { once: true, capture: true });
+    });
+  });
+  await app.page.keyboard.press("Space");
+  return app.page.evaluate(() => globalThis.shown);
 }
 
 async function untilEcho(app) {
@@ -101,6 +127,19 @@ await compare(
   () => opened(untilEcho),
   "opened to diff",
   () => opened(untilDiff),
+);
+
+const typed = new Playground(await browser.newPage());
+const lines = readFileSync(excerpt, "utf8").split("\n").length;
+await typed.visit(site.url);
+await typed.open(basename(excerpt), readFileSync(excerpt));
+await typed.input.focus();
+await compare(
+  15,
+  `${lines} lines: from a key to its result`,
+  () => untilResult(typed),
+  "ptxfix",
+  () => native(ptxfix, excerpt),
 );
 
 console.log(JSON.stringify(rows));

@@ -11,15 +11,16 @@ use rayon_core::ThreadPoolBuilder;
 const SHORTEST_PART: usize = 1 << 20;
 /// Parts of one length take different times. With several for each core, no core waits long for the last.
 const PARTS_PER_CORE: usize = 8;
-const HAS_THREADS: bool = !cfg!(target_family = "wasm");
+
+/// How many threads can run at once. Being constant in a browser, it keeps the pool out of the wasm.
+fn available() -> usize {
+    if cfg!(target_family = "wasm") { 1 } else { thread::available_parallelism().map_or(1, usize::from) }
+}
 
 /// How many parts a text is worth.
 pub(crate) fn parts_for(text: &[u8]) -> usize {
     let most = text.len() / SHORTEST_PART;
-    match (HAS_THREADS && most > 1).then(thread::available_parallelism) {
-        Some(Ok(cores)) if cores.get() > 1 => most.min(cores.get() * PARTS_PER_CORE),
-        _ => 1,
-    }
+    if most > 1 && available() > 1 { most.min(available() * PARTS_PER_CORE) } else { 1 }
 }
 
 /// Works on the parts in other threads, while `take` gets the results in this one, in the order of the parts.
@@ -31,7 +32,8 @@ pub(crate) fn spread<T: Send, R>(
 ) -> R {
     let is_split = parts.iter().any(|part| part.start() > 0);
     // Rayon's global pool would outlive the call, and panics where the system refuses a thread.
-    let Some(Ok(pool)) = (HAS_THREADS && is_split).then(|| ThreadPoolBuilder::new().build()) else {
+    let pool = || ThreadPoolBuilder::new().num_threads(available().min(parts.len())).build();
+    let Some(Ok(pool)) = (is_split && available() > 1).then(pool) else {
         return take(&mut parts.iter().copied().map(work));
     };
     let (work, is_over) = (&work, &AtomicBool::new(false));

@@ -19,8 +19,11 @@ const GENERATED: &str = "target/web/generated";
 const NPM: &str = "target/npm";
 
 pub fn build() -> Result<()> {
+    eprintln!("[1/3] Installing the npm packages and a Rust for wasm, where they are missing");
     toolchain::node_modules()?;
-    toolchain::wasm_cargo()?
+    let mut cargo = toolchain::wasm_cargo()?;
+    eprintln!("[2/3] Compiling the page and the engine, which takes some minutes the first time");
+    cargo
         .args([
             "build",
             "--locked",
@@ -32,7 +35,8 @@ pub fn build() -> Result<()> {
             "-p=ptxfix-wasm",
         ])
         .arg(without_own_paths()?)
-        .run()?;
+        .run_quietly()?;
+    eprintln!("[3/3] Bundling the site and the npm package");
     for (built, name) in [("ptxfix-web", "app"), ("ptxfix_wasm", "engine")] {
         Bindgen::new()
             .input_path(format!("target/web/{WASM}/web/{built}.wasm"))
@@ -59,7 +63,7 @@ pub fn esbuild(arguments: &str) -> Result<()> {
     let aliases = format!(
         "--alias:ptxfix-app=./{GENERATED}/app.js --alias:ptxfix-engine=./{GENERATED}/engine.js --alias:ptxfix-glue=./web/glue/index.ts"
     );
-    command(&format!("npx esbuild {arguments} --bundle --log-level=warning --log-override:duplicate-object-key=silent {aliases}")).run()
+    command(&format!("npx esbuild {arguments} --bundle --log-level=warning --log-override:duplicate-object-key=silent {aliases}")).run_quietly()
 }
 
 fn start_afresh(folder: &str) -> Result<()> {

@@ -30,7 +30,7 @@ enum Task {
         /// Run only these parts
         parts: Vec<test::Part>,
     },
-    /// Time ptxfix beside sed, opt and cat, and in Chromium
+    /// Time ptxfix beside sed, llvm-as and ptxas, and in Chromium
     Bench,
     /// Write the table of `llvm.nvvm.*` intrinsics anew from each llc, which takes a quarter of an hour
     Nvvm,

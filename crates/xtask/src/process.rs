@@ -36,19 +36,28 @@ pub fn path_with(folder: &Path) -> Result<OsString> {
     Ok(env::join_paths([folder.to_owned()].into_iter().chain(env::split_paths(&path)))?)
 }
 
+fn line_of(command: &Command) -> String {
+    let program = Path::new(command.get_program()).file_name().unwrap_or_default();
+    Vec::from_iter([program].into_iter().chain(command.get_args()).map(OsStr::to_string_lossy)).join(" ")
+}
+
 pub trait Run {
+    /// Prints the command, and runs it.
     fn run(&mut self) -> Result<()>;
+    /// Names the command only if it fails.
+    fn run_quietly(&mut self) -> Result<()>;
     /// Its standard output, if it succeeds.
     fn read(&mut self) -> Option<String>;
 }
 
 impl Run for Command {
     fn run(&mut self) -> Result<()> {
-        let program = Path::new(self.get_program()).file_name().unwrap_or_default();
-        let words: Vec<_> =
-            [program].into_iter().chain(self.get_args()).map(OsStr::to_string_lossy).collect();
-        let line = words.join(" ");
-        eprintln!("$ {line}");
+        eprintln!("$ {}", line_of(self));
+        self.run_quietly()
+    }
+
+    fn run_quietly(&mut self) -> Result<()> {
+        let line = line_of(self);
         let status = self.status().with_context(|| format!("cannot start `{line}`: is it installed?"))?;
         ensure!(status.success(), "`{line}` failed ({status})");
         Ok(())

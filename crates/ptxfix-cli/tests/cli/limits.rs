@@ -76,11 +76,45 @@ fn a_function_may_have_150_000_aliases() {
 }
 
 #[test]
+fn weak_aliases_do_not_go_through_the_mentions_of_local_ones() {
+    let alias =
+        |index: usize| format!("@a{index} = {} alias void (), ptr @f\n", ["internal", "weak"][index % 2]);
+    let input = String::from_iter((0..40_000).map(alias)) + "define internal void @f() {\n  ret void\n}\n";
+    let output = Shell::with(&[("k.ll", &input)]).expect(&format!("{CAPPED} k.ll 2> /dev/null"), 1, "").out;
+    assert_eq!((output.matches("weak alias").count(), output.matches("internal alias").count()), (20_000, 0));
+}
+
+#[test]
 fn sarif_is_written_result_by_result() {
     let functions = (0..50_000).map(|index| format!("define void @f.{index}() {{\n  ret void\n}}\n"));
     let shell = Shell::with(&[("k.ll", &String::from_iter(functions))]);
     let run = format!("{CAPPED} k.ll -o out --sarif - 2> /dev/null | grep -c illegal-name");
     assert_eq!(shell.expect(&run, 0, "").out, "50001\n");
+}
+
+#[test]
+fn all_cores_give_what_one_gives() {
+    let ir = |index| {
+        format!(
+            "define float @f{index}(float %x) {{\n  %y = call float @expf(float %x)\n  ret float %y\n}}\n"
+        )
+    };
+    let ptx = |index| {
+        format!(
+            ".func f{index}()\n{{\n  .reg .b32 t;\n  ld.u32 t, [v];\n  add.s{} t, t, 1;\n}}\n",
+            if index % 5000 == 0 { 64 } else { 32 }
+        )
+    };
+    let shell = Shell::with(&[
+        ("k.ll", &(String::from_iter((0..40_000).map(ir)) + "declare float @expf(float)\n")),
+        ("k.ptx", &(format!("{HEADER}.global .u32 v;\n") + &String::from_iter((0..45_000).map(ptx)))),
+    ]);
+    for (arguments, status) in [("k.ll", 0), ("k.ll --llvm 14", 0), ("k.ptx", 1)] {
+        let core = "$(taskset -pc $$ | grep -o '[0-9]*$')";
+        let [all, one] = ["", &format!("taskset -c {core}")]
+            .map(|pinned| shell.expect(&format!("{pinned} ptxfix {arguments}"), status, ""));
+        assert!(all.out == one.out && all.err == one.err, "{arguments}");
+    }
 }
 
 #[test]

@@ -10,6 +10,8 @@ use crate::cores;
 
 pub(super) trait Reader: Send {
     /// Reads until a statement ends at or past an offset. Tells whether one ends right there, with no function open.
+    ///
+    /// A browser optimizes a wasm function only for its next call, so the loop should hold one call and no more.
     fn read_to(&mut self, end: usize) -> bool;
 
     /// Whether it has met something that could change how the text below reads, such as a syntax error.

@@ -14,7 +14,9 @@ use self::timing::{FOLDER, PTXFIX, side_by_side};
 use crate::process::{Run, command};
 use crate::{dist, judges};
 
-const ROUNDS: usize = 21;
+const ROUNDS: usize = 15;
+/// The functions of libclc that make a module of about 5,000 lines.
+const EXCERPT: &str = "^_Z3(exp|log|sin|cos|tan|pow|erf)(f|d|ff|dd|Dv[24]_f)$";
 
 pub fn run() -> Result<()> {
     let (judges, chromium) = (judges::compilers()?, judges::chromium()?);
@@ -26,25 +28,37 @@ pub fn run() -> Result<()> {
     fs::copy(judges.join("corpus/libclc.ll"), &ir)?;
     side_by_side(&[&[PTXFIX, &ir, "-o", &format!("{FOLDER}/fixed.ll")]], 1)?;
     command(&format!("llc-22 -O0 -mcpu=sm_80 {FOLDER}/fixed.ll -o {ptx}")).run()?;
+    command(&format!("llvm-extract-22 -S --recursive --rfunc={EXCERPT} {ir} -o {FOLDER}/excerpt.ll"))
+        .run()?;
     dist::esbuild(&format!(
         "tests/browser/bench.ts --platform=node --format=esm --packages=external --outfile={FOLDER}/bench.mjs"
     ))?;
 
-    let on_ir: [&[&str]; 4] = [
+    let on_ir: [&[&str]; 5] = [
         &[PTXFIX, &ir],
         &["sed", "-E", r"s/@llvm\.(exp|sin|cos|log|pow)\.f32/@__nv_\1f/g", &ir],
-        &["opt-22", "-S", &ir],
+        &["taskset", "1", PTXFIX, &ir],
+        &["llvm-as-22", &ir, "-o", "-"],
         &["cat", &ir],
     ];
-    let on_ptx: [&[&str]; 3] = [&[PTXFIX, &ptx], &["sed", "s/_Z10native_expf/x/g", &ptx], &["cat", &ptx]];
+    let on_ptx: [&[&str]; 4] = [
+        &[PTXFIX, &ptx],
+        &["sed", "s/_Z10native_expf/x/g", &ptx],
+        &["taskset", "1", PTXFIX, &ptx],
+        &["cat", &ptx],
+    ];
     println!("\n| Input | Program | Time | Against sed | Peak memory |\n|---|---|--:|--:|--:|");
     for (input, lines) in [(&ir, &on_ir[..]), (&ptx, &on_ptx)] {
         let name =
             format!("{}, {:.0} MB", &input[FOLDER.len() + 1..], fs::metadata(input)?.len() as f64 / 1e6);
         let costs = side_by_side(lines, ROUNDS)?;
         for (line, cost) in lines.iter().zip(&costs) {
-            let (program, ratio) =
-                (line[0].rsplit('/').next().unwrap_or_default(), cost.milliseconds / costs[1].milliseconds);
+            let program = match line[0] {
+                PTXFIX => "ptxfix",
+                "taskset" => "ptxfix on one core",
+                other => other,
+            };
+            let ratio = cost.milliseconds / costs[1].milliseconds;
             println!(
                 "| {name} | {program} | {:.0} ms | {ratio:.2} | {} MB |",
                 cost.milliseconds,
@@ -56,10 +70,11 @@ pub fn run() -> Result<()> {
     conversions(&ir)?;
     against_ptxas(&judges, &ptx)?;
 
-    let printed = command(&format!("node {FOLDER}/bench.mjs {PTXFIX} {ir} {ptx} {FOLDER}/output"))
-        .env("CHROMIUM", chromium)
-        .stderr(std::io::stderr())
-        .read();
+    let printed =
+        command(&format!("node {FOLDER}/bench.mjs {PTXFIX} {ir} {ptx} {FOLDER}/excerpt.ll {FOLDER}/output"))
+            .env("CHROMIUM", chromium)
+            .stderr(std::io::stderr())
+            .read();
     let browser: Value = serde_json::from_str(&printed.context("the benchmark in Chromium failed")?)?;
     println!("\n| In Chromium | Time | Compared with | Its time | Ratio |\n|---|--:|---|--:|--:|");
     for row in browser.as_array().into_iter().flatten() {
@@ -97,14 +112,14 @@ fn conversions(ir: &str) -> Result<()> {
 
 /// For a `compute_` GPU, ptxas checks the text and makes no code.
 fn against_ptxas(judges: &Path, ptx: &str) -> Result<()> {
-    println!("\n| ptxas | Its time | ptxfix | Ratio |\n|---|--:|--:|--:|");
+    println!("\n| ptxas | Its time | ptxfix | Times faster |\n|---|--:|--:|--:|");
     for release in ["12.9", "13.5"] {
         let ptxas = judges.join(format!("bin/ptxas-{}", &release[..2])).display().to_string();
         // The run right after ptxas is slower by up to a half, so each round has a second.
         let costs =
             side_by_side(&[&[&ptxas, "-c", "-arch=compute_80", ptx], &[PTXFIX, ptx], &[PTXFIX, ptx]], 5)?;
         let (theirs, ours) = (costs[0].milliseconds, costs[2].milliseconds);
-        println!("| {release} | {theirs:.0} ms | {ours:.0} ms | {:.3} |", ours / theirs);
+        println!("| {release} | {theirs:.0} ms | {ours:.0} ms | {:.1} |", theirs / ours);
     }
     Ok(())
 }

@@ -48,15 +48,21 @@ struct Part<'a> {
     types_above: usize,
 }
 
+impl Part<'_> {
+    /// Tells whether there was a statement left. It is not inlined for the sake of [`Reader::read_to`].
+    #[inline(never)]
+    fn read_statement(&mut self) -> bool {
+        let Some(statement) = &mut self.parser.next() else { return false };
+        self.collector.statement(statement);
+        self.checker.statement(statement, self.parser.details());
+        self.parser.recycle(statement);
+        true
+    }
+}
+
 impl Reader for Part<'_> {
     fn read_to(&mut self, end: usize) -> bool {
-        while self.parser.offset() < end
-            && let Some(statement) = &mut self.parser.next()
-        {
-            self.collector.statement(statement);
-            self.checker.statement(statement, self.parser.details());
-            self.parser.recycle(statement);
-        }
+        while self.parser.offset() < end && self.read_statement() {}
         self.parser.offset() == end && self.collector.function.is_none()
     }
 

@@ -67,16 +67,20 @@ impl<'a> Binder<'a> {
 
     /// Reads until a statement ends at or past an offset.
     pub fn read(&mut self, parser: &mut Parser<'_>, end: usize) {
-        while parser.offset() < end
-            && !self.is_too_deep
-            && let Some(statement) = &mut parser.next()
-        {
-            match statement.kind {
-                StatementKind::Comment => self.comment(statement.span),
-                _ => self.statement(statement),
-            }
-            parser.recycle(statement);
+        while parser.offset() < end && !self.is_too_deep && self.read_statement(parser) {}
+    }
+
+    /// Tells whether there was a statement left. It is not inlined for the sake of
+    /// [`Reader::read_to`](crate::analysis::parts::Reader::read_to).
+    #[inline(never)]
+    fn read_statement(&mut self, parser: &mut Parser<'_>) -> bool {
+        let Some(statement) = &mut parser.next() else { return false };
+        match statement.kind {
+            StatementKind::Comment => self.comment(statement.span),
+            _ => self.statement(statement),
         }
+        parser.recycle(statement);
+        true
     }
 
     pub fn finish(mut self) -> Result<Module<'a>, Error> {

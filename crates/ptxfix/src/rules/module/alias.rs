@@ -45,14 +45,14 @@ fn check(cx: &Context<'_>, module: &mut Module<'_>, out: &mut Findings<'_>) {
     if aliases.is_empty() {
         return;
     }
-    // Once the local ones are gone, it shows who uses a target itself.
-    aliases.sort_by_cached_key(|&id| (!module.symbols[id].is_local(), module.symbols[id].span()));
+    aliases.sort_by_cached_key(|&id| module.symbols[id].span());
     let targets = targets(module, &aliases);
     let in_asm = Asm::read(module, &AsmText::new(module, cx.llc))
         .map(|asm| asm.mentions.into_keys().collect())
         .unwrap_or_default();
     let has_fixed_mention = |symbol: &Symbol<'_>| symbol.has(Role::UseListOrder) || symbol.has(Role::Unread);
     let frozen = module.symbols.iter().map(has_fixed_mention).collect();
+    let (local, exported): (Vec<_>, Vec<_>) = aliases.iter().partition(|&&id| module.symbols[id].is_local());
     let mut folder = Folder {
         is_gone: vec![false; module.symbols.len()],
         module,
@@ -60,14 +60,15 @@ fn check(cx: &Context<'_>, module: &mut Module<'_>, out: &mut Findings<'_>) {
         frozen,
         vacated: FxHashSet::default(),
     };
-    aliases.into_iter().for_each(|id| folder.judge(cx, id, targets[&id], out));
-
-    let Folder { module, is_gone, vacated, .. } = folder;
-    module.remove(&is_gone);
-    for symbol in &mut module.symbols {
-        symbol.references.retain(|found| !vacated.contains(&found.statement));
-        symbol.references.sort_by_cached_key(|found| found.span);
+    // Once the local ones are gone, it shows who uses a target itself.
+    for group in [local, exported] {
+        group.into_iter().for_each(|id: SymbolId| folder.judge(cx, id, targets[&id], out));
+        for symbol in &mut folder.module.symbols {
+            symbol.references.retain(|found| !folder.vacated.contains(&found.statement));
+            symbol.references.sort_by_cached_key(|found| found.span);
+        }
     }
+    folder.module.remove(&folder.is_gone);
 }
 
 fn alias_declaration<'m>(module: &'m Module<'_>, id: SymbolId) -> Option<&'m Declaration> {
@@ -160,9 +161,7 @@ impl Folder<'_, '_> {
             let word = symbol.declaration.as_ref().and_then(|found| found.linkage_word);
             word.is_some_and(|word| matches!(word.of(module.text), b"weak" | b"linkonce" | b"common"))
         };
-        let is_own_use = |found: &Reference| {
-            !self.vacated.contains(&found.statement) && found.statement as usize != alias.span().start()
-        };
+        let is_own_use = |found: &Reference| found.statement as usize != alias.span().start();
         let loser = if alias.is_local() { alias } else { target };
         Some(match () {
             () if !loser.is_local() => "both names are exported",
