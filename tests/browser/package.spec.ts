@@ -103,7 +103,8 @@ test("wasm and native agree on every case, whole and spliced", async () => {
     }
     // The link commands name the files and tools that the command line finds.
     const particular = { path: "", next_steps: [] };
-    expect({ ...fix(input), ...particular }).toEqual({ ...entry, ...particular, text: String(ptxfix(input)) });
-    expect(Buffer.from(fix(input).bytes)).toEqual(ptxfix(input));
+    const [result, bytes] = [fix(input), ptxfix(input)];
+    expect({ ...result, ...particular }).toEqual({ ...entry, ...particular, text: String(bytes) });
+    expect(Buffer.from(result.bytes).equals(bytes)).toBe(true);
   }
 });

@@ -115,7 +115,7 @@ fn hoppers_wide_atomics_are_no_error() -> Verdict<()> {
 fn a_declared_special_register_is_still_read() {
     let (file, tools) = ("repairs/special-register.ptx", ptxas(13, "-arch=sm_75"));
     let before = tools.build(&fault(file)).unwrap();
-    assert!(before.code[0].contains("SR_LANEID"));
+    assert!(tools.assemble(&fault(file)).unwrap().run("nvdisasm -c out").unwrap().contains("SR_LANEID"));
     assert_eq!(tools.build(&fix(fault(file), "").bytes).unwrap(), before);
 }
 

@@ -138,12 +138,12 @@ impl Toolchain {
     pub fn build(&self, source: &[u8]) -> Verdict<Program> {
         let bench = self.assemble(source)?;
         // Without `-c`, the code depends on the alphabetical order of the functions.
-        let listing = bench.run(&format!(
-            "ptxas-{} {} -c in.ptx -o in.o && nvdisasm -c in.o",
+        bench.run(&format!(
+            "ptxas-{} {} -c in.ptx -o in.o",
             self.ptxas,
             self.ptxas_flags.replace(" -c", "")
         ))?;
-        Ok(Program::read(&bench.read("in.o"), &listing, &bench.read("in.ptx")))
+        Ok(Program::read(&bench.read("in.o"), &bench.read("in.ptx")))
     }
 }
 

@@ -132,7 +132,7 @@ fn driver(subjects: &[Subject]) -> String {
 fn values(code: &str, subjects: &[Subject]) -> BTreeMap<String, Vec<String>> {
     let printed = Bench::new()
         .write("run.ll", bind_to_host(code) + &driver(subjects))
-        .run("lli-22 --jit-kind=mcjit run.ll")
+        .run("lli-22 -O0 --jit-kind=mcjit run.ll")
         .unwrap();
     let mut values: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for (label, value) in printed.lines().filter_map(|line| line.split_once(' ')) {
@@ -264,7 +264,7 @@ end:
         assert_eq!(fixed.text.matches("\nloop:").count(), 3, "{}", fixed.text);
         Bench::new()
             .write("run.ll", bind_to_host(&fixed.text))
-            .run("lli-22 --jit-kind=mcjit run.ll")
+            .run("lli-22 -O0 --jit-kind=mcjit run.ll")
             .unwrap();
     }
 }

@@ -1,29 +1,23 @@
 //! What two modules must share to be the same program, whatever their symbols are called.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::LazyLock;
 
-use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
-use regex::{Captures, Regex};
+use object::{Object, ObjectSection, ObjectSymbol, Relocation, RelocationTarget, Section, SymbolKind};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Program {
-    /// Each function's disassembly, sorted. The raw bytes would hide a wrong symbol, since that is a relocation.
+    /// Each function's machine code with its relocations, sorted. The bytes alone would hide a wrong symbol.
     pub code: Vec<String>,
     pub exported: BTreeSet<String>,
     pub kernels: usize,
 }
-
-static INSTRUCTION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)^\s+/\*[0-9a-f]{4,}\*/\s+(.*)").unwrap());
-static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"@?[A-Za-z0-9_$%.]+").unwrap());
 
 fn is_uninitialized(section: &str) -> bool {
     section == ".nv.global" || section.starts_with(".nv.shared") || section.starts_with(".nv.local")
 }
 
 impl Program {
-    pub fn read(elf: &[u8], listing: &str, ptx: &[u8]) -> Self {
+    pub fn read(elf: &[u8], ptx: &[u8]) -> Self {
         let file = object::File::parse(elf).unwrap();
         let denotation = |symbol: &object::Symbol<'_, '_>| match symbol
             .section_index()
@@ -43,31 +37,27 @@ impl Program {
                     .flatten()
             ),
         };
-        let denotations: HashMap<&str, String> =
-            file.symbols().map(|symbol| (symbol.name().unwrap(), denotation(&symbol))).collect();
-
-        let function = |body: &str| {
-            let mut order: HashMap<String, usize> = HashMap::new();
-            let mut anonymous = |name: &Captures<'_>| {
-                if name[0].starts_with(|first: char| first == '@' || first.is_ascii_digit()) {
-                    return name[0].to_owned();
-                }
-                let next = order.len();
-                format!(
-                    "<{} {:?}>",
-                    order.entry(name[0].to_owned()).or_insert(next),
-                    denotations.get(&name[0])
-                )
+        let function = |section: Section<'_, '_>| {
+            let mut relocations = Vec::from_iter(section.relocations());
+            relocations.sort_by_key(|(offset, _)| *offset);
+            let mut order = HashMap::new();
+            let line = |(offset, relocation): &(u64, Relocation)| {
+                let symbol = match relocation.target() {
+                    RelocationTarget::Symbol(index) => {
+                        let next = order.len();
+                        Some((
+                            *order.entry(index).or_insert(next),
+                            denotation(&file.symbol_by_index(index).unwrap()),
+                        ))
+                    }
+                    _ => None,
+                };
+                format!("\n{offset:x} {:?} {symbol:?} + {}", relocation.flags(), relocation.addend())
             };
-            let line = |found: Captures<'_>| {
-                let instruction = found[1].split_whitespace().collect::<Vec<_>>().join(" ");
-                let (head, symbolic) =
-                    instruction.split_at(instruction.find('(').unwrap_or(instruction.len()));
-                format!("{head}{}\n", NAME.replace_all(symbolic, &mut anonymous))
-            };
-            INSTRUCTION.captures_iter(body).map(line).collect::<String>()
+            format!("{:x?}{}", section.data().unwrap(), String::from_iter(relocations.iter().map(line)))
         };
-        let mut code: Vec<String> = listing.split("\n.text.").skip(1).map(function).collect();
+        let bodies = file.sections().filter(|section| section.name().unwrap().starts_with(".text."));
+        let mut code = Vec::from_iter(bodies.map(function));
         code.sort();
         Self {
             code,

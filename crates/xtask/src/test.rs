@@ -1,6 +1,9 @@
 //! Every check that CI runs.
 
-use anyhow::{Context, Result};
+use std::path::PathBuf;
+use std::thread;
+
+use anyhow::{Context, Result, anyhow};
 use clap::ValueEnum;
 
 use crate::process::{Run, command};
@@ -21,41 +24,63 @@ pub enum Part {
 }
 
 pub fn run(parts: &[Part]) -> Result<()> {
-    for part in if parts.is_empty() { Part::value_variants() } else { parts } {
-        match part {
-            Part::Lint => lint()?,
-            Part::Rust => command("cargo test --locked").run()?,
-            Part::Toolchain => {
-                let judges = judges::compilers()?;
-                command("cargo build --locked").run()?;
-                command("cargo test --locked --features judges --test toolchain")
-                    .env("PTXFIX_JUDGES", judges)
-                    .run()?;
-            }
-            Part::Browser => {
-                let judges = [
-                    ("CHROMIUM", judges::chromium()?),
-                    ("FIREFOX", judges::firefox()?),
-                    ("MDBOOK", judges::mdbook()?),
-                    ("BUILDERS", judges::site_builders()?),
-                ];
-                dist::build()?;
-                command("cargo build --locked").run()?;
-                command("npx playwright test --config tests/browser").envs(judges).run()?;
-            }
-            Part::Install => command("cargo test --locked --features judges --test install").run()?,
-        }
+    let parts = if parts.is_empty() { Part::value_variants() } else { parts };
+    if parts.contains(&Part::Lint) || parts.contains(&Part::Browser) {
+        toolchain::node_modules()?;
+    }
+    // Downloads and the wasm's link leave a core idle. No test starts before the last tool is there.
+    let judges = thread::scope(|scope| {
+        let judges = scope.spawn(|| judges_for(parts));
+        parts.iter().try_for_each(|&part| without_judges(part))?;
+        judges.join().map_err(|_| anyhow!("the installation has panicked"))?
+    })?;
+    for part in parts {
+        let line = match part {
+            Part::Lint => continue,
+            Part::Rust => "cargo test --locked",
+            Part::Toolchain => "cargo test --locked --features judges --test toolchain",
+            Part::Browser => "npx playwright test --config tests/browser",
+            Part::Install => "cargo test --locked --features judges --test install",
+        };
+        command(line).envs(judges.clone()).run()?;
     }
     Ok(())
 }
 
+/// Installs what some parts need, and gives the variables by which their tests find it.
+fn judges_for(parts: &[Part]) -> Result<Vec<(&'static str, PathBuf)>> {
+    let mut judges = Vec::new();
+    if parts.contains(&Part::Toolchain) {
+        judges.push(("PTXFIX_JUDGES", judges::compilers()?));
+    }
+    if parts.contains(&Part::Browser) {
+        judges.extend([
+            ("CHROMIUM", judges::chromium()?),
+            ("FIREFOX", judges::firefox()?),
+            ("MDBOOK", judges::mdbook()?),
+            ("BUILDERS", judges::site_builders()?),
+        ]);
+        dist::build()?;
+    }
+    Ok(judges)
+}
+
+/// As much of a part as can run while the judges are installed.
+fn without_judges(part: Part) -> Result<()> {
+    match part {
+        Part::Lint => lint(),
+        Part::Rust => command("cargo test --locked --no-run").run(),
+        Part::Toolchain | Part::Browser => command("cargo build --locked").run(),
+        Part::Install => Ok(()),
+    }
+}
+
 fn lint() -> Result<()> {
-    toolchain::node_modules()?;
     // rustfmt does not follow the modules that the registry's macro declares.
     let rules = command("git ls-files -co --exclude-standard crates/ptxfix/src/rules/*/*.rs")
         .read()
         .context("cannot list the rules with git")?;
-    command("rustfmt --check --edition 2024").args(rules.lines()).run()?;
+    command("rustfmt --check --edition 2024").args(rules.lines()).run_quietly()?;
     let lines = [
         "cargo fmt --all --check",
         "cargo clippy --locked --workspace --all-targets --all-features -- -D warnings",
