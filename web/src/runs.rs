@@ -49,10 +49,14 @@ impl Runs {
         revision == self.revision
     }
 
-    /// Waits for the user to stop typing.
+    /// Waits for the user to stop typing, unless the text is small and the engine idle.
     pub fn await_pause(&mut self, link: &Scope<App>, input: &Input) {
+        let can_start = !self.is_stale() && !input.is_large();
         self.revision += 1;
         let (revision, pause) = (self.revision, if input.is_large() { 400 } else { 40 });
+        if can_start {
+            return link.send_message(Msg::Settled(revision));
+        }
         link.send_future(async move {
             glue::after(pause).await;
             Msg::Settled(revision)
