@@ -31,7 +31,7 @@ pub struct Arguments {
     #[arg(short, long, value_name = "FILE", group = "mode", help_heading = "Output")]
     pub output: Option<PathBuf>,
 
-    /// Replace each file with its repair, atomically
+    /// Replace each file with its repair, whole or not at all
     #[arg(long, group = "mode", help_heading = "Output")]
     pub in_place: bool,
 

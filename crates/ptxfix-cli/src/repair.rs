@@ -79,6 +79,7 @@ fn check_usage(arguments: &Arguments, paths: &[PathBuf]) -> Result<()> {
 fn check_destinations(arguments: &Arguments, paths: &[PathBuf]) -> Result<()> {
     let has_text = !arguments.in_place && !arguments.check;
     let text = has_text.then(|| arguments.output.as_deref().unwrap_or(Path::new(files::STANDARD)));
+    let may_replace_input = text.is_some_and(|path| !Place::is_stream(path));
     let outputs = [
         ("the repaired text", text),
         ("--rename-map", arguments.rename_map.as_deref()),
@@ -89,7 +90,7 @@ fn check_destinations(arguments: &Arguments, paths: &[PathBuf]) -> Result<()> {
         let path = path?;
         Some((what, if files::is_standard(path) { Path::new("/dev/stdout") } else { path }))
     }));
-    for (index, &(flag, written)) in outputs.iter().enumerate().skip(usize::from(has_text)) {
+    for (index, &(flag, written)) in outputs.iter().enumerate().skip(usize::from(may_replace_input)) {
         let name = written.display();
         ensure!(
             !paths.iter().any(|input| files::is_same(input, written)),

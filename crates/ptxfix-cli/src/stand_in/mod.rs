@@ -11,8 +11,8 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ExitCode, ExitStatus, Stdio};
 
-use anyhow::{Context, Result};
-use ptxfix::{Job, Language, Outcome, SymbolKind, fix_together};
+use anyhow::{Context, Result, ensure};
+use ptxfix::{Job, Language, Outcome, RULES, SymbolKind, fix_together};
 
 use self::messages::Translator;
 use self::real::Ptxas;
@@ -22,6 +22,16 @@ use crate::{files, interrupt, render};
 
 fn setting(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty() && value != "0")
+}
+
+fn allowed_rules() -> Result<Vec<String>> {
+    let list = setting("PTXFIX_ALLOW").unwrap_or_default().to_string_lossy().into_owned();
+    let checked = |id: &str| {
+        let is_known = id == "all" || RULES.iter().any(|rule| rule.id == id);
+        ensure!(is_known, "PTXFIX_ALLOW names `{id}`, which is no rule; `ptxfix explain` lists them");
+        Ok(id.to_owned())
+    };
+    list.split(',').map(str::trim).filter(|id| !id.is_empty()).map(checked).collect()
 }
 
 pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
@@ -64,12 +74,12 @@ fn repair<'a>(
     if sources.is_empty() {
         return Ok(Vec::new());
     }
-    let (map_path, allowed) = (setting("PTXFIX_RENAME_MAP"), setting("PTXFIX_ALLOW").unwrap_or_default());
+    let map_path = setting("PTXFIX_RENAME_MAP");
     let mut job = Job::default();
     job.options.minimal = true;
     job.options.arch = flags::arch(arguments);
     job.options.cuda = ptxas.release();
-    job.options.allow = allowed.to_string_lossy().split_terminator(',').map(str::to_owned).collect();
+    job.options.allow = allowed_rules()?;
     job.options.relocatable = arguments.iter().any(|flag| flag == "-c" || flag == "--compile-only");
     job.keep_host_names = map_path.is_none() && setting("PTXFIX_RENAME_EXPORTED").is_none();
     // Nothing links libdevice after this, so a call to it would be just as unresolved.

@@ -47,6 +47,7 @@ fn two_outputs_never_share_a_file() {
         "k.ll --report old >> old",
         "k.ll --check --report - --sarif old >> old",
         "--report k.ll < k.ll",
+        "k.ll >> k.ll",
     ] {
         shell.expect(&format!("ptxfix {flags}"), 2, "would overwrite");
         shell.expect("test ! -e out", 0, "");

@@ -54,6 +54,14 @@ fn it_takes_the_gpu_from_the_arguments() {
 }
 
 #[test]
+fn a_slip_in_the_allowed_rules_does_not_switch_the_repair_off() {
+    let shell = Shell::with(&[("bin/ptxas", PTXAS), ("k.ptx", &broken())]);
+    let out = shell.run("PTXFIX_ALLOW='unknown-opcode, wrong-modifier,' ptxfix-ptxas k.ptx").out;
+    assert!(out.contains("a_$_b"), "{out}");
+    shell.expect("PTXFIX_ALLOW=bogus ptxfix-ptxas k.ptx", 2, "PTXFIX_ALLOW names `bogus`");
+}
+
+#[test]
 fn it_renames_what_the_host_looks_up_only_when_asked() {
     let shell = Shell::with(&[
         ("bin/ptxas", PTXAS),

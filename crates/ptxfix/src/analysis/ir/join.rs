@@ -28,7 +28,7 @@ impl<'a> Module<'a> {
         let start = |stretch: Span| {
             let types = if stretch.start() > 0 { at_top.clone() } else { Types::default() };
             Part {
-                types_above: types.len(),
+                types_above: types.clone(),
                 checker: Checker::new(text, types),
                 parser: Parser::starting_at(&text[..stretch.end()], stretch.start()),
                 collector: Collector::new(text),
@@ -44,8 +44,8 @@ struct Part<'a> {
     parser: Parser<'a>,
     collector: Collector<'a>,
     checker: Checker<'a>,
-    /// How many named types it knew at its start.
-    types_above: usize,
+    /// The named types that it knew at its start.
+    types_above: Types,
 }
 
 impl Part<'_> {
@@ -71,7 +71,7 @@ impl Reader for Part<'_> {
     }
 
     fn join(&mut self, later: Self, end: usize) {
-        let knew_the_types = later.types_above == self.checker.types.len();
+        let knew_the_types = later.types_above == self.checker.types;
         let (own, checker, later) = (&self.collector.module, later.checker, later.collector.module);
         let is_declared_here =
             |name| own.by_name.get(name).is_some_and(|&id| own.symbols[id].declaration.is_some());
@@ -171,10 +171,12 @@ mod tests {
             ("one", ""),
             ("three", "store i8 %none, ptr addrspace(1) @g, !dbg !7"),
             ("three", "store"),
+            ("three", "%m = extractvalue %T undef, 1"),
             ("three", "call void asm \"\n}\n\", \"\"()"),
         ] {
             let text = [
-                "@g = global i8 0\n",
+                "%T = type { i8 }\n@g = global i8 0\n",
+                if body.contains("%T") { "%T = type { i8, i8 }\n" } else { "" },
                 &function("one", ""),
                 &function("two", ""),
                 &function(name, body),

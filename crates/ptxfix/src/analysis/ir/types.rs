@@ -7,7 +7,7 @@ use ptxfix_syntax::ir::{Operand, Parser, Scalar, Statement, StatementKind, Type,
 use rustc_hash::FxHashMap;
 
 /// The body of each named type, by its `%name`. An opaque one has none. The parts of a module share them.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Types(Arc<FxHashMap<String, Option<Type>>>);
 
 impl Types {
@@ -26,10 +26,6 @@ impl Types {
         let StatementKind::TypeDefinition(body) = &statement.kind else { return false };
         let name = type_name(lex::token(text, statement.span.start()).span.of(text));
         Arc::make_mut(&mut self.0).insert(name, body.clone()).is_some()
-    }
-
-    pub fn len(&self) -> usize {
-        self.0.len()
     }
 
     pub fn has(&self, name: &str) -> bool {
