@@ -193,7 +193,7 @@ pub struct Repair {
     skip: Vec<String>,
 
     /// Also make the repairs of a rule that guess or give something up; may be repeated, or `all`
-    #[arg(long, value_name = "RULE", value_delimiter = ',', hide_possible_values = true, value_parser = allowed_ids())]
+    #[arg(long, value_name = "RULE", value_delimiter = ',', hide_possible_values = true, value_parser = PossibleValuesParser::new(allowable()))]
     allow: Vec<String>,
 }
 
@@ -209,8 +209,9 @@ fn rule_ids() -> PossibleValuesParser {
     PossibleValuesParser::new(RULES.iter().map(|rule| rule.id))
 }
 
-fn allowed_ids() -> PossibleValuesParser {
-    PossibleValuesParser::new(RULES.iter().map(|rule| rule.id).chain(["all"]))
+/// What `--allow` and `PTXFIX_ALLOW` may name.
+pub fn allowable() -> impl Iterator<Item = &'static str> {
+    RULES.iter().map(|rule| rule.id).chain(["all"])
 }
 
 impl Repair {

@@ -12,11 +12,12 @@ use std::path::Path;
 use std::process::{Child, ExitCode, ExitStatus, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use ptxfix::{Job, Language, Outcome, RULES, SymbolKind, fix_together};
+use ptxfix::{Job, Language, Outcome, SymbolKind, fix_together};
 
 use self::messages::Translator;
 use self::real::Ptxas;
 use self::source::Source;
+use crate::arguments::allowable;
 use crate::rename_map::RenameMap;
 use crate::{files, interrupt, render};
 
@@ -27,7 +28,7 @@ fn setting(name: &str) -> Option<OsString> {
 fn allowed_rules() -> Result<Vec<String>> {
     let list = setting("PTXFIX_ALLOW").unwrap_or_default().to_string_lossy().into_owned();
     let checked = |id: &str| {
-        let is_known = id == "all" || RULES.iter().any(|rule| rule.id == id);
+        let is_known = allowable().any(|known| known == id);
         ensure!(is_known, "PTXFIX_ALLOW names `{id}`, which is no rule; `ptxfix explain` lists them");
         Ok(id.to_owned())
     };
