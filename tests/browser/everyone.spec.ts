@@ -27,8 +27,7 @@ for (const colorScheme of ["light", "dark"]) {
       expect(await seriousFindings(page)).toEqual([]);
       await page.goto(`${site.url}rules.html`);
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-      // The reference is long, so each scheme and each width has one turn.
-      if ((colorScheme === "light") === (width === 1366)) expect(await seriousFindings(page)).toEqual([]);
+      expect(await seriousFindings(page)).toEqual([]);
     });
   }
 }
