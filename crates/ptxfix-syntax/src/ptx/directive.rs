@@ -1,9 +1,9 @@
 //! The directives that declare nothing, and debug sections.
 
 use super::declaration::starts_declaration;
-use super::lex;
 use super::parser::Parser;
 use super::syntax::{DebugValues, StatementKind};
+use super::{foreign, lex};
 use crate::error::Parsed;
 use crate::{Problem, Span, SyntaxError};
 
@@ -13,12 +13,6 @@ const LEGACY_DEBUG_MARK: &[u8] = b"@@DWARF";
 pub(super) fn starts_module_statement(word: &[u8]) -> bool {
     starts_declaration(word) && word != b".reg"
         || matches!(word, b".version" | b".target" | b".address_size" | b".file" | b".section" | b".alias")
-}
-
-/// Whether it is one of the directives of a CPU's assembler that change no code and no data.
-fn is_foreign(word: &[u8]) -> bool {
-    matches!(word, b".addrsig" | b".addrsig_sym" | b".ident" | b".text" | b".type" | b".size")
-        || word.starts_with(b".cfi_")
 }
 
 impl Parser<'_> {
@@ -37,7 +31,7 @@ impl Parser<'_> {
             b".section" => return self.section(),
             b".pragma" => return self.pragma().map(StatementKind::Pragma),
             b".callprototype" => return self.call_prototype(),
-            name if is_foreign(name) => return Ok(self.foreign_directive()),
+            name if foreign::is_directive(name) => return self.foreign_directive(name),
             name => return self.list_of_names(name, word),
         };
         // No `;` ends these, so only another statement can follow on their line.
@@ -45,15 +39,6 @@ impl Parser<'_> {
             return Err(self.expected("the end of the line"));
         }
         Ok(kind)
-    }
-
-    /// Such a directive ends with its line, or with a `;`.
-    fn foreign_directive(&mut self) -> StatementKind {
-        while self.is_on_same_line() && !matches!(self.peek().1, b'{' | b'}') && !self.eat(b';') {
-            self.seek(self.token_at(self.peek().0).end());
-        }
-        self.slip(Span::new(self.start, self.at), Problem::ForeignDirective);
-        StatementKind::Empty
     }
 
     fn list_of_names(&mut self, directive: &[u8], span: Span) -> Parsed<StatementKind> {

@@ -3,6 +3,7 @@
 mod declaration;
 mod directive;
 mod expression;
+mod foreign;
 mod instruction;
 pub mod lex;
 mod literal;

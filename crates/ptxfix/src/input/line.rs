@@ -96,9 +96,47 @@ pub(super) fn looks_like_code(line: &[u8], language: Language) -> bool {
     match (detect::guess_line(line), language) {
         (Some(Guess::Log), _) => false,
         (Some(Guess::Code(found)), _) if found == language => true,
-        (_, Language::LlvmIr) => resembles_ir(&words),
-        (_, Language::Ptx) => resembles_ptx(&words),
+        (_, Language::LlvmIr) => resembles_ir(&words) || is_mostly_code(&text, is_ir_word),
+        (_, Language::Ptx) => resembles_ptx(&words) || is_mostly_code(&text, is_ptx_word),
     }
+}
+
+/// Whether a line has so many of a language's own words that it is code, whichever of them its slips have spoilt.
+fn is_mostly_code(line: &str, is_code_word: fn(&str) -> bool) -> bool {
+    let words = line.split(|letter: char| letter.is_whitespace() || "()[]{}<>,;*".contains(letter));
+    let (code, other): (Vec<&str>, Vec<&str>) =
+        words.filter(|word| !word.is_empty()).partition(|word| is_code_word(word));
+    let is_sentence = line.trim_end().ends_with(['.', '?', '!', ':']);
+    let has_punctuation = line.contains(['(', '[', '{', '=', ';']);
+    // Numbers alone are a date or a version, and an `@name` alone is a person.
+    let is_keyword =
+        |word: &&str| word.parse::<i64>().is_err() && (has_punctuation || !word.starts_with('@'));
+    let has_keyword = code.iter().any(is_keyword);
+    // The declared name is no keyword, so with a declaration's punctuation two slips leave three other words.
+    let most_others = if has_punctuation { code.len().max(3) } else { code.len() };
+    !is_sentence && has_keyword && code.len() + other.len() > 1 && other.len() <= most_others
+}
+
+fn is_ir_word(word: &str) -> bool {
+    let bytes = word.as_bytes();
+    let has_sigil = word.len() > 1 && word.starts_with(['@', '%', '!', '#', '"']);
+    has_sigil
+        || word.parse::<i64>().is_ok()
+        || matches!(word, "=" | "global" | "constant" | "alias" | "type" | "addrspace" | "distinct")
+        || [keywords::starts_type, keywords::starts_entity, keywords::is_linkage, keywords::is_attribute]
+            .iter()
+            .any(|is_keyword| is_keyword(bytes))
+        || keywords::is_constant(bytes)
+}
+
+/// A directive counts without its dot too.
+fn is_ptx_word(word: &str) -> bool {
+    const DIRECTIVES: [&str; 10] =
+        ["visible", "extern", "weak", "entry", "func", "global", "shared", "const", "param", "align"];
+    matches!(word.as_bytes(), [b'.', b'a'..=b'z', ..] | [b'%', _, ..] | b"=")
+        || word.parse::<i64>().is_ok()
+        || DIRECTIVES.contains(&word)
+        || ptx::lex::data_type(word.as_bytes()).is_some()
 }
 
 fn resembles_ir(words: &[&str]) -> bool {

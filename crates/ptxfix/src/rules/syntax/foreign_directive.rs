@@ -12,7 +12,7 @@ pub(crate) const RULE: Rule = Rule {
     rejection: "Parsing error near '.addrsig': syntax error",
     explanation: "LLVM prints `.addrsig` under `-faddrsig`, and other emitters leave directives that are meant for a CPU's \
         assembler. Those that change no code and no data are removed: `.addrsig`, `.addrsig_sym`, `.ident`, `.text`, \
-        `.type`, `.size` and the `.cfi_` family.",
+        `.type`, `.size` and the `.cfi_` family. A statement that follows one on its line stays.",
     example: ptx_example!(".visible .entry nothing()\n{\n\tret;\n}\n.addrsig\n"),
     options: "",
     messages: &[messages::SYNTAX, &["Parsing error near '.addrsig'"]],
