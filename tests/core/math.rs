@@ -51,7 +51,7 @@ fn each_spelling_finds_its_target() {
         ("i32 @__float_as_int(float)", "__nv_float_as_int", false),
         ("<4 x float> @_Z3powDv4_fS_(<4 x float>, <4 x float>)", "__nv_powf", true),
         ("float @_Z6sincosfPf(float, ptr)", "__nv_sincosf", true),
-        ("i32 @_Z3minjj(i32, i32)", "__nv_umin", false),
+        ("i32 @_Z15__spirv_ocl_minjj(i32, i32)", "__nv_umin", false),
         ("half @_Z3fmaDhDhDh(half, half, half)", "llvm.fma.f16", false),
         ("float @llvm.powi.f32(float, i32)", "__nv_powif", false),
         ("float @llvm.roundeven.f32(float)", "llvm.rint.f32", false),
@@ -124,7 +124,6 @@ fn a_note_says_how_the_result_can_differ() {
         ("double @tgamma(double)", "10 ulp"),
         ("float @llvm.powi.f32.i32(float, i32)", "grows with the exponent"),
         ("i32 @ilogb(double)", "INT_MIN"),
-        ("bfloat @llvm.fma.bf16(bfloat, bfloat, bfloat)", "last bit can be wrong"),
         ("float @__expf(float)", "fast approximation"),
         ("double @norm(i32, ptr)", "taken for CUDA's"),
     ] {
@@ -135,7 +134,12 @@ fn a_note_says_how_the_result_can_differ() {
             ["exp", "norm"].iter().any(|name| declaration.contains(name))
         );
     }
-    for exact in ["double @fmod(double, double)", "half @_Z4sqrtDh(half)", "i32 @_Z5ilogbf(float)"] {
+    for exact in [
+        "double @fmod(double, double)",
+        "half @_Z4sqrtDh(half)",
+        "i32 @_Z5ilogbf(float)",
+        "bfloat @llvm.fma.bf16(bfloat, bfloat, bfloat)",
+    ] {
         assert_eq!(note(exact), None, "{exact}");
     }
 }
@@ -299,22 +303,28 @@ fn ptx_externs_are_checked_by_width_and_merged() {
 }
 
 #[test]
-fn ptx_that_would_need_a_wrapper_is_reported_and_left() {
+fn ptx_with_a_narrow_exponent_is_reported_and_left() {
     let short = include_str!("../faults/repairs/ldexp-i16.ptx");
     let named = |name: &str| short.replace("llvm.ldexp.f32.i16", name);
-    for name in ["llvm.ldexp.f32.i16", "llvm.powi.f32.i8", "_Z4pownfi", "_ZSt3powfi"] {
+    for name in ["llvm.ldexp.f32.i16", "llvm.powi.f32.i8"] {
         let fixed = fix(named(name), "");
         assert!(fixed.problem_rules().contains(&"unsupported-math") && fixed.report.has_errors(), "{name}");
         assert_eq!(fixed.substitutions(), [], "{name}");
     }
     assert_eq!(fix(named("llvm.ldexp.f32.i32"), "").substitutions(), [("llvm.ldexp.f32.i32", "__nv_ldexpf")]);
+    for name in ["_Z4pownfi", "_ZSt3powfi"] {
+        assert_eq!(fix(named(name), "").substitutions(), [(name, "__nv_pow")]);
+    }
 }
 
 #[test]
-fn a_bessel_function_in_ptx_names_the_arguments_that_it_gets_wrong() {
+fn a_bessel_function_in_ptx_goes_through_a_wrapper() {
     let fixed = fix(include_str!("../faults/commands/launch-bounds-link.ptx"), "");
-    assert_eq!((fixed.problem_rules(), fixed.report.has_errors()), (vec!["unsupported-math"], false));
-    assert!(fixed.problems()[0].message.contains("`__nv_jn`, which gives NaN for a negative order"));
+    let row = fixed.report.substitutions.iter().find(|row| row.from == "jn").unwrap();
+    assert_eq!((&row.to[..], row.wrapper.as_deref()), ("__nv_jn", Some("ptxfix_jn_f64")));
+    assert!(
+        fixed.problems().is_empty() && fixed.report.external_calls.iter().any(|call| call.name == "__nv_jn")
+    );
 }
 
 #[test]

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use ptxfix::{Diagnostic, Language, Libdevice, Options, Report, Severity};
 
 pub const TRIPLE: &str = "target triple = \"nvptx64-nvidia-cuda\"\n";
+pub const HOST: &str = "target triple = \"x86_64-unknown-linux-gnu\"\n";
 pub const HEADER: &str = ".version 7.8\n.target sm_75\n.address_size 64\n";
 
 /// Reads flags as the command line spells them.

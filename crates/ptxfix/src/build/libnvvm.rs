@@ -10,7 +10,6 @@ pub(super) fn commands(job: &Job, build: &Build<'_>) -> Vec<Command> {
     let compile = Command::new("ptxfix")
         .args(["libnvvm", &source.path, "--arch", &build.gpu, "--libdevice-path"])
         .arg(job.setup.libdevice())
-        .args(build.libnvvm_options.iter().map(|option| format!("--option={option}")))
         .args(["-o", &ptx]);
     source.save.clone().into_iter().chain([compile, llvm_ir::ptxas(job, build, &source, &ptx)]).collect()
 }

@@ -43,8 +43,6 @@ struct Build<'a> {
     needs_inlining: bool,
     /// In IR, the variables that it declares without a definition, and that only inline asm uses.
     asm_externs: Vec<ExternVariable>,
-    /// In IR, what libNVVM has to be told.
-    libnvvm_options: &'a [&'static str],
 
     /// In PTX, those of each kernel.
     launch_bounds: Vec<LaunchBounds>,

@@ -56,12 +56,7 @@ pub(crate) fn for_ir(pass: &IrPass<'_, '_>) -> Vec<Command> {
         own(module.data_layout).is_some_and(|layout| layout.split('-').any(|part| part.starts_with("p3:32")));
     let gpu = gpu(pass.cx, pass.out.build_for, module.architecture());
     if job.options.nvvm {
-        let build = Build {
-            gpu,
-            is_edited: pass.out.has_edits(),
-            libnvvm_options: &pass.libnvvm_options,
-            ..Build::default()
-        };
+        let build = Build { gpu, is_edited: pass.out.has_edits(), ..Build::default() };
         return if job.setup.always { libnvvm::commands(job, &build) } else { Vec::new() };
     }
     let cpu = cpu(pass.cx, &gpu);

@@ -1,100 +1,148 @@
-//! Named metadata that a reader needs: what `!nvvm.annotations` says of kernels, and libNVVM's version.
-//!
-//! Since release 21, launch bounds are attributes. An older reader takes those for strings that mean nothing.
-
-use std::borrow::Cow;
+//! Gives the properties of kernels the spelling that the toolchain reads, and adds the named metadata that it needs.
 
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::lex::{self, Kind};
-use rustc_hash::FxHashSet;
+use ptxfix_syntax::ir::{Attribute, Function, Owner, Statement, StatementKind, lex};
 
 use super::outline::Outline;
+use super::statements::Converter;
 use super::tally::{Subject, Tally};
-use super::{LIBNVVM, NEWER};
-use crate::analysis::ir::{Module, nodes_of_tuple};
+use super::{LIBNVVM, NEWER, alignment};
+use crate::analysis::ir::{Kind, Module, Role};
 use crate::target::Reader;
+use crate::target::properties::{GRID_CONSTANT, Property, Spelling};
 
-/// Each attribute, the start of its annotations, and whether it has one for each axis.
-const BOUNDS: [(&str, &str, bool); 6] = [
-    ("\"nvvm.maxntid\"", "maxntid", true),
-    ("\"nvvm.reqntid\"", "reqntid", true),
-    ("\"nvvm.cluster_dim\"", "cluster_dim_", true),
-    ("\"nvvm.minctasm\"", "minctasm", false),
-    ("\"nvvm.maxnreg\"", "maxnreg", false),
-    ("\"nvvm.maxclusterrank\"", "maxclusterrank", false),
-];
-const FIRST_WITH_ATTRIBUTES: u32 = 21;
-const FIRST_WITH_CLUSTERS: u32 = 20;
+/// NVVM IR 2.0, with debug info 3.1.
+pub(super) const VERSION: &str = "!{i32 2, i32 0, i32 3, i32 1}";
+const IGNORED: &str = "it would be ignored; use a newer llc";
 
-pub(super) fn are_needed(reader: Reader, module: &Module<'_>) -> bool {
-    reader.release < FIRST_WITH_ATTRIBUTES
-        && BOUNDS.iter().any(|(name, ..)| module.attribute_values(name).next().is_some())
+/// Whether a module has an attribute or an annotation that the reader would ignore.
+pub(super) fn are_misread(reader: Reader, module: &Module<'_>) -> bool {
+    let text = module.text;
+    let is_misread = |attribute: &Attribute| {
+        Property::of_attribute(attribute.name.of(text))
+            .is_some_and(|found| found.spelling(reader) != Spelling::Attribute)
+            || alignment::is_misread(reader, text, attribute)
+    };
+    let mut functions = module.declarations().filter(|(_, found)| found.kind == Kind::Function);
+    functions.any(|(symbol, declaration)| {
+        let attributes = module.header(declaration).map(|(_, attributes)| attributes).unwrap_or_default();
+        let mentions = symbol.references.iter().filter(|found| found.role == Role::Metadata);
+        module.expanded(&attributes).any(is_misread)
+            || mentions.filter_map(|found| module.statement_at(found.statement)).any(|node| {
+                matches!(&node.kind, StatementKind::Metadata(parts) if misread_keys(reader, text, parts).next().is_some())
+            })
+    })
 }
 
-/// Whether an attribute becomes annotations.
-pub(super) fn is_moved(outline: &Outline<'_>, name: &[u8]) -> bool {
-    let reader = outline.goal.reader;
-    let is_lost =
-        name == BOUNDS[2].0.as_bytes() && !reader.is_libnvvm && reader.release < FIRST_WITH_CLUSTERS;
-    name.starts_with(b"\"nvvm.")
-        && reader.release < FIRST_WITH_ATTRIBUTES
-        && !is_lost
-        && outline.cx.runs(NEWER)
-        && BOUNDS.iter().any(|(own, ..)| own.as_bytes() == name)
+/// Each key in an annotation such as `!{ptr @k, !"maxnreg", i32 40}` that the reader would ignore, with the key that
+/// it knows for the same, if any.
+fn misread_keys(
+    reader: Reader,
+    text: &[u8],
+    parts: &[Span],
+) -> impl Iterator<Item = (Span, Option<&'static str>)> {
+    let pairs = parts.get(1..).unwrap_or_default().as_chunks().0;
+    pairs.iter().filter_map(move |&[at, value]| {
+        let key = at.of(text).strip_prefix(b"!\"")?.strip_suffix(b"\"")?;
+        if key == b"align" {
+            return alignment::is_annotation_misread(reader, value.of(text)).then_some((at, None));
+        }
+        let (property, axis) = Property::of_annotation(key)?;
+        match property.spelling(reader) {
+            Spelling::Attribute => None,
+            Spelling::Annotations(keys) => (keys[axis].as_bytes() != key).then_some((at, Some(keys[axis]))),
+            Spelling::Lacking => Some((at, None)),
+        }
+    })
 }
 
-/// The lines to add.
-pub(super) fn missing<'a>(outline: &Outline<'a>, tally: &mut Tally<'a>) -> Option<String> {
-    let (text, is_for_libnvvm) = (outline.text, outline.goal.reader.is_libnvvm && outline.cx.runs(LIBNVVM));
-    let (marked, mut annotations) = (marked_kernels(outline), Vec::new());
-    for function in &outline.definitions {
-        let mut pairs = Vec::new();
-        if is_for_libnvvm && function.is_kernel && !marked.contains(&*lex::decode(text, function.name)) {
+/// The numbers in a value such as `32, 2`. LLVM also reads them in hexadecimal.
+fn numbers(value: &[u8]) -> Option<Vec<u32>> {
+    let number = |spelled: &str| match spelled.strip_prefix("0x") {
+        Some(digits) => u32::from_str_radix(digits, 16).ok(),
+        None => spelled.parse().ok().filter(|_| spelled == "0" || !spelled.starts_with('0')),
+    };
+    str::from_utf8(value).ok()?.split(',').map(|spelled| number(spelled.trim())).collect()
+}
+
+impl Converter<'_> {
+    /// Whether a string attribute becomes annotations, so that it goes.
+    pub(super) fn is_annotated(&self, name: &[u8]) -> bool {
+        let spelling = Property::of_attribute(name).map(|property| property.spelling(self.reader));
+        matches!(spelling, Some(Spelling::Annotations(_))) && self.outline.cx.runs(NEWER)
+    }
+
+    /// Writes the annotations that stand for the attributes in a function's header.
+    pub(super) fn annotate(&mut self, statement: &Statement, header: &Function) {
+        let (outline, text) = (self.outline, self.text);
+        let mut pairs = self.alignment_annotations(statement);
+        if self.is_for_libnvvm()
+            && header.has_body
+            && outline.is_kernel(header)
+            && !outline.is_listed_kernel(header)
+        {
             let subject = Subject::Described("a kernel that `!nvvm.annotations` does not list");
-            tally.add(LIBNVVM, subject, function.name, Ok("now listed there"));
+            self.part.tally.add(LIBNVVM, subject, header.name, Ok("now listed there"));
             pairs.push("!\"kernel\", i32 1".to_owned());
         }
-        let groups = function.attributes.iter().filter_map(|group| outline.groups.get(group.name.of(text)));
-        for attribute in function
-            .attributes
-            .iter()
-            .chain(groups.flatten())
-            .filter(|_| outline.goal.reader.release < FIRST_WITH_ATTRIBUTES)
+        let mut grid_constants = Vec::new();
+        for attribute in
+            outline.expanded(&statement.attributes).filter(|_| header.has_body && outline.cx.runs(NEWER))
         {
             let name = attribute.name.of(text);
-            let Some((_, start, has_axes)) = BOUNDS.iter().find(|(own, ..)| own.as_bytes() == name) else {
-                continue;
+            let Some(property) = Property::of_attribute(name) else { continue };
+            let values = numbers(attribute.value.unwrap_or_default().of(text));
+            let outcome = match (property.spelling(self.reader), attribute.owner, values) {
+                (Spelling::Attribute, ..) => continue,
+                (Spelling::Lacking, ..) => Err(IGNORED),
+                (Spelling::Annotations(GRID_CONSTANT), Owner::Parameter(index), _) => {
+                    grid_constants.push(format!("i32 {}", index + 1));
+                    Ok(())
+                }
+                (Spelling::Annotations(keys), _, Some(values)) => {
+                    pairs.extend(
+                        keys.iter().zip(values).map(|(key, value)| format!("!\"{key}\", i32 {value}")),
+                    );
+                    Ok(())
+                }
+                (Spelling::Annotations(_), _, None) => {
+                    Err("give it decimal numbers, with commas between them")
+                }
             };
-            let sizes = attribute
-                .value
-                .unwrap_or_default()
-                .of(text)
-                .split(|&byte| byte == b',')
-                .filter_map(lex::number);
-            if is_moved(outline, name) {
-                tally.add(NEWER, Subject::Word(name), attribute.name, Ok("now in `!nvvm.annotations`"));
-                let axes = if *has_axes { &["x", "y", "z"][..] } else { &[""] };
-                pairs.extend(
-                    axes.iter().zip(sizes).map(|(axis, size)| format!("!\"{start}{axis}\", i32 {size}")),
-                );
-            } else {
-                tally.add(
-                    NEWER,
-                    Subject::Word(name),
-                    attribute.name,
-                    Err("it would be ignored; use a newer llc"),
-                );
-            }
+            let help = outcome.map(|()| "now in `!nvvm.annotations`");
+            self.part.tally.add(NEWER, Subject::Word(name), attribute.name, help);
         }
-        if let Some(global) = outline.global(function.name) {
-            let subject = format!(
-                "{} {}",
-                outline.goal.pointer(0, global.pointee.clone()),
-                lex::spelled(function.name.of(text))
-            );
-            annotations.extend(pairs.iter().map(|pair| format!("!{{{subject}, {pair}}}")));
+        if !grid_constants.is_empty() {
+            pairs.push(format!("!\"grid_constant\", !{{{}}}", grid_constants.join(", ")));
+        }
+        if let Some(function) = outline.global(header.name).filter(|_| !pairs.is_empty()) {
+            let (of, name) =
+                (outline.goal.pointer(0, function.pointee.clone()), lex::spelled(header.name.of(text)));
+            self.part.annotations.extend(pairs.iter().map(|pair| format!("!{{{of} {name}, {pair}}}")));
         }
     }
+
+    /// Respells the keys of a node that `!nvvm.annotations` lists.
+    pub(super) fn annotation(&mut self, statement: Span, parts: &[Span]) {
+        let text = self.text;
+        if !self.outline.is_annotation(statement) || !self.outline.cx.runs(NEWER) {
+            return;
+        }
+        for (at, known) in misread_keys(self.reader, text, parts) {
+            let help = known.map(|_| "now has the key that it knows").ok_or(IGNORED);
+            self.part.tally.add(NEWER, Subject::Word(at.of(text)), at, help);
+            known.into_iter().for_each(|key| self.draft.replace(at, format!("!\"{key}\"")));
+        }
+    }
+}
+
+/// The lines of named metadata to add: those that list `annotations`, and libNVVM's version.
+pub(super) fn named_metadata<'a>(
+    outline: &Outline<'a>,
+    annotations: Vec<String>,
+    tally: &mut Tally<'a>,
+) -> Option<String> {
+    let is_for_libnvvm = outline.goal.reader.is_libnvvm && outline.cx.runs(LIBNVVM);
     let mut lists = vec![("nvvm.annotations", annotations)];
     if is_for_libnvvm && outline.lists.iter().all(|(name, _)| *name != b"nvvmir.version") {
         let subject = Subject::Described("a module without `!nvvmir.version`");
@@ -115,20 +163,4 @@ pub(super) fn missing<'a>(outline: &Outline<'a>, tally: &mut Tally<'a>) -> Optio
         lines.extend(names.iter().zip(nodes).map(|(name, node)| format!("{name} = {node}")));
     }
     (!lines.is_empty()).then(|| lines.join("\n"))
-}
-
-/// NVVM IR 2.0, with debug info 3.1.
-pub(super) const VERSION: &str = "!{i32 2, i32 0, i32 3, i32 1}";
-
-/// The names of the functions that the annotations call kernels.
-fn marked_kernels<'a>(outline: &Outline<'a>) -> FxHashSet<Cow<'a, [u8]>> {
-    let text = outline.text;
-    let lists = outline.lists.iter().filter(|(name, _)| *name == b"nvvm.annotations");
-    let nodes = lists
-        .flat_map(|&(_, list)| nodes_of_tuple(text, list))
-        .filter_map(|number| outline.nodes.get(&number));
-    let marking = nodes.filter(|node| memchr::memmem::find(node.of(text), b"!\"kernel\"").is_some());
-    let subjects =
-        marking.filter_map(|&node| lex::tokens(text, node).find(|token| token.kind == Kind::Global));
-    subjects.map(|token| lex::decode(text, token.span)).collect()
 }

@@ -1,38 +1,46 @@
-//! Atomic operations that a reader lacks. An update becomes a function that loops around a `cmpxchg`.
-//!
-//! `atomic-ordering` has put barriers beside those whose ordering the reader would drop.
+//! Atomic operations that a reader lacks, or would give a narrower scope than llc 22 does. An update becomes a function
+//! around a compare-and-swap.
 
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Details, Instruction, Scalar, Signature, Type, keywords, lex};
+use ptxfix_syntax::ir::{Details, Instruction, Scalar, Signature, Type, lex};
 
-use super::helper::{StandIn, define, filled, template};
+use super::helper::{declaration, define, filled, template};
 use super::pointers::BYTE;
 use super::statements::Converter;
 use super::tally::Subject;
-use super::{LIBNVVM, NEWER, expansions};
+use super::{Goal, LIBNVVM, NEWER, expansions};
+use crate::analysis::ir::Atomic;
 use crate::target::Reader;
 use crate::target::dialects::{self, Form};
-
-/// The `add` of an `atomicrmw add`, or a `cmpxchg` itself.
-fn operation(text: &[u8], update: &Instruction) -> Span {
-    update
-        .modifiers
-        .iter()
-        .copied()
-        .find(|word| keywords::is_atomic_operation(word.of(text)))
-        .unwrap_or(update.opcode)
-}
 
 fn bits(of: &Type) -> u32 {
     if let Type::Value(scalar, lanes) = of { scalar.bits().saturating_mul(lanes.unwrap_or(1)) } else { 64 }
 }
 
-/// Whether a reader cannot parse or cannot compile an `atomicrmw` or a `cmpxchg`.
-pub(super) fn is_lacking(reader: Reader, text: &[u8], update: &Instruction) -> bool {
-    let (operation, Some(value)) = (operation(text, update).of(text), update.operands.get(1)) else {
+/// Whether an `atomicrmw` or a `cmpxchg` has to become a call.
+pub(super) fn is_rewritten(goal: Goal, text: &[u8], update: &Instruction) -> bool {
+    let (Some(atomic), Some(value)) = (Atomic::read(text, update), update.operands.get(1)) else {
         return false;
     };
-    let (of, lacks) = (&value.of, |form: Form| !form.releases().has(reader.release));
+    let loses_scope = goal.keeps_scopes
+        && !goal.reader.has_atomic_scopes()
+        && needs_system_scope(goal, &atomic, update)
+        && matches!(bits(&value.of), 8 | 16 | 32 | 64);
+    loses_scope || is_lacking(goal.reader, atomic.operation.of(text), &value.of)
+}
+
+/// Whether llc 22 makes an update an `atom.sys.cas`. Nothing outside the block can see shared or local memory.
+fn needs_system_scope(goal: Goal, atomic: &Atomic<'_>, update: &Instruction) -> bool {
+    const FIRST_GPU_WITH_SCOPES: u32 = 60;
+    atomic.has_system_scope()
+        && goal.capability >= FIRST_GPU_WITH_SCOPES
+        && !atomic.is_one_instruction(goal.capability)
+        && matches!(update.operands[0].of, Type::Pointer { space: 0 | 1, .. })
+}
+
+/// Whether a reader cannot parse or cannot compile an `atomicrmw` or a `cmpxchg`.
+fn is_lacking(reader: Reader, operation: &[u8], of: &Type) -> bool {
+    let lacks = |form: Form| !form.releases().has(reader.release);
     let is_old = reader.is_libnvvm || reader.release < 16;
     match (operation, of) {
         _ if dialects::releases(b"atomicrmw", operation).is_some_and(|known| !known.has(reader.release)) => {
@@ -47,6 +55,12 @@ pub(super) fn is_lacking(reader: Reader, text: &[u8], update: &Instruction) -> b
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scope {
+    Gpu,
+    System,
+}
+
 impl Converter<'_> {
     /// Tells whether the instruction has become a call.
     pub(super) fn atomic(&mut self, instruction: &Instruction, details: &Details) -> bool {
@@ -54,7 +68,7 @@ impl Converter<'_> {
         match instruction.opcode.of(text) {
             b"load" | b"store" => self.atomic_access(instruction),
             b"fence" => {}
-            _ if is_lacking(self.reader, text, instruction) => return self.update(instruction),
+            _ if is_rewritten(self.outline.goal, text, instruction) => return self.update(instruction),
             _ => {
                 if let Some(&number) = details.alignments.last()
                     && self.converts(
@@ -106,7 +120,9 @@ impl Converter<'_> {
     }
 
     fn update(&mut self, update: &Instruction) -> bool {
-        let (text, goal, at) = (self.text, self.outline.goal, operation(self.text, update));
+        let (text, goal) = (self.text, self.outline.goal);
+        let Some(atomic) = Atomic::read(text, update) else { return false };
+        let at = atomic.operation;
         let rule = if self.reader.is_libnvvm { LIBNVVM } else { NEWER };
         if !self.outline.cx.runs(rule) {
             return false;
@@ -121,26 +137,45 @@ impl Converter<'_> {
             parameters[1].clone()
         };
         let (name, signature) = (lex::spelled(at.of(text)), Signature { result, parameters });
-        let subject = if is_exchange {
-            Subject::Described("a `cmpxchg` of this type")
-        } else {
-            Subject::Within(at.of(text), b"atomicrmw")
+        let subject = match () {
+            () if !is_lacking(self.reader, at.of(text), &update.operands[1].of) => {
+                Subject::Misread("narrow an atomic update from the system's scope to the GPU's")
+            }
+            () if is_exchange => Subject::Described("a `cmpxchg` of this type"),
+            () => Subject::Within(at.of(text), b"atomicrmw"),
         };
+        let scope = if needs_system_scope(goal, &atomic, update) { Scope::System } else { Scope::Gpu };
         let native = self.native_addition(&name, &signature).map(|body| (body, "now inline asm"));
-        let Some((body, how)) =
-            native.or_else(|| Some((self.looping(&name, &signature)?, "now a loop around a `cmpxchg`")))
-        else {
+        let is_native = native.is_some();
+        let Some((body, how)) = native.or_else(|| {
+            Some((self.swapping(&name, &signature, scope)?, "now a function around a compare-and-swap"))
+        }) else {
             self.part.tally.add(rule, subject, at, Err("use a type of at most 64 bits"));
             return false;
         };
         self.part.tally.add(rule, subject, at, Ok(how));
-        let callee = define(&mut self.part.added, &format!("atomic {name}"), &signature, &body);
+        if !is_native {
+            self.keep_ordering(&atomic);
+        }
+        let stem = format!("atomic {name}{}", if scope == Scope::System { " sys" } else { "" });
+        let callee = define(&mut self.part.added, &stem, &signature, &body);
         let arguments = Vec::from_iter(
             update.operands.iter().map(|operand| self.draft.take(operand.type_span.to(operand.value.span))),
         );
         self.draft
             .replace(update.body, format!("call {} @{callee}({})", signature.result, arguments.join(", ")));
         true
+    }
+
+    /// The function that stands in for an update is relaxed, so barriers around its call give it the ordering.
+    fn keep_ordering(&mut self, atomic: &Atomic<'_>) {
+        let call = format!("call void @{}()", atomic.barrier());
+        self.draft.before.extend(atomic.releases().then(|| call.clone()));
+        self.draft.after.extend(atomic.acquires().then_some(call));
+        if !atomic.orderings.is_empty() {
+            let signature = Signature { result: Type::Void, parameters: Vec::new() };
+            self.part.added.extend([declaration(atomic.barrier(), &signature)]);
+        }
     }
 
     /// A GPU adds floats in one instruction, which libNVVM has no one name for.
@@ -163,32 +198,30 @@ impl Converter<'_> {
         ))
     }
 
-    fn looping(&mut self, operation: &str, signature: &Signature) -> Option<String> {
+    /// The body of a function that does an update with a compare-and-swap, in a loop unless that is the update itself.
+    fn swapping(&mut self, operation: &str, signature: &Signature, scope: Scope) -> Option<String> {
         let (goal, result) = (self.outline.goal, &signature.result);
         let [pointer @ Type::Pointer { space, .. }, of, ..] = &signature.parameters[..] else { return None };
         let bits = Some(bits(of)).filter(|bits| matches!(bits, 8 | 16 | 32 | 64))?;
         let (word, is_pointer) =
             (Type::scalar(Scalar::Int(bits.max(32))), matches!(of, Type::Pointer { .. }));
-        let choice = match operation {
-            "fmax" | "fmin" | "fmaximum" | "fminimum" => {
-                let stem = if operation.len() == 4 {
-                    format!("{}num", &operation[1..])
-                } else {
-                    operation[1..].to_owned()
-                };
-                let (StandIn::Function(callee), added) = expansions::expand(
-                    goal,
-                    &stem,
-                    &Signature { result: of.clone(), parameters: vec![of.clone(); 2] },
-                )?
-                else {
-                    return None;
-                };
-                self.part.added.extend(added);
-                callee
-            }
-            _ => String::new(),
+        let helper = match operation {
+            "fmax" | "fmin" => Some(format!("{}num", &operation[1..])),
+            "fmaximum" | "fminimum" => Some(operation[1..].to_owned()),
+            "fadd" | "fsub" if goal.pins_rounding => Some(format!("{operation}-rn")),
+            _ => None,
         };
+        let update = match helper {
+            Some(stem) => {
+                let pair = Signature { result: of.clone(), parameters: vec![of.clone(); 2] };
+                let (stand_in, added) = expansions::expand(goal, &stem, &pair)?;
+                self.part.added.extend(added);
+                stand_in.call("%new", of, &[(of.clone(), "%old".to_owned()), (of.clone(), "%b".to_owned())])
+            }
+            None => template(&format!("update-{operation}"))?,
+        };
+        let frame = if operation == "cmpxchg" && bits >= 32 { "atomic-once" } else { "atomic-loop" };
+        let swap = if scope == Scope::System { "swap-in-system" } else { "swap-in-gpu" };
         let ending = match result {
             Type::Struct(_) => format!(
                 "%value = insertvalue {result} undef, {of} %old, 0\n%r = insertvalue {result} %value, i1 %equal, 1\nret {result} %r"
@@ -197,10 +230,13 @@ impl Converter<'_> {
         };
         let either = |condition: bool, cast: &'static str| if condition { cast } else { "bitcast" };
         Some(filled(
-            format!("{}\n{ending}", template("atomic-loop")?),
+            format!("{}\n{ending}", template(frame)?),
             &[
-                ("$UPDATE", &template(&format!("update-{operation}"))?),
-                ("$CHOICE", &choice),
+                ("$UPDATE", &update.trim_end()),
+                ("$SWAP", &template(swap)?),
+                ("$TO_GENERIC", &either(*space != 0, "addrspacecast")),
+                ("$GENERIC", &goal.pointer(0, word.clone())),
+                ("$MANGLED", &if goal.is_opaque { "p0".to_owned() } else { format!("p0{word}") }),
                 ("$TYPE", of),
                 ("$POINTER", pointer),
                 ("$BYTES", &goal.pointer(*space, BYTE)),

@@ -2,22 +2,15 @@
 
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::lex::{self, Kind};
-use ptxfix_syntax::ir::{Attribute, Statement, StatementKind, Type, keywords};
+use ptxfix_syntax::ir::{Attribute, Owner, Statement, StatementKind, Type, keywords};
 
+use super::LIBNVVM;
 use super::statements::{Converter, DROPPED};
 use super::tally::Subject;
-use super::{LIBNVVM, annotations};
 use crate::target::dialects::Form;
+use crate::target::hints;
 
 const RESPELLED: &str = "now in the older spelling, or dropped where that has none";
-
-/// Those that change how a function is called, or what it does.
-fn has_meaning(name: &[u8]) -> bool {
-    matches!(
-        name,
-        b"preallocated" | b"swiftasync" | b"presplitcoroutine" | b"naked" | b"jumptable" | b"returns_twice"
-    )
-}
 
 impl Converter<'_> {
     #[inline]
@@ -46,7 +39,11 @@ impl Converter<'_> {
         let (text, at) = (self.text, attribute.name);
         let (name, arguments) = (at.of(text), Span::new(at.end(), attribute.span.end()));
         if !name[0].is_ascii_lowercase() {
-            return annotations::is_moved(self.outline, name).then(String::new);
+            return (self.is_annotated(name) || self.lowers_flushing(attribute)).then(String::new);
+        }
+        // `alignment.rs` converts the `alignstack` of a parameter or a result.
+        if name == b"alignstack" && attribute.owner != Owner::Whole {
+            return None;
         }
         let words = || lex::tokens(text, arguments).filter(|token| !matches!(token.kind, Kind::Mark(_)));
         let in_arguments = || words().find_map(|word| self.lacks(name, without_colon(word.span.of(text))));
@@ -54,7 +51,14 @@ impl Converter<'_> {
         let refused = (self.is_for_libnvvm() && self.reader.refuses_attribute(name)).then_some(LIBNVVM);
         if let Some(rule) = lacked.or(refused) {
             let older = match name {
-                _ if has_meaning(name) => {
+                b"memory" => Some(self.memory(arguments)),
+                b"captures" => Some(
+                    if words().all(|word| word.span.of(text) == b"none") { "nocapture" } else { "" }
+                        .to_owned(),
+                ),
+                b"null_pointer_is_valid" => Some("\"null-pointer-is-valid\"=\"true\"".to_owned()),
+                _ if hints::has_attribute(name) => None,
+                _ => {
                     self.part.tally.add(
                         rule,
                         Subject::Word(name),
@@ -63,13 +67,6 @@ impl Converter<'_> {
                     );
                     return None;
                 }
-                b"memory" => Some(self.memory(arguments)),
-                b"captures" => Some(
-                    if words().all(|word| word.span.of(text) == b"none") { "nocapture" } else { "" }
-                        .to_owned(),
-                ),
-                b"null_pointer_is_valid" => Some("\"null-pointer-is-valid\"=\"true\"".to_owned()),
-                _ => None,
             };
             self.changed(rule, at, if older.is_some() { RESPELLED } else { DROPPED });
             return Some(older.unwrap_or_default());

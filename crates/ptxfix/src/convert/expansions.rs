@@ -3,19 +3,13 @@
 use ptxfix_syntax::ir::{Scalar, Signature, Type};
 
 use super::helper::{PARAMETERS, StandIn, declaration, define, filled, template, without_declarations};
-use super::intrinsics::{after, mangled};
+use super::intrinsics::mangled;
 use super::pointers::BYTE;
 use super::{Added, Goal};
 use crate::analysis::ir::is_odd_integer;
 use crate::target::Reader;
+use crate::target::dialects::{first_with_intrinsic, intrinsic_stem};
 use crate::target::math::libdevice;
-
-/// The words of a name before its types.
-fn stem(name: &str) -> String {
-    let is_type =
-        |word: &&str| matches!(word.as_bytes(), [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..] | b"bf16");
-    Vec::from_iter(name.split('.').take_while(|word| !is_type(word))).join(".")
-}
 
 /// libdevice's name for the `double` form of an intrinsic.
 fn in_libdevice(stem: &str) -> Option<String> {
@@ -23,25 +17,28 @@ fn in_libdevice(stem: &str) -> Option<String> {
     libdevice::has(name.as_bytes()).then_some(name)
 }
 
+const MASKED: [&str; 4] = ["masked.load", "masked.store", "masked.gather", "masked.scatter"];
+const SPLICES: [&str; 3] = ["vector.splice", "vector.splice.left", "vector.splice.right"];
+
+/// Whether there is an expansion for an intrinsic. The name is without `llvm.`.
 pub(super) fn has(reader: Reader, name: &str) -> bool {
-    let stem = stem(name);
-    template(name).is_some()
-        || stem.strip_prefix("vector.reduce.").is_some_and(|operation| reduction(operation).is_some())
-        || matches!(
-            &stem[..],
-            "masked.load" | "masked.store" | "masked.gather" | "masked.scatter" | "vector.reverse"
-        )
-        || reader.is_libnvvm && in_libdevice(&stem).is_some()
+    let stem = intrinsic_stem(name);
+    first_with_intrinsic(name.as_bytes()).is_some()
+        && (template(stem).is_some()
+            || stem.strip_prefix("vector.reduce.").is_some_and(|operation| reduction(operation).is_some())
+            || MASKED.contains(&stem)
+            || SPLICES.contains(&stem)
+            || stem == "vector.reverse"
+            || reader.is_libnvvm && in_libdevice(stem).is_some())
 }
 
 /// Whether the reader has an intrinsic, but only for pointers to another type than `i8`.
 pub(super) fn is_retyped(goal: Goal, name: &str, signature: &Signature) -> bool {
-    let has_pointee = || {
-        ["masked", "invariant.start", "nvvm.ldg", "nvvm.ldu", "annotation", "ptr.annotation"]
-            .iter()
-            .any(|start| after(name, start).is_some())
-    };
-    goal.has_byte_pointers() && (has_pointee() || pointee_of(name, signature).is_some())
+    let stem = intrinsic_stem(name);
+    let has_pointee = MASKED.contains(&stem)
+        || matches!(stem, "invariant.start" | "annotation" | "ptr.annotation")
+        || matches!(stem.rsplit_once('.'), Some(("nvvm.ldg.global" | "nvvm.ldu.global", _)));
+    goal.has_byte_pointers() && (has_pointee || pointee_of(name, signature).is_some())
 }
 
 /// What the first parameter of an NVVM intrinsic points to where pointers are typed, unless that is `i8`.
@@ -60,7 +57,7 @@ pub(super) fn expand(goal: Goal, name: &str, signature: &Signature) -> Option<(S
     let mut expander = Expander { goal, added: Added::new() };
     let callee = match pointee_of(name, signature).filter(|_| goal.has_byte_pointers()) {
         Some(pointee) => expander.with_pointee(name, signature, pointee).map(StandIn::Function),
-        None => expander.function(&stem(name), signature),
+        None => expander.function(intrinsic_stem(name), signature),
     };
     Some((callee?, expander.added))
 }
@@ -75,6 +72,29 @@ fn reduction(operation: &str) -> Option<Result<&str, &str>> {
         "fmaximum" | "fminimum" => Err(&operation[1..]),
         _ => return None,
     })
+}
+
+/// Takes as many lanes as `%a` has from `%a` and `%b` in a row. A left splice starts `%c` lanes in, and a right one `%c`
+/// lanes before `%b`. The plain one is a right one if `%c` is negative.
+fn spliced(stem: &str, vector: &Type, lanes: u32) -> String {
+    let mask = Vec::from_iter((0..2 * lanes).map(|lane| format!("i32 {lane}"))).join(", ");
+    let mut body =
+        format!("%both = shufflevector {vector} %a, {vector} %b, <{} x i32> <{mask}>\n", 2 * lanes);
+    body += &match stem {
+        "vector.splice.left" => "%start = add i32 %c, 0\n".to_owned(),
+        "vector.splice.right" => format!("%start = sub i32 {lanes}, %c\n"),
+        _ => format!("%around = add i32 %c, {lanes}\n%start = urem i32 %around, {lanes}\n"),
+    };
+    let (both, lane_type, mut so_far) =
+        (vector.with_lanes(Some(2 * lanes)), vector.lane(), "undef".to_owned());
+    for lane in 0..lanes {
+        body += &format!(
+            "%i{lane} = add i32 %start, {lane}\n%l{lane} = extractelement {both} %both, i32 %i{lane}\n\
+             %v{lane} = insertelement {vector} {so_far}, {lane_type} %l{lane}, i32 {lane}\n"
+        );
+        so_far = format!("%v{lane}");
+    }
+    body + &format!("ret {vector} {so_far}")
 }
 
 struct Expander {
@@ -94,16 +114,22 @@ impl Expander {
                     "%r = shufflevector {first} %a, {first} undef, <{lanes} x i32> <{mask}>\nret {first} %r"
                 )
             }
+            (_, Some(lanes)) if SPLICES.contains(&stem) => spliced(stem, first, lanes),
             (Some(("vector", rest)), _) => self.reduced(rest.strip_prefix("reduce.")?, signature)?,
             (Some(("nvvm" | "is" | "ssa", _)), Some(_)) if stem != "is.fpclass" => {
                 self.scalar(stem, signature)?
             }
             (_, Some(lanes)) => self.lane_by_lane(stem, signature, lanes)?,
+            _ if stem.ends_with("-rn") && signature.precision()?.is_narrow() => {
+                self.through_float(stem, signature)?
+            }
             _ if template(stem).is_some() => self.scalar(stem, signature)?,
             _ => return self.through_libdevice(stem, signature).map(StandIn::Function),
         };
-        // A function with a barrier would have to be convergent, and so would its callers.
+        // A function with a barrier would have to be convergent, and so would its callers. A splice's offset is a
+        // constant only in the caller.
         let is_inlined = stem.starts_with("nvvm.barrier")
+            || SPLICES.contains(&stem)
             || !stem.starts_with("masked") && signature.types().any(|of| of.holds(&is_odd_integer));
         Some(match is_inlined {
             true => StandIn::Inline(without_declarations(&mut self.added, &body).join("\n")),
@@ -118,8 +144,8 @@ impl Expander {
             Type::Pointer { space, .. } => (64, space),
             _ => (64, 0),
         };
-        let body =
-            template(&format!("{stem}.i{bits}")).filter(|body| bits <= 128 || !body.contains("i256"))?;
+        let body = template(&format!("{stem}.i{bits}")).or_else(|| template(stem));
+        let body = body.filter(|body| bits <= 128 || !body.contains("i256"))?;
         let second = signature.parameters.get(1).unwrap_or(first);
         Some(filled(
             body,
@@ -132,27 +158,39 @@ impl Expander {
                 ("$BYTES", &self.goal.pointer(space, BYTE)),
                 ("$BITS", &bits),
                 ("$LAST", &(bits - 1)),
+                ("$LETTER", &if bits == 64 { 'd' } else { 'f' }),
                 ("$TWICE", &(2 * bits)),
             ],
         ))
     }
 
-    /// A `half` is computed as a `float`.
     fn through_libdevice(&mut self, stem: &str, signature: &Signature) -> Option<String> {
         let name = in_libdevice(stem).filter(|_| self.goal.reader.is_libnvvm)?;
-        let (float, precision) = (Type::scalar(Scalar::Float), signature.precision()?);
+        let precision = signature.precision()?;
         if matches!(precision, Scalar::Float | Scalar::Double) {
             let name = if precision == Scalar::Float { name + "f" } else { name };
             self.added.extend([declaration(&name, signature)]);
             return Some(name);
         }
-        let ([of], true) = (&signature.parameters[..], precision.is_narrow()) else { return None };
-        let callee =
-            self.through_libdevice(stem, &Signature { result: float.clone(), parameters: vec![float] })?;
-        let body = format!(
-            "%x = fpext {of} %a to float\n%y = call float @{callee}(float %x)\n%r = fptrunc float %y to {of}\nret {of} %r"
-        );
+        let body = (precision.is_narrow() && signature.parameters.len() == 1)
+            .then(|| self.through_float(stem, signature))??;
         Some(define(&mut self.added, stem, signature, &body))
+    }
+
+    /// Computes in `float` what takes and gives only `half` or only `bfloat`. For a sum or a product, the second
+    /// rounding changes nothing.
+    fn through_float(&mut self, stem: &str, signature: &Signature) -> Option<String> {
+        let (of, float) = (&signature.parameters[0], Type::scalar(Scalar::Float));
+        let names = &PARAMETERS[..signature.parameters.len()];
+        let callee = self.function(
+            stem,
+            &Signature { result: float.clone(), parameters: vec![float.clone(); names.len()] },
+        )?;
+        let widening =
+            String::from_iter(names.iter().map(|name| format!("{name}.wide = fpext {of} {name} to float\n")));
+        let arguments = Vec::from_iter(names.iter().map(|name| (float.clone(), format!("{name}.wide"))));
+        let call = callee.call("%wide", &float, &arguments);
+        Some(format!("{widening}{call}%r = fptrunc float %wide to {of}\nret {of} %r"))
     }
 
     /// The result is a vector, or a struct of them.
@@ -209,6 +247,9 @@ impl Expander {
         let (name, has_start) = (PARAMETERS[signature.parameters.len() - 1], signature.parameters.len() > 1);
         let pair = Signature { result: of.clone(), parameters: vec![of.clone(); 2] };
         let joining = match reduction(operation)? {
+            Ok(opcode @ ("fadd" | "fmul")) if self.goal.pins_rounding => {
+                Err(self.function(&format!("{opcode}-rn"), &pair)?)
+            }
             Ok(opcode) => Ok(opcode),
             Err(stem) => Err(self.function(stem, &pair)?),
         };

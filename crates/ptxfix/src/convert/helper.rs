@@ -6,18 +6,15 @@ use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Signature, Type, lex};
 
 use super::Added;
-use super::intrinsics::after;
 
 pub(super) const PARAMETERS: [&str; 6] = ["%a", "%b", "%c", "%d", "%e", "%f"];
 
-/// The lines of a template, with its own arguments filled in, for the first heading that fits the start of a name.
+/// The lines of a template, with its own arguments filled in, for a name in a heading.
 pub(super) fn template(name: &str) -> Option<String> {
     include_str!("expansions.txt").split("\n= ").skip(1).find_map(|entry| {
         let (heading, body) = entry.split_once('\n')?;
-        let mut words = heading
-            .split(' ')
-            .map(|own| own.split(':'))
-            .find(|words| words.clone().next().is_some_and(|start| after(name, start).is_some()))?;
+        let mut words =
+            heading.split(' ').map(|own| own.split(':')).find(|words| words.clone().next() == Some(name))?;
         words.next();
         let lines = Vec::from_iter(body.lines().filter(|line| !line.is_empty() && !line.starts_with('#')));
         Some(
@@ -69,10 +66,7 @@ impl StandIn {
     pub fn call(&self, name: &str, result: &Type, arguments: &[(Type, String)]) -> String {
         let body = match self {
             Self::Inline(body) => body.as_bytes(),
-            Self::Function(callee) => {
-                let arguments = Vec::from_iter(arguments.iter().map(|(of, value)| format!("{of} {value}")));
-                return format!("{name} = call {result} @{callee}({})\n", arguments.join(", "));
-            }
+            Self::Function(callee) => return format!("{name} = {}\n", call(callee, result, arguments)),
         };
         let (mut lines, mut reached) = (String::new(), 0);
         for local in
@@ -89,6 +83,12 @@ impl StandIn {
         let (before, value) = lines.rsplit_once("ret ").unwrap_or_default();
         format!("{before}{name} = {}\n", copy(value))
     }
+}
+
+/// Each argument is a type and a value.
+pub(super) fn call(callee: &str, result: &Type, arguments: &[(Type, String)]) -> String {
+    let arguments = Vec::from_iter(arguments.iter().map(|(of, value)| format!("{of} {value}")));
+    format!("call {result} @{callee}({})", arguments.join(", "))
 }
 
 /// An instruction that gives a typed value as it is. Unlike a `bitcast`, it takes an aggregate too.

@@ -1,10 +1,11 @@
 //! Instructions: their flags, their attachments, and the opcodes that a reader lacks.
 
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Details, Instruction, Statement, ValueKind};
+use ptxfix_syntax::ir::{Details, Instruction, Signature, Statement, Type, ValueKind};
 
 use super::constants::Place;
-use super::helper::copy;
+use super::expansions;
+use super::helper::{StandIn, call, copy};
 use super::statements::{Converter, DROPPED};
 use super::tally::Subject;
 use crate::target::dialects::Form;
@@ -33,7 +34,9 @@ impl Converter<'_> {
         if opcode != b"atomicrmw" {
             self.flags(instruction);
         }
+        self.flush_operands(instruction);
         match opcode {
+            b"fadd" | b"fsub" | b"fmul" if self.is_for_libnvvm() => self.arithmetic(instruction),
             b"call" | b"invoke" => self.call(statement, instruction, details),
             b"load" | b"store" | b"atomicrmw" | b"cmpxchg" | b"fence" => {
                 let is_call = !instruction.modifiers.is_empty() && self.atomic(instruction, details);
@@ -47,6 +50,7 @@ impl Converter<'_> {
         }
         if self.is_for_libnvvm() {
             self.instruction_for_libnvvm(instruction, details);
+            self.flush_result(instruction);
         }
     }
 
@@ -111,10 +115,57 @@ impl Converter<'_> {
                 lanes.map_or("-0.0".to_owned(), |lanes| format!("<{}>", lanes.join(", ")))
             )
         } else {
-            self.changed(rule, at, "now a copy, since that release does not act on what `freeze` prevents");
-            let value = if matches!(&value[..], "undef" | "poison") { "zeroinitializer" } else { &value };
-            copy(&format!("{of} {value}"))
+            self.changed(
+                rule,
+                at,
+                "now passes through inline asm or memory, where the optimizer cannot follow it",
+            );
+            self.frozen(&operand.of, value)
         };
         self.draft.replace(instruction.body, older);
+    }
+
+    /// An instruction that gives a value which is the same at each use, and about which nothing is known.
+    fn frozen(&mut self, of: &Type, value: String) -> String {
+        let goal = self.outline.goal;
+        let of = goal.spelled(self.outline.types.unabbreviated(of));
+        if matches!(&value[..], "undef" | "poison") {
+            return copy(&format!("{of} zeroinitializer"));
+        }
+        let stem = match of.lane() {
+            Type::Pointer { .. } => Some("freeze-pointer"),
+            Type::Value(scalar, _) if scalar.bits() <= 64 => Some("freeze-bits"),
+            _ => None,
+        };
+        if let Some(call) = stem.and_then(|stem| self.expansion(stem, &of, vec![value.clone()])) {
+            return call;
+        }
+        let (slot, pointer) = (self.emit(Place::Phi, format!("alloca {of}")), goal.pointer(0, of.clone()));
+        self.draft.before.push(format!("store volatile {of} {value}, {pointer} {slot}"));
+        format!("load volatile {of}, {pointer} {slot}")
+    }
+
+    /// An instruction that applies a template to some values of the type `of`, and gives one of that type.
+    pub(super) fn expansion(&mut self, stem: &str, of: &Type, values: Vec<String>) -> Option<String> {
+        let signature = Signature { result: of.clone(), parameters: vec![of.clone(); values.len()] };
+        let (stand_in, mut added) = expansions::expand(self.outline.goal, stem, &signature)?;
+        self.part.added.append(&mut added);
+        let arguments = Vec::from_iter(values.into_iter().map(|value| (of.clone(), value)));
+        Some(self.invocation(&stand_in, of, &arguments))
+    }
+
+    /// The last instruction of a stand-in's use. Any others go before the statement.
+    pub(super) fn invocation(
+        &mut self,
+        stand_in: &StandIn,
+        result: &Type,
+        arguments: &[(Type, String)],
+    ) -> String {
+        if let StandIn::Function(callee) = stand_in {
+            return call(callee, result, arguments);
+        }
+        let name = self.temporary();
+        self.draft.before.extend(stand_in.call(&name, result, arguments).lines().map(str::to_owned));
+        copy(&format!("{result} {name}"))
     }
 }

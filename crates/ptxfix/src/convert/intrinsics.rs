@@ -5,12 +5,12 @@ use ptxfix_syntax::ir::{
 };
 
 use super::constants::Place;
-use super::helper::{StandIn, copy, declaration};
+use super::helper::{StandIn, declaration};
 use super::outline::Outline;
 use super::statements::{Converter, DROPPED};
 use super::{Added, Goal, expansions};
-use crate::target::Reader;
-use crate::target::nvvm;
+use crate::target::dialects::{first_with_intrinsic, intrinsic_stem};
+use crate::target::{Reader, hints, nvvm};
 use crate::text::lossy;
 
 pub(super) struct Replacement {
@@ -62,19 +62,11 @@ impl Replacement {
     }
 }
 
-/// Calls that give nothing, and only inform the optimizer.
-const HINTS: [&str; 7] = [
-    "experimental.noalias.scope.decl",
-    "fake.use",
-    "prefetch",
-    "var.annotation",
-    "invariant.end",
-    "pseudoprobe",
-    "dbg.assign",
-];
-
-/// The start of a name, the older start, and the first release that has the newer.
-const RENAMED: [(&str, &str, u32); 9] = [
+/// A name without its types, the older name, and the first release that has the newer.
+const RENAMED: [(&str, &str, u32); 12] = [
+    ("vector.interleave2", "experimental.vector.interleave2", 19),
+    ("vector.deinterleave2", "experimental.vector.deinterleave2", 19),
+    ("vector.partial.reduce.add", "experimental.vector.partial.reduce.add", 22),
     ("vector.insert", "experimental.vector.insert", 15),
     ("vector.extract", "experimental.vector.extract", 15),
     ("get.rounding", "flt.rounds", 16),
@@ -137,15 +129,10 @@ const INSTRUCTIONS: [(&str, &str, &str); 37] = [
     ("redux.sync.xor", "redux.sync.xor.b32 $0, $1, $2;", "=r,r,r"),
 ];
 
-/// What follows some whole words at the start of a name.
-pub(super) fn after<'n>(name: &'n str, start: &str) -> Option<&'n str> {
-    name.strip_prefix(start).filter(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
 fn older_name(reader: Reader, name: &str) -> Option<String> {
-    let mut rows = RENAMED.iter().filter(|&&(.., since)| reader.release < since);
-    let older = rows.find_map(|(newer, older, _)| Some(format!("{older}{}", after(name, newer)?)))?;
-    reader.has_intrinsic(older.as_bytes()).then_some(older)
+    let stem = intrinsic_stem(name);
+    let (_, older, _) = RENAMED.iter().find(|&&(newer, _, since)| newer == stem && reader.release < since)?;
+    Some(format!("{older}{}", &name[stem.len()..])).filter(|older| reader.has_intrinsic(older.as_bytes()))
 }
 
 fn instruction(reader: Reader, name: &str) -> Option<(&'static str, &'static str)> {
@@ -154,14 +141,10 @@ fn instruction(reader: Reader, name: &str) -> Option<(&'static str, &'static str
     (!nvvm::is_known_to(reader, own)).then_some((text, constraints))
 }
 
-fn is_hint(name: &str) -> bool {
-    HINTS.iter().any(|hint| after(name, hint).is_some())
-}
-
 /// Whether [`replacement`] has something for an intrinsic that the reader lacks.
 pub(super) fn has_stand_in(reader: Reader, name: &[u8]) -> bool {
     let name = lossy(name);
-    is_hint(&name)
+    hints::has_intrinsic(intrinsic_stem(&name))
         || older_name(reader, &name).is_some()
         || instruction(reader, &name).is_some()
         || expansions::has(reader, &name)
@@ -169,7 +152,7 @@ pub(super) fn has_stand_in(reader: Reader, name: &[u8]) -> bool {
 
 /// What stands in for an intrinsic, if anything has to. The name is without `llvm.`.
 pub(super) fn replacement(goal: Goal, name: &str, signature: &Signature) -> Option<Replacement> {
-    let (reader, first) = (goal.reader, signature.parameters.first());
+    let (reader, first, stem) = (goal.reader, signature.parameters.first(), intrinsic_stem(name));
     let is_known = match name.strip_prefix("nvvm.") {
         Some(own) => nvvm::is_known_to(reader, own),
         None => {
@@ -181,9 +164,11 @@ pub(super) fn replacement(goal: Goal, name: &str, signature: &Signature) -> Opti
     if let Some((text, constraints)) = instruction(reader, name) {
         let asm = format!("asm sideeffect \"{text}\", \"{constraints}\"");
         return Some(Replacement::new(Change::Asm(asm), Added::new(), "now inline asm"));
-    } else if is_hint(name) && (!is_known || name.starts_with("invariant") && goal.has_byte_pointers()) {
+    } else if hints::has_intrinsic(stem) && (!is_known || stem == "invariant.end" && goal.has_byte_pointers())
+    {
         return Some(Replacement::new(Change::Dropped, Added::new(), DROPPED));
     } else if older.is_none() && (!is_known || expansions::is_retyped(goal, name, signature)) {
+        first_with_intrinsic(name.as_bytes())?;
         let (stand_in, added) = expansions::expand(goal, name, signature)?;
         let (change, how) = match stand_in {
             StandIn::Function(callee) if callee.starts_with("__nv_") => {
@@ -194,12 +179,14 @@ pub(super) fn replacement(goal: Goal, name: &str, signature: &Signature) -> Opti
         };
         return Some(Replacement::new(change, added, how));
     }
-    let unmangled =
-        UNMANGLED.iter().find(|&&(start, since)| reader.release < since && after(name, start).is_some());
-    let known = unmangled
-        .map_or_else(|| mangled(goal, older.as_deref().unwrap_or(name)), |(start, _)| (*start).to_owned());
+    let unmangled = UNMANGLED.iter().find(|&&(own, since)| reader.release < since && own == stem);
+    let known =
+        unmangled.map_or_else(|| mangled(goal, older.as_deref().unwrap_or(name)), |_| stem.to_owned());
     // Since release 22, a lifetime is that of the whole variable.
-    if name.starts_with("lifetime.") && signature.parameters.len() == 1 && reader.release < 22 {
+    if matches!(stem, "lifetime.start" | "lifetime.end")
+        && signature.parameters.len() == 1
+        && reader.release < 22
+    {
         let parameters = vec![Type::scalar(Scalar::Int(64)), first?.clone()];
         return Some(Replacement::renamed(
             Change::Sized,
@@ -209,10 +196,10 @@ pub(super) fn replacement(goal: Goal, name: &str, signature: &Signature) -> Opti
     }
     // And the alignment of a masked access is an attribute.
     if let (Some(access), 3, ..22) =
-        (name.strip_prefix("masked."), signature.parameters.len(), reader.release)
-        && let Some(pointer) = ["load.", "gather.", "store.", "scatter."]
+        (stem.strip_prefix("masked."), signature.parameters.len(), reader.release)
+        && let Some(pointer) = ["load", "gather", "store", "scatter"]
             .iter()
-            .position(|start| access.starts_with(start))
+            .position(|own| *own == access)
             .map(|index| index / 2)
     {
         let mut older = signature.clone();
@@ -293,17 +280,15 @@ impl Converter<'_> {
                 self.draft.insert(instruction.body.end(), if call.has_bundles { "" } else { " convergent" });
             }
             (Change::Inlined(stand_in), _) => {
-                let (goal, name) = (self.outline.goal, self.temporary());
+                let goal = self.outline.goal;
                 let result = goal.spelled(instruction.of.as_ref().unwrap_or(&Type::Void));
                 let arguments = Vec::from_iter(
                     arguments
                         .iter()
                         .map(|found| (goal.spelled(&found.of), self.draft.take(found.value.span))),
                 );
-                self.draft
-                    .before
-                    .extend(stand_in.call(&name, &result, &arguments).lines().map(str::to_owned));
-                self.draft.replace(instruction.body, copy(&format!("{result} {name}")));
+                let last = self.invocation(stand_in, &result, &arguments);
+                self.draft.replace(instruction.body, last);
                 // A `select` takes no `!range` or the like.
                 let hints = details.attachments.iter().filter(|(name, _)| name.of(self.text) != b"!dbg");
                 hints.for_each(|&(_, whole)| self.draft.remove_item(whole));

@@ -3,6 +3,7 @@
 //! This is the last step of a repair, so the rules write one dialect, and what they add is converted with the rest.
 //! It takes IR that some release accepts. Added values have names, so no number moves.
 
+mod alignment;
 mod annotations;
 mod atomics;
 mod attributes;
@@ -10,6 +11,7 @@ mod constants;
 mod debug_info;
 mod draft;
 mod expansions;
+mod floats;
 mod helper;
 mod instructions;
 mod intrinsics;
@@ -51,6 +53,12 @@ pub(crate) struct Goal {
     pointers: Option<Pointers>,
     /// The pointers of the output are spelled `ptr`.
     is_opaque: bool,
+    /// The 80 of the `sm_80` that the output is built for.
+    capability: u32,
+    /// An atomic of the system's scope is rewritten where the reader would give it the GPU's.
+    keeps_scopes: bool,
+    /// A float operation without `contract` gets a rounding mode, since the reader would fuse it.
+    pins_rounding: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,7 +79,18 @@ impl Goal {
         };
         let pointers = pointers.filter(|_| cx.runs(POINTERS));
         let is_opaque = pointers.map_or(module.has_opaque_pointers, |to| to == Pointers::Opaque);
-        Some(Self { reader, pointers, is_opaque })
+        let is_for_llc = !(reader.is_libnvvm && module.is_for_libnvvm());
+        let goal = Self {
+            reader,
+            pointers,
+            is_opaque,
+            capability: cx.capability(module),
+            keeps_scopes: false,
+            pins_rounding: reader.is_libnvvm && is_for_llc && cx.runs(LIBNVVM),
+        };
+        // `--minimal` leaves a module that the reader takes as it is.
+        let keeps_scopes = is_for_llc && !(cx.options.minimal && goal.is_met_by(module));
+        Some(Self { keeps_scopes, ..goal })
     }
 
     /// Whether the reader takes a module as it is, so that it need not be read again.
@@ -85,9 +104,9 @@ impl Goal {
         let mut updates = module.instructions(module.sites_of(&["atomicrmw", "cmpxchg"]));
         !self.reader.is_libnvvm
             && module.validity.readers.releases().has(self.reader.release)
-            && !annotations::are_needed(self.reader, module)
+            && !annotations::are_misread(self.reader, module)
             && !module.symbols.iter().any(is_replaced)
-            && !updates.any(|(_, update)| atomics::is_lacking(self.reader, module.text, &update))
+            && !updates.any(|(_, update)| atomics::is_rewritten(self, module.text, &update))
     }
 
     /// Whether the calls of an intrinsic have to change.
@@ -142,7 +161,9 @@ pub(crate) fn convert(cx: &Context<'_>, text: &[u8], goal: Goal, out: &mut Findi
     );
 
     let (mut splices, mut tally, mut added) = (Vec::new(), Tally::default(), Added::new());
+    let mut annotations = Vec::new();
     for mut part in parts {
+        annotations.append(&mut part.annotations);
         splices.append(&mut part.splices);
         added.append(&mut part.added);
         tally.append(part.tally);
@@ -152,7 +173,7 @@ pub(crate) fn convert(cx: &Context<'_>, text: &[u8], goal: Goal, out: &mut Findi
     added.retain(|name, _| outline.named(name).is_none_or(|own| own.replacement.is_some()));
     let mut lines = Vec::from_iter(added.into_values());
     let settings = libnvvm::missing_settings(&outline, &mut tally);
-    lines.extend(annotations::missing(&outline, &mut tally));
+    lines.extend(annotations::named_metadata(&outline, annotations, &mut tally));
     if !settings.is_empty() {
         let at = Span::at(outline.first_statement);
         splices.insert(0, Splice { span: at, text: settings.replace('\n', cx.newline).into_bytes().into() });

@@ -6,11 +6,11 @@ use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{
     Attribute, Function, Owner, Parser, Signature, Statement, StatementKind, Type, keywords, lex,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::intrinsics::{self, Replacement};
 use super::{Goal, INTRINSIC};
-use crate::analysis::ir::{Name, Types, is_kernel_convention};
+use crate::analysis::ir::{Name, Types, expanded, is_kernel_convention, nodes_of_tuple};
 use crate::fix::Context;
 use crate::fix::calls::last_temporary;
 use crate::target::math::libdevice;
@@ -27,26 +27,22 @@ pub(super) struct Global {
     pub replacement: Option<Replacement>,
 }
 
-/// A function with a body.
-pub(super) struct Definition {
-    pub start: usize,
-    pub name: Span,
-    pub is_kernel: bool,
-    pub attributes: Vec<Attribute>,
-}
-
 pub(super) struct Outline<'a> {
     pub cx: &'a Context<'a>,
     pub text: &'a [u8],
     pub goal: Goal,
     pub types: Types,
     globals: FxHashMap<Name<'a>, Global>,
-    pub definitions: Vec<Definition>,
+    /// Where each function with a body starts.
+    definitions: Vec<usize>,
     /// The members of each group of attributes, by its `#0`.
-    pub groups: FxHashMap<&'a [u8], Vec<Attribute>>,
+    groups: FxHashMap<&'a [u8], Vec<Attribute>>,
     /// What follows the number of each node of metadata, and the name of each list of them.
     pub nodes: FxHashMap<u32, Span>,
     pub lists: Vec<(&'a [u8], Span)>,
+    /// The numbers of the nodes that `!nvvm.annotations` lists, and the functions that those call kernels.
+    annotations: FxHashSet<u32>,
+    listed_kernels: FxHashSet<Name<'a>>,
     pub triple: Option<Span>,
     pub data_layout: Option<Span>,
     pub first_statement: usize,
@@ -68,6 +64,8 @@ impl<'a> Outline<'a> {
             groups: FxHashMap::default(),
             nodes: FxHashMap::default(),
             lists: Vec::new(),
+            annotations: FxHashSet::default(),
+            listed_kernels: FxHashSet::default(),
             triple: None,
             data_layout: None,
             first_statement: lex::token(text, 0).span.start(),
@@ -81,7 +79,40 @@ impl<'a> Outline<'a> {
             }
             outline.enter(statement);
         }
+        outline.read_annotations();
         outline
+    }
+
+    fn read_annotations(&mut self) {
+        let text = self.text;
+        let lists = self.lists.iter().filter(|(name, _)| *name == b"nvvm.annotations");
+        self.annotations = lists.flat_map(|&(_, list)| nodes_of_tuple(text, list)).collect();
+        for &node in self.annotations.iter().filter_map(|number| self.nodes.get(number)) {
+            if lex::tokens(text, node).any(|token| token.span.of(text) == b"\"kernel\"") {
+                let subject = lex::tokens(text, node).find(|token| token.kind == lex::Kind::Global);
+                self.listed_kernels.extend(subject.map(|token| Name::of(text, token.span)));
+            }
+        }
+    }
+
+    /// Whether a statement defines a node that `!nvvm.annotations` lists.
+    pub fn is_annotation(&self, statement: Span) -> bool {
+        let name = lex::token(self.text, statement.start()).span;
+        nodes_of_tuple(self.text, name).next().is_some_and(|number| self.annotations.contains(&number))
+    }
+
+    pub fn is_listed_kernel(&self, header: &Function) -> bool {
+        self.listed_kernels.contains(&Name::of(self.text, header.name))
+    }
+
+    pub fn is_kernel(&self, header: &Function) -> bool {
+        header.convention.is_some_and(|word| is_kernel_convention(word.of(self.text)))
+            || self.is_listed_kernel(header)
+    }
+
+    /// Some attributes, with each group's members in its place.
+    pub fn expanded<'s>(&'s self, attributes: &'s [Attribute]) -> impl Iterator<Item = &'s Attribute> {
+        expanded(self.text, &self.groups, attributes)
     }
 
     fn enter(&mut self, statement: Statement) {
@@ -119,15 +150,15 @@ impl<'a> Outline<'a> {
                 };
                 self.globals.insert(Name::of(text, global.name), entry);
             }
-            StatementKind::Function(header) => self.function(statement.span, &header, statement.attributes),
+            StatementKind::Function(header) => self.function(statement.span, &header, &statement.attributes),
             _ => {}
         }
     }
 
-    fn function(&mut self, span: Span, header: &Function, mut attributes: Vec<Attribute>) {
+    fn function(&mut self, span: Span, header: &Function, attributes: &[Attribute]) {
         let text = self.text;
         let name = lex::decode(text, header.name);
-        let own = self.signature(&header.signature.result, header.signature.parameters.iter(), &attributes);
+        let own = self.signature(&header.signature.result, header.signature.parameters.iter(), attributes);
         // The link would otherwise make each call one through a cast.
         let in_libdevice = str::from_utf8(&name)
             .ok()
@@ -144,16 +175,7 @@ impl<'a> Outline<'a> {
         let entry =
             Global { name: header.name, space: 0, pointee: Type::Function(signature.into()), replacement };
         self.globals.insert(Name::of(text, header.name), entry);
-        if header.has_body {
-            attributes.retain(|attribute| attribute.owner == Owner::Whole);
-            let is_kernel = header.convention.is_some_and(|word| is_kernel_convention(word.of(text)));
-            self.definitions.push(Definition {
-                start: span.start(),
-                name: header.name,
-                is_kernel,
-                attributes,
-            });
-        }
+        self.definitions.extend(header.has_body.then_some(span.start()));
     }
 
     /// A signature in the types of the output. A typed pointer has to point to what `byval` and its kind name.
@@ -196,8 +218,7 @@ impl<'a> Outline<'a> {
 
     /// Divides the text between functions, into at most so many parts of about one length.
     pub fn stretches(&self, count: usize) -> Vec<Span> {
-        let start_from =
-            |offset: usize| self.definitions.iter().map(|found| found.start).find(|&start| start >= offset);
+        let start_from = |offset: usize| self.definitions.iter().copied().find(|&start| start >= offset);
         let inner = (1..count).filter_map(|index| start_from(self.text.len() / count * index));
         let mut bounds = Vec::from_iter([0].into_iter().chain(inner).chain([self.text.len()]));
         bounds.dedup();

@@ -21,6 +21,8 @@ pub(super) struct Part<'a> {
     pub splices: Vec<Splice>,
     pub tally: Tally<'a>,
     pub added: Added,
+    /// The nodes to add to `!nvvm.annotations`.
+    pub annotations: Vec<String>,
 }
 
 pub(super) struct Converter<'a> {
@@ -41,6 +43,8 @@ pub(super) struct Body<'a> {
     /// Its first statement that is no label, and how many splices lie before that.
     top: Option<(Span, usize)>,
     pub locals: Locals<'a>,
+    /// It takes subnormal floats for zeros.
+    pub flushes: bool,
 }
 
 pub(super) const DROPPED: &str = "dropped, since it is only a hint";
@@ -121,6 +125,7 @@ impl<'a> Converter<'a> {
         let span = statement.span;
         self.pointer_types(details);
         self.attributes(statement);
+        self.parameter_alignments(statement);
         if self.is_for_libnvvm() {
             self.for_libnvvm(statement);
         }
@@ -134,7 +139,10 @@ impl<'a> Converter<'a> {
             StatementKind::Function(header) => self.header(statement, header, details),
             StatementKind::FunctionEnd => self.end_function(),
             StatementKind::Global(global) => self.variable(span, global, details),
-            StatementKind::Metadata(parts) => self.metadata(parts, details),
+            StatementKind::Metadata(parts) => {
+                self.metadata(parts, details);
+                self.annotation(span, parts);
+            }
             // It lists the uses of a value, and these may have changed.
             StatementKind::UseListOrder => self.draft.remove_statement(span),
             _ => {}
@@ -152,7 +160,7 @@ impl<'a> Converter<'a> {
     }
 
     fn header(&mut self, statement: &Statement, header: &Function, details: &Details) {
-        self.body = Body::default();
+        self.body = Body { flushes: self.function_flushes(statement), ..Body::default() };
         let Some(function) = self.outline.global(header.name) else { return };
         if let Some(replacement) = &function.replacement {
             self.part.tally.add(
@@ -165,6 +173,7 @@ impl<'a> Converter<'a> {
         }
         details.operands.iter().for_each(|operand| self.operand(operand, Place::Global));
         self.parameters(header, &function.pointee);
+        self.annotate(statement, header);
         for &(name, whole) in details.attachments.iter().filter(|_| !header.has_body) {
             if name.of(self.text) == b"!dbg" && self.converts(Form::DESCRIBED_DECLARATION, name, DROPPED) {
                 self.draft.remove(whole);

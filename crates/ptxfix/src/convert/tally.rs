@@ -17,6 +17,8 @@ pub(super) enum Subject<'a> {
     /// The opcode of a constant expression.
     Constant(&'a [u8]),
     Described(&'static str),
+    /// What the reader would do with text that it takes. It completes "llc 19 would".
+    Misread(&'static str),
 }
 
 struct Entry {
@@ -63,17 +65,23 @@ impl<'a> Tally<'a> {
             } else {
                 String::new()
             };
-            let finding = Finding::new(
-                rule,
-                Severity::Error,
-                first,
-                format!("{reader} does not take {}{others}", subject.described()),
-            );
+            let finding = match subject {
+                Subject::Misread(what) => {
+                    Finding::new(rule, Severity::Note, first, format!("{reader} would {what}{others}"))
+                        .requested()
+                }
+                _ => Finding::new(
+                    rule,
+                    Severity::Error,
+                    first,
+                    format!("{reader} does not take {}{others}", subject.described()),
+                ),
+            };
             let finding = match subject {
                 Subject::Word(word) | Subject::Within(word, _) | Subject::Constant(word) => {
                     finding.about(word)
                 }
-                Subject::Described(_) => finding,
+                Subject::Described(_) | Subject::Misread(_) => finding,
             };
             match help {
                 Ok(how) => is_accepted &= out.add(finding.repair(how, Fix::default())),
@@ -90,7 +98,7 @@ impl Subject<'_> {
             Self::Word(word) => quoted(word),
             Self::Within(word, owner) => format!("{} with {}", quoted(owner), quoted(word)),
             Self::Constant(word) => format!("{} in a constant", quoted(word)),
-            Self::Described(words) => words.to_owned(),
+            Self::Described(words) | Self::Misread(words) => words.to_owned(),
         }
     }
 }

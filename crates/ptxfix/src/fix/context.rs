@@ -14,6 +14,7 @@ use crate::options::{Arch, LlvmVersion, Options};
 use crate::report::Severity;
 use crate::target::{Llc, Reader, architecture, default_gpu, dialects, known_to_llc};
 
+#[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     pub job: &'a Job,
     pub options: &'a Options,
@@ -24,6 +25,9 @@ pub(crate) struct Context<'a> {
     /// The text has gaps, so what it lacks proves nothing.
     pub is_excerpt: bool,
     pub siblings: &'a Siblings,
+    /// The input is IR that was written for a CPU, and `--retarget` moves it to the GPU. A rule that withholds an edit
+    /// from such a module goes by the option, since a second run, which finds the GPU's triple, has to withhold it too.
+    pub is_retargeted: bool,
 }
 
 /// What the other modules of the program have settled.
@@ -50,6 +54,7 @@ impl<'a> Context<'a> {
             newline: reading.newline(),
             is_excerpt: !reading.gaps().is_empty(),
             siblings,
+            is_retargeted: false,
         }
     }
 
@@ -115,12 +120,21 @@ impl<'a> Context<'a> {
         Severity::of_edit(!self.options.relocatable)
     }
 
+    /// How bad a construct is that builds, and then does something else than on a CPU. Its author may have meant that
+    /// for a GPU, but `--retarget` would change the program.
+    pub fn severity_of_doubt(&self) -> Severity {
+        if self.is_retargeted { Severity::Error } else { Severity::Warning }
+    }
+
+    /// The 80 of the `sm_80` that the user or else the module names, or else of the default GPU.
+    pub fn capability(&self, module: &ir::Module<'_>) -> u32 {
+        let in_module = || module.architecture().map(|name| architecture(name.as_bytes()));
+        self.arch().map(Arch::number).or_else(in_module).unwrap_or(default_gpu().number())
+    }
+
     /// What the output is converted for, if the user has chosen.
     pub fn reader(&self, module: &ir::Module<'_>) -> Option<Reader> {
-        let named = || {
-            self.arch().map(Arch::number).or(module.architecture().map(|name| architecture(name.as_bytes())))
-        };
-        let libnvvm = self.options.nvvm.then(|| Reader::libnvvm(named().unwrap_or(default_gpu().number())));
+        let libnvvm = self.options.nvvm.then(|| Reader::libnvvm(self.capability(module)));
         libnvvm.or(self.options.llvm.map(|llvm| Reader { release: llvm.0, is_libnvvm: false }))
     }
 

@@ -63,6 +63,7 @@ registry! {
         unknown_intrinsic
         nvvm_intrinsic
         unresolved_extern
+        weak_extern
         printf_call
         memory_call
         runtime_call

@@ -2,7 +2,7 @@
 
 use ptxfix_isa::{Gpu, Toolchain, Version};
 use ptxfix_syntax::{Problem, Span};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::asm::Asm;
 use crate::analysis::{Flaw, SymbolId, ir, ptx};
@@ -42,8 +42,8 @@ pub(crate) struct PtxPass<'p, 'o> {
     pub demands: Vec<ptx::Demand>,
     /// The externs whose lack has a diagnostic already.
     pub explained: FxHashSet<SymbolId>,
-    /// The externs that the output defines.
-    pub supplied: FxHashSet<SymbolId>,
+    /// The externs that the output defines, each with the extern that its definition calls, if any.
+    pub supplied: FxHashMap<SymbolId, Option<String>>,
     /// Filled in after [`Phase::Names`](super::Phase::Names).
     pub externals: Vec<External>,
     /// Uses that a repair binds to a symbol.
@@ -69,7 +69,7 @@ impl<'p, 'o> PtxPass<'p, 'o> {
             target,
             version: module.header.version.and_then(|span| Version::parse(span.of(module.text))),
             explained: FxHashSet::default(),
-            supplied: FxHashSet::default(),
+            supplied: FxHashMap::default(),
             externals: Vec::new(),
             rebound: Vec::new(),
         }
@@ -137,8 +137,6 @@ pub(crate) struct IrPass<'p, 'o> {
     pub externals: Vec<External>,
     /// The 75 of a PTX 7.5 that llc has to be asked for.
     pub needed_ptx: Option<u32>,
-    /// The options without which libNVVM would compute something else.
-    pub libnvvm_options: Vec<&'static str>,
     /// In a module with no kernel, the names of the functions that could be one.
     pub candidates: Vec<String>,
     /// The GPU that the user or the module names, if the table has it.
@@ -157,7 +155,6 @@ impl<'p, 'o> IrPass<'p, 'o> {
             explained: FxHashSet::default(),
             externals: Vec::new(),
             needed_ptx: None,
-            libnvvm_options: Vec::new(),
             candidates: Vec::new(),
             named_gpu: cx.gpu_of(asm.ir),
         }

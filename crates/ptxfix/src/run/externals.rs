@@ -37,7 +37,11 @@ pub(super) fn in_ptx(pass: &PtxPass<'_, '_>) -> Vec<External> {
     let mut list = List::default();
     for (id, places) in pass.module.uses_of_externs() {
         let symbol = &pass.module.symbols[id];
-        if symbol.is_function() && !pass.supplied.contains(&id) {
+        if let Some(callee) = pass.supplied.get(&id) {
+            callee
+                .iter()
+                .for_each(|name| list.add(name.clone(), None, runtime::provider(name), places.clone()));
+        } else if symbol.is_function() {
             let name = pass.plan.names.get(&id).cloned().unwrap_or_else(|| lossy(symbol.name));
             let provider =
                 if pass.explained.contains(&id) { Provider::Unresolved } else { runtime::provider(&name) };

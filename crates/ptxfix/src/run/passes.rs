@@ -57,6 +57,8 @@ pub(super) fn run(
     withheld: Option<&'static str>,
 ) -> Result<Repair, Error> {
     let language = if matches!(module, Module::Ir(_)) { Language::LlvmIr } else { Language::Ptx };
+    let is_retargeted = cx.options.retarget && matches!(&module, Module::Ir(module) if !module.is_for_gpu());
+    let cx = &Context { is_retargeted, ..*cx };
     let mut out = Findings::new(cx, withheld);
     for check in checks(cx, Phase::Input) {
         if let Check::Paste(check) = check {

@@ -60,10 +60,27 @@ pub(crate) fn in_debug_info(word: &[u8]) -> Option<Key<'_>> {
     starts.into_iter().find_map(|start| Some((start, word.strip_prefix(start)?)))
 }
 
-/// The first release that has an intrinsic. The name is without `llvm.`.
+/// The words of an intrinsic's name before the types that it is overloaded on: `vector.splice.right` of
+/// `vector.splice.right.v4i32`.
+pub(crate) fn intrinsic_stem(name: &str) -> &str {
+    let is_type = |word: &str| {
+        let sized = word.strip_prefix("nxv").or(word.strip_prefix(['i', 'f', 'p', 'v', 'a']));
+        sized.is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
+            || matches!(word, "bf16" | "ppcf128" | "isVoid" | "Metadata")
+            || ["s_", "sl_", "f_"].iter().any(|start| word.starts_with(start))
+    };
+    let mut dots = name.match_indices('.').map(|(dot, _)| dot);
+    let end = dots.find(|dot| name[dot + 1..].split('.').next().is_some_and(is_type));
+    &name[..end.unwrap_or(name.len())]
+}
+
+/// The first release that has an intrinsic. The name is without `llvm.`. `nvvm.txt` looks closer at NVVM's own.
 pub(crate) fn first_with_intrinsic(name: &[u8]) -> Option<u32> {
-    let ends = std::iter::once(name.len()).chain(memchr::memrchr_iter(b'.', name));
-    ends.filter_map(|end| releases(b"intrinsic", &name[..end])).map(|found| found.first).next()
+    let name = str::from_utf8(name).ok()?;
+    if name.starts_with("nvvm.") {
+        return Some(OLDEST);
+    }
+    releases(b"intrinsic", intrinsic_stem(name).as_bytes()).map(|found| found.first)
 }
 
 /// Something that only some releases read, and that no one word stands for.
@@ -106,6 +123,7 @@ forms! {
     OPAQUE_POINTER "opaque-pointer" "the type `ptr`"
     POINTER_EXCHANGE "pointer-exchange" "an `atomicrmw xchg` of a pointer"
     POISON "poison" "`poison`"
+    RESULT_ALIGNMENT "result-alignment" "`alignstack` on a result"
     RETAINED_ENTITY "retained-entity" "an import or a type among a function's `retainedNodes`"
     STATIC_MEMBER "static-member" "a static member with the tag `DW_TAG_variable`"
     STRUCT_FLOAT_CLASS "struct-float-class" "`nofpclass` on a struct"

@@ -41,6 +41,8 @@ pub(crate) struct Circumstances {
     /// The function has `optnone`.
     pub is_unoptimized: bool,
     pub has_constant_arguments: bool,
+    /// The GPU is one before sm_80, which has no `bfloat` instructions.
+    pub lacks_bfloat: bool,
     /// The last argument, where it is an integer constant.
     pub exponent: Option<i64>,
 }
@@ -49,6 +51,8 @@ pub(crate) struct Circumstances {
 pub(crate) enum Lowering {
     Exact,
     Approximate,
+    /// It is computed in `float`, which can change the last bit.
+    RoundedTwice,
     /// It fails at `-O0`, and is folded away above that.
     Folded,
     Fails,
@@ -67,6 +71,7 @@ pub(crate) fn lowering(family: &[u8], signature: &Signature, given: Circumstance
         b"fabs" | b"copysign" if matches!(precision, Scalar::Wide(_)) => Lowering::Exact,
         _ if matches!(precision, Scalar::Wide(_)) => Lowering::Fails,
         _ if precision == Scalar::BFloat && llc.may_predate(19) => Lowering::Fails,
+        b"fma" if precision == Scalar::BFloat && given.lacks_bfloat => Lowering::RoundedTwice,
         b"sqrt" | b"fabs" | b"copysign" | b"floor" | b"ceil" | b"trunc" | b"round" | b"rint"
         | b"nearbyint" | b"fma" | b"fmuladd" | b"minnum" | b"maxnum" => Lowering::Exact,
         b"roundeven" => from(16),

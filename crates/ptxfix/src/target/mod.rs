@@ -2,6 +2,7 @@
 
 pub(crate) mod dialects;
 pub(crate) mod features;
+pub(crate) mod hints;
 pub(crate) mod intrinsics;
 pub(crate) mod library;
 pub(crate) mod limits;
@@ -9,6 +10,7 @@ pub(crate) mod math;
 pub(crate) mod names;
 pub(crate) mod nvvm;
 pub(crate) mod panics;
+pub(crate) mod properties;
 mod reader;
 mod releases;
 pub(crate) mod runtime;

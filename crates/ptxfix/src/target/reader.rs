@@ -40,6 +40,16 @@ impl Reader {
         !dialects::Form::OPAQUE_POINTER.releases().has(self.release)
     }
 
+    /// Whether it gives a compare-and-swap the scope that the IR states. The others give it the GPU's.
+    pub fn has_atomic_scopes(self) -> bool {
+        self.release >= 22
+    }
+
+    /// Whether it flushes subnormals as a function's attribute says. libNVVM's older dialect has only an option.
+    pub fn reads_denormal_mode(self) -> bool {
+        self.release >= dialects::OLDEST
+    }
+
     /// Whether it has an intrinsic for some types at least. The name is without `llvm.`.
     pub fn has_intrinsic(self, name: &[u8]) -> bool {
         let first = dialects::first_with_intrinsic(name);

@@ -72,7 +72,7 @@ pub(crate) fn provider(name: &str) -> Provider {
     }
 }
 
-fn is_in_driver(name: &str) -> bool {
+pub(crate) fn is_in_driver(name: &str) -> bool {
     DRIVER.contains(&name) || name.starts_with("__cuda_syscall")
 }
 

@@ -186,6 +186,40 @@ pub(crate) fn find(families: &'static [Family], name: &[u8]) -> Option<(&'static
     })
 }
 
+/// Each form of `operator new` and `operator delete`, and the one that C++ defines it to call unless it is replaced.
+const DEFAULTS: [(&str, &str); 16] = [
+    ("_Znam", "_Znwm"),
+    ("_ZnwmRKSt9nothrow_t", "_Znwm"),
+    ("_ZnamRKSt9nothrow_t", "_Znam"),
+    ("_ZnamSt11align_val_t", "_ZnwmSt11align_val_t"),
+    ("_ZnwmSt11align_val_tRKSt9nothrow_t", "_ZnwmSt11align_val_t"),
+    ("_ZnamSt11align_val_tRKSt9nothrow_t", "_ZnamSt11align_val_t"),
+    ("_ZdaPv", "_ZdlPv"),
+    ("_ZdlPvm", "_ZdlPv"),
+    ("_ZdaPvm", "_ZdaPv"),
+    ("_ZdlPvRKSt9nothrow_t", "_ZdlPv"),
+    ("_ZdaPvRKSt9nothrow_t", "_ZdaPv"),
+    ("_ZdaPvSt11align_val_t", "_ZdlPvSt11align_val_t"),
+    ("_ZdlPvmSt11align_val_t", "_ZdlPvSt11align_val_t"),
+    ("_ZdaPvmSt11align_val_t", "_ZdaPvSt11align_val_t"),
+    ("_ZdlPvSt11align_val_tRKSt9nothrow_t", "_ZdlPvSt11align_val_t"),
+    ("_ZdaPvSt11align_val_tRKSt9nothrow_t", "_ZdaPvSt11align_val_t"),
+];
+
+/// The replaceable operators that a call of `name` goes through, in order.
+pub(crate) fn defaults_to(name: &[u8]) -> impl Iterator<Item = &'static str> + use<> {
+    let next =
+        |name: &[u8]| DEFAULTS.iter().find(|(form, _)| form.as_bytes() == name).map(|&(_, callee)| callee);
+    std::iter::successors(next(name), move |form| next(form.as_bytes()))
+}
+
+/// Whether the host's function calls `malloc` or `free` just as its stand-in does, so that a program's own may serve
+/// both. The host's `calloc` and its aligned allocators call other functions.
+pub(crate) fn shares_heap(function: &Item) -> bool {
+    let stem = function.name.strip_prefix("ptxfix_");
+    matches!(stem, Some("strdup" | "strndup" | "new" | "new_or_null" | "delete"))
+}
+
 /// rustc mangles the names of its allocator, as in `_RNvCs1_7___rustc12___rust_alloc`, and has its own `exit`.
 fn unwrapped(name: &str) -> &str {
     if name.contains("3std7process") && mangling::path(name).is_some_and(|path| path == "std::process::exit")

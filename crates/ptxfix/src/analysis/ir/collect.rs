@@ -53,7 +53,7 @@ impl<'a> Collector<'a> {
                 module.has_huge_integers |= body.holds(&is_huge_integer);
             }
             StatementKind::Global(global) => self.global(span, global, globals),
-            StatementKind::Metadata(parts) => self.metadata(parts, globals),
+            StatementKind::Metadata(parts) => self.metadata(span, parts, globals),
             StatementKind::Triple(triple) => module.triple = Some(*triple),
             StatementKind::DataLayout(layout) => module.data_layout = Some(*layout),
             StatementKind::ModuleAsm(text) => module.module_asm.push(*text),
@@ -153,6 +153,7 @@ impl<'a> Collector<'a> {
         let symbol = self.declare(Declaration { is_definition: header.has_body, body, ..declaration });
         self.mention(globals, Role::Mention);
         let convention = header.convention.map_or(&[][..], |span| span.of(text));
+        self.module.has_opencl_marks |= convention.starts_with(b"spir_");
         self.module.symbols[symbol].is_kernel |= is_kernel_convention(convention);
         self.module.has_wide_floats |= header.signature.types().any(|of| of.holds(&is_wide_float));
         if header.has_body {
@@ -189,6 +190,7 @@ impl<'a> Collector<'a> {
             is_thread_local: global.is_thread_local,
             address_space: global.address_space,
             is_metadata: global.section.is_some_and(|section| section.of(text) == b"llvm.metadata"),
+            section: global.section,
             has_debug_info: global.has_debug_info,
             has_odd_type: is_odd_integer(&global.of),
             value: global.value.as_ref().map(|value| value.span),
@@ -196,8 +198,12 @@ impl<'a> Collector<'a> {
         });
     }
 
-    fn metadata(&mut self, parts: &[Span], globals: &[Span]) {
+    fn metadata(&mut self, statement: Span, parts: &[Span], globals: &[Span]) {
         let text = self.module.text;
+        self.module.has_opencl_marks |= statement.of(text).starts_with(b"!opencl.");
+        self.module.has_nvvm_version |= statement.of(text).starts_with(b"!nvvmir.version");
+        self.module.is_by_clang |=
+            matches!(parts, [only] if memchr::memmem::find(only.of(text), b"clang version").is_some());
         self.module.has_debug_info |=
             parts.iter().any(|part| matches!(part.of(text), b"FullDebug" | b"LineTablesOnly"));
         self.module.has_line_directives |= parts.iter().any(|part| part.of(text) == b"DebugDirectivesOnly");
@@ -241,6 +247,7 @@ fn declaration(
         is_thread_local: false,
         address_space: 0,
         is_metadata: false,
+        section: None,
         has_debug_info: false,
         has_odd_type: false,
     }

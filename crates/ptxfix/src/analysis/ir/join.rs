@@ -131,6 +131,9 @@ impl<'a> Module<'a> {
         self.has_huge_integers |= later.has_huge_integers;
         self.has_line_directives |= later.has_line_directives;
         self.has_full_debug_info |= later.has_full_debug_info;
+        self.is_by_clang |= later.is_by_clang;
+        self.has_nvvm_version |= later.has_nvvm_version;
+        self.has_opencl_marks |= later.has_opencl_marks;
         self.has_debug_info |= later.has_debug_info;
     }
 }

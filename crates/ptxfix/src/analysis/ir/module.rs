@@ -12,6 +12,7 @@ use super::symbol::{Declaration, Kind, Name, Symbol};
 use super::{Types, Validity};
 use crate::analysis::namer::Namer;
 use crate::analysis::{Flaw, SymbolId};
+use crate::target::math::is_only_in_opencl;
 use crate::target::names::clean;
 use crate::target::{Llc, architecture};
 
@@ -41,6 +42,12 @@ pub(crate) struct Module<'a> {
     /// It spells `ptr`, so LLVM 14 cannot read it.
     pub has_opaque_pointers: bool,
     pub validity: Validity,
+    /// Its metadata names clang as its producer.
+    pub is_by_clang: bool,
+    /// It has `!nvvmir.version`.
+    pub has_nvvm_version: bool,
+    /// It has OpenCL's metadata or calling conventions.
+    pub has_opencl_marks: bool,
     pub has_debug_info: bool,
     pub has_full_debug_info: bool,
     /// Its debug info is only for `.file` and `.loc`.
@@ -100,6 +107,17 @@ pub(super) fn is_huge_integer(of: &Type) -> bool {
 
 pub(crate) fn is_wide_float(of: &Type) -> bool {
     matches!(of, Type::Value(Scalar::Wide(_), _))
+}
+
+/// Some attributes, with the members of each of `groups` in the place of its `#0`.
+pub(crate) fn expanded<'s>(
+    text: &'s [u8],
+    groups: &'s FxHashMap<&'s [u8], Vec<Attribute>>,
+    attributes: &'s [Attribute],
+) -> impl Iterator<Item = &'s Attribute> {
+    attributes.iter().flat_map(|attribute| {
+        groups.get(attribute.name.of(text)).map_or(std::slice::from_ref(attribute), Vec::as_slice)
+    })
 }
 
 pub(crate) struct Asm {
@@ -215,6 +233,27 @@ impl<'a> Module<'a> {
         self.triple.is_some_and(|triple| triple.of(self.text).starts_with(b"nvptx"))
     }
 
+    /// Whether its triple says that it was written for a GPU that ptxfix builds for.
+    pub fn is_for_gpu(&self) -> bool {
+        self.targets_nvptx() || self.triple.is_some_and(|triple| triple.of(self.text).starts_with(b"spir"))
+    }
+
+    /// Whether it was written for libNVVM, whose defaults for fusing floats and for the scope of atomics it then relies
+    /// on. A module for llc gets `!nvvmir.version` by linking libdevice, but keeps LLVM's own data layout.
+    pub fn is_for_libnvvm(&self) -> bool {
+        self.has_nvvm_version
+            && self.data_layout.is_none_or(|layout| layout.of(self.text).starts_with(b"e-p:64:64:64"))
+    }
+
+    /// Whether it comes from OpenCL, so that a mangled `hadd` or `max` is that language's built-in function.
+    pub fn is_opencl(&self) -> bool {
+        let triple = self.triple.unwrap_or_default().of(self.text);
+        self.has_opencl_marks
+            || triple.starts_with(b"spir")
+            || triple.ends_with(b"nvcl")
+            || self.symbols.iter().filter_map(Symbol::text).any(is_only_in_opencl)
+    }
+
     /// The triple, if it has 32-bit addresses.
     pub fn narrow_triple(&self) -> Option<Span> {
         self.triple.filter(|triple| triple.of(self.text).split(|&byte| byte == b'-').next() == Some(b"nvptx"))
@@ -227,10 +266,7 @@ impl<'a> Module<'a> {
 
     /// Some attributes, with each group's members in its place.
     pub fn expanded<'s>(&'s self, attributes: &'s [Attribute]) -> impl Iterator<Item = &'s Attribute> {
-        attributes.iter().flat_map(|attribute| {
-            let group = self.attribute_groups.get(attribute.name.of(self.text));
-            group.map_or(std::slice::from_ref(attribute), Vec::as_slice)
-        })
+        expanded(self.text, &self.attribute_groups, attributes)
     }
 
     /// The value of a function's attribute, which is empty for a word. A string's name has its quotes.

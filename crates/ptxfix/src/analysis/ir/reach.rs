@@ -3,13 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use super::module::Module;
+use super::startup::Moment;
 use super::symbol::{Kind, Linkage, Role};
 use crate::analysis::asm::{Asm, AsmText};
 use crate::analysis::{SymbolId, graph};
 use crate::target::Llc;
 
 impl Module<'_> {
-    /// For each symbol, those that its body, its header or its initializer names.
+    /// For each symbol, those that its body, its header or its initializer names. An extern that ptxfix stands in for
+    /// leads to the program's own functions that the stand-in calls.
     fn edges(&self) -> Vec<Vec<SymbolId>> {
         let starts = self.symbols.iter().enumerate();
         let by_start: FxHashMap<usize, SymbolId> =
@@ -26,6 +28,7 @@ impl Module<'_> {
                     edges[owner].push(id);
                 }
             }
+            edges[id].extend(self.stand_in_for(id).iter().flat_map(|stand_in| stand_in.own_callees(self)));
         }
         edges
     }
@@ -50,10 +53,11 @@ impl Module<'_> {
         let mut is_live = vec![false; self.symbols.len()];
         graph::walk(&edges, roots).order.into_iter().for_each(|id| is_live[id] = true);
 
-        for list in
-            [&b"llvm.global_ctors"[..], b"llvm.global_dtors"].into_iter().filter_map(|name| self.find(name))
-        {
-            let touched = graph::walk(&edges, [list]).order;
+        // One constructor may set up what only another one reads, so they stay or go together.
+        let lists = self.startup_lists();
+        for moment in [Moment::Load, Moment::Unload] {
+            let starts = lists.iter().filter(|(_, own)| *own == moment).map(|&(list, _)| list);
+            let touched = graph::walk(&edges, starts).order;
             let is_state = |id: SymbolId| {
                 let declaration = self.symbols[id].declaration.as_ref();
                 declaration.is_some_and(|found| {

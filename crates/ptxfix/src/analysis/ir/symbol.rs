@@ -142,6 +142,8 @@ pub(crate) struct Declaration {
     pub address_space: u32,
     /// It is in section `llvm.metadata`, which never reaches the PTX.
     pub is_metadata: bool,
+    /// What stands between the quotes of a variable's `section`.
+    pub section: Option<Span>,
     pub has_debug_info: bool,
     /// It is a variable that is an integer of an odd width.
     pub has_odd_type: bool,

@@ -6,6 +6,9 @@ use std::sync::Arc;
 use ptxfix_syntax::ir::{Operand, Parser, Scalar, Statement, StatementKind, Type, ValueKind, lex, type_name};
 use rustc_hash::FxHashMap;
 
+/// How far named types are followed, since one may contain itself.
+const DEEPEST: u32 = 16;
+
 /// The body of each named type, by its `%name`. An opaque one has none. The parts of a module share them.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Types(Arc<FxHashMap<String, Option<Type>>>);
@@ -44,6 +47,27 @@ impl Types {
         matches!(self.resolved(of), Type::Struct(_) | Type::PackedStruct(_))
     }
 
+    /// The bytes that NVPTX aligns a type to, where that is plain.
+    pub fn alignment(&self, of: &Type) -> Option<u32> {
+        self.alignment_within(of, DEEPEST)
+    }
+
+    fn alignment_within(&self, of: &Type, depth: u32) -> Option<u32> {
+        let inner = |part| self.alignment_within(part, depth.checked_sub(1)?);
+        match self.resolved(of) {
+            Type::Value(scalar, lanes) => {
+                scalar.bits().checked_mul(lanes.unwrap_or(1))?.div_ceil(8).checked_next_power_of_two()
+            }
+            Type::Pointer { .. } => Some(8),
+            Type::Array(_, element) => inner(element),
+            Type::Struct(members) => {
+                members.iter().try_fold(1, |most, member| Some(inner(member)?.max(most)))
+            }
+            Type::PackedStruct(_) => Some(1),
+            _ => None,
+        }
+    }
+
     /// What a name stands for, but a named struct stays, since it equals no other type.
     #[inline]
     pub fn unabbreviated<'s>(&'s self, of: &'s Type) -> &'s Type {
@@ -59,8 +83,6 @@ impl Types {
     }
 
     fn opaque(&self, of: &Type, depth: u32) -> Type {
-        // An abbreviation may contain itself.
-        const DEEPEST: u32 = 16;
         match self.unabbreviated(of) {
             whole if depth > DEEPEST => whole.clone(),
             &Type::Pointer { space, .. } => Type::Pointer { space, pointee: None },

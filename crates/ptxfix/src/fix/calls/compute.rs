@@ -8,6 +8,7 @@ use crate::target::math::{Body, Target};
 pub(super) fn compute(writer: &mut Writer, target: &Target, arguments: &[Value]) -> Value {
     match (target.body, arguments, &target.signature.result) {
         (Body::Comparison, [a, b], Type::Value(scalar, _)) => compare(writer, &target.name, a, b, *scalar),
+        (Body::OddFma, [a, b, c], _) => fma_rounded_to_odd(writer, [a, b, c]),
         (.., result) => writer.call(&target.name, result, arguments),
     }
 }
@@ -26,4 +27,33 @@ fn compare(writer: &mut Writer, operation: &str, a: &Value, b: &Value, scalar: S
     let tested = if operation.ends_with("num") { b } else { a };
     let is_nan = writer.binary("fcmp uno", tested, &tested.name);
     writer.select(&is_nan, a, &ordered)
+}
+
+/// `a * b + c` for floats that hold `bfloat` values, cut to a `float` whose last bit is set if anything was cut off.
+/// Rounding that to `bfloat` gives what rounding the exact result would.
+fn fma_rounded_to_odd(writer: &mut Writer, operands: [&Value; 3]) -> Value {
+    let [a, b, c] = operands.map(|value| writer.cast("fpext", value, Scalar::Double));
+    // The product is exact. Knuth's two-sum gives the sum's error, which is exact too.
+    let product = writer.binary("fmul", &a, &b.name);
+    let sum = writer.binary("fadd", &product, &c.name);
+    let c_part = writer.binary("fsub", &sum, &product.name);
+    let product_part = writer.binary("fsub", &sum, &c_part.name);
+    let product_error = writer.binary("fsub", &product, &product_part.name);
+    let c_error = writer.binary("fsub", &c, &c_part.name);
+    let error = writer.binary("fadd", &product_error, &c_error.name);
+
+    let nearest = writer.cast("fptrunc", &sum, Scalar::Float);
+    let widened = writer.cast("fpext", &nearest, Scalar::Double);
+    let lost = writer.binary("fsub", &sum, &widened.name);
+    let residual = writer.binary("fadd", &lost, &error.name);
+    let direction = writer.binary("fmul", &residual, &sum.name);
+    let is_rounded_away = writer.binary("fcmp olt", &direction, "0.0");
+    let is_inexact = writer.binary("fcmp one", &residual, "0.0");
+
+    let bits = writer.cast("bitcast", &nearest, Scalar::Int(32));
+    let [step, sticky] =
+        [is_rounded_away, is_inexact].map(|flag| writer.cast("zext", &flag, Scalar::Int(32)));
+    let truncated = writer.binary("sub", &bits, &step.name);
+    let odd = writer.binary("or", &truncated, &sticky.name);
+    writer.cast("bitcast", &odd, Scalar::Float)
 }

@@ -10,7 +10,7 @@ use super::compute::compute;
 use super::correction::corrected;
 use super::lanes::{Held, Lanes};
 use super::writer::{Dialect, Value, Wrapper, Writer};
-use crate::target::math::{Body, Operation, Style, Target};
+use crate::target::math::{Operation, Style, Target};
 
 const MOST_LANES: u32 = 1024;
 
@@ -132,7 +132,7 @@ impl<'a> Fit<'a> {
 
     /// Whether changing the callee's name is enough.
     pub fn is_direct(&self) -> bool {
-        self.target.body != Body::Comparison
+        self.target.body.is_function()
             && self.operation.correction().is_none()
             && self.call.agrees_with(&self.target.signature)
     }

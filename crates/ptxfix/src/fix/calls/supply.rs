@@ -1,15 +1,17 @@
-//! Routes to the functions in `runtime/`.
+//! Routes to the functions in `runtime/`, or to the program's own replacements for them.
 
 use ptxfix_syntax::ir::Signature;
 
 use super::adapter::adapter;
 use super::redirect::{Redirects, Route};
 use super::writer::Dialect;
+use crate::analysis::SymbolId;
 use crate::analysis::ir::Call;
 use crate::options::Libdevice;
 use crate::target::library::Item;
 use crate::target::math::{Body, Target, libdevice};
-use crate::text::quoted;
+use crate::target::{runtime, supplied};
+use crate::text::{lossy, quoted};
 
 impl Redirects<'_> {
     /// The route straight to a supplied function, or why the module cannot have it.
@@ -27,8 +29,15 @@ impl Redirects<'_> {
             let target =
                 Target { name: item.name.to_owned(), signature: signature.clone(), body: Body::Intrinsic };
             let own = self.module.find(item.name.as_bytes()).map(|id| &self.module.symbols[id]);
+            let is_replaced = runtime::is_in_driver(item.name) && own.is_some_and(|own| own.is_defined());
             match self.obstacle(&target, None) {
                 Some(obstacle) => return Err(obstacle),
+                None if is_replaced && !supplied::shares_heap(function) && self.cx.options.retarget => {
+                    return Err(format!(
+                        "it would call the module's own {}, which the host's function does not",
+                        quoted(item.name)
+                    ));
+                }
                 None if item.is_defined() && own.is_some_and(|own| !own.is_defined()) => {
                     return Err(format!("the module has an extern {}", quoted(item.name)));
                 }
@@ -67,5 +76,16 @@ impl Redirects<'_> {
         wrapper.needs = direct.needs;
         let name = format!("{}_adapter", function.name);
         Ok(Route { supplied: direct.supplied, ..self.through(&name, declared.convention, wrapper) })
+    }
+
+    /// The route from one form of `operator new` or `operator delete` to the form that the module defines.
+    pub fn forward(&mut self, declared: &Call, own: SymbolId) -> Result<Route, String> {
+        let (module, name) = (self.module, lossy(&self.module.symbols[own].shown()));
+        let header = module.function_behind(own).and_then(|id| Call::header(module, &module.symbols[id]));
+        let plain = header.filter(|header| header.convention.is_none());
+        let wrapper = plain.and_then(|header| adapter(module, declared, (&name, &header.signature), true));
+        let wrapper =
+            wrapper.ok_or_else(|| format!("the module's own {} has another signature", quoted(&name)))?;
+        Ok(self.through(&format!("ptxfix_to{name}"), declared.convention, wrapper))
     }
 }

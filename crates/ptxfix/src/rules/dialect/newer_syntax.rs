@@ -16,8 +16,8 @@ pub(crate) const RULE: Rule = Rule {
         `--nvvm`, ptxfix respells them for that reader. Without, it converts nothing, and a note says which releases read \
         the text.\n\n\
         What has an older spelling gets it: `captures(none)`, `memory(...)`, `splat`, debug records, launch bounds. A hint \
-        without one is dropped. An atomic update that the reader lacks becomes a loop around a `cmpxchg`. Anything else \
-        that carries meaning stays, with an error.",
+        without one is dropped. An atomic update that the reader lacks, or would narrow from the system's scope to \
+        the GPU's, becomes a function around a compare-and-swap. Anything else that carries meaning stays, with an error.",
     example: ir_example!(
         "define ptx_kernel void @widen(ptr captures(none) %out, i32 %n) {
   %wide = zext nneg i32 %n to i64

@@ -69,7 +69,9 @@ fn lacks(pass: &mut IrPass<'_, '_>) {
         // `freeze` computes nothing, and `frem` has a rule of its own.
         let computes = |site: &&Site| {
             let opcode = site.opcode.of(text);
-            opcode.starts_with(b"f") && !opcode.starts_with(b"fre") || opcode.ends_with(b"tofp")
+            opcode.starts_with(b"f") && !opcode.starts_with(b"fre")
+                || opcode.ends_with(b"tofp")
+                || opcode == b"atomicrmw"
         };
         let found = module
             .instructions(module.sites.iter().filter(computes))

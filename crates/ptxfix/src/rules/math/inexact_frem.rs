@@ -19,7 +19,7 @@ pub(crate) const RULE: Rule = Rule {
     explanation: "llc turns `frem` into `x - trunc(x / y) * y`, which is wrong once the quotient is large: in `float`, \
         1e10 rem 3 gives 256 or 0, and the answer is 1. clang emits `frem` for `fmod` under `-fno-math-errno`.\n\n\
         The instruction becomes a call to libdevice's exact `fmod`. This changes results, and it is slower. The \
-        toolchain accepts the input, so `--minimal` only warns.",
+        toolchain accepts the input, so `--minimal` only warns, unless the module is retargeted.",
     example: ir_example!(
         "define ptx_kernel void @wrap(ptr %out, float %x, float %period) {
   %r = frem float %x, %period
@@ -63,7 +63,8 @@ fn substitute(
     let finding = if signature.precision() == Some(Scalar::BFloat) && pass.cx.llc.may_predate(19) {
         RULE.error(places[0], format!("llc before 19 cannot lower `frem` on `{of}`"))
     } else {
-        RULE.warning(
+        RULE.finding(
+            pass.cx.severity_of_doubt(),
             places[0],
             format!(
                 "`frem` on `{of}` compiles to `x - trunc(x / y) * y`, which is wrong for large quotients"

@@ -78,12 +78,6 @@ pub(super) fn mismatch_in_ptx(
     at_calls(severity, places, name, message).advise(help)
 }
 
-pub(super) fn uncorrected(places: &[Span], name: &[u8], target: &str, difference: &str) -> Finding {
-    let message = format!("{} now calls {}, which {difference}", quoted(name), quoted(target));
-    at_calls(Severity::Warning, places, name, message)
-        .advise(format!("if such arguments occur, {OTHER_FORM}"))
-}
-
 pub(super) fn blocked(severity: Severity, places: &[Span], name: &[u8], obstacle: &str) -> Finding {
     at_calls(severity, places, name, format!("{} needs libdevice, but {obstacle}", quoted(name)))
         .advise("repair the module before libdevice is linked into it")

@@ -1,10 +1,11 @@
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Instruction, Scalar, Signature, Type, lex};
 
+use crate::analysis::ir::Atomic;
 use crate::convert;
 use crate::fix::{Finding, Fix};
 use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, Rule};
+use crate::rules::{Check, IrPass, Phase, Rewrite, Rule};
 use crate::text::{lossy, quoted};
 
 pub(crate) const RULE: Rule = Rule {
@@ -20,7 +21,8 @@ pub(crate) const RULE: Rule = Rule {
         nothing is weakened.\n\n\
         Every llc drops the ordering of an `atomicrmw` that is one instruction. clang writes `seq_cst` for CUDA's \
         `atomicAdd`, which promises no ordering, so barriers there would only cost time. They wait for \
-        `--allow atomic-ordering`.\n\n\
+        `--allow atomic-ordering`. A host means its orderings, so a retargeted module always gets them. Its `fadd` on \
+        `float` becomes a loop, since the GPU's instruction takes subnormal values for zeros.\n\n\
         An atomic that is aligned to less than its size has no repair. llc 14 also lacks those below 32 bits, and \
         `nand` and `fsub`.",
     example: ir_example!(
@@ -40,28 +42,47 @@ pub(crate) const RULE: Rule = Rule {
         "PTX does not support \"atomic\" for orderings",
         "Unresolved extern function '__atomic_",
     ]],
-    checks: &[(Phase::Calls, Check::Ir(check))],
+    checks: &[(Phase::Lowering, Check::Rewrite(keep_subnormals)), (Phase::Calls, Check::Ir(check))],
 };
 
-/// An instruction with an ordering.
-struct Atomic<'a> {
-    statement: Span,
-    instruction: Instruction,
-    opcode: &'a [u8],
-    /// The words that are stronger than `monotonic`.
-    orderings: Vec<Span>,
-    scope: &'a [u8],
-    /// What it loads or stores. A pointer counts as an `i64`.
-    of: Scalar,
+/// `atom.add.f32` flushes subnormals. llc makes a loop of the equal `fsub`, which keeps them.
+fn keep_subnormals(pass: &mut Rewrite<'_, '_>) {
+    let (module, text) = (pass.module, pass.module.text);
+    for (site, update) in
+        module.instructions(module.sites_of(&["atomicrmw"]).filter(|_| pass.cx.is_retargeted))
+    {
+        let (Some(atomic), Some(value)) = (Atomic::read(text, &update), update.operands.get(1)) else {
+            continue;
+        };
+        if atomic.operation.of(text) != b"fadd" || value.of != Type::scalar(Scalar::Float) {
+            continue;
+        }
+        let start = Span::at(site.statement as usize);
+        let (negated, line_break) = (pass.redirects.temporary(), pass.redirects.line_break(start));
+        let operand = lex::spelled(value.value.span.of(text));
+        let mut fix = Fix::replacing(start, format!("{negated} = fneg float {operand}{line_break}"));
+        fix.replace(atomic.operation, "fsub");
+        fix.replace(value.value.span, negated);
+        let finding =
+            RULE.error(atomic.operation, "a GPU's atomic addition takes a subnormal `float` for zero");
+        pass.out
+            .add(finding.about("atomicrmw").repair("now subtracts the negated value, which is a loop", fix));
+    }
 }
 
 fn check(pass: &mut IrPass<'_, '_>) {
-    let (module, text) = (pass.module, pass.module.text);
+    let (cx, module, text) = (pass.cx, pass.module, pass.module.text);
+    // Where ptxfix moves a module to another target or toolchain, it is the one who would lose the ordering.
+    let is_moved = cx.is_retargeted || pass.out.will_convert && !(cx.options.nvvm && module.is_for_libnvvm());
     let (mut dropped, mut fix_of_dropped, mut barriers) = (Vec::new(), Fix::default(), Vec::new());
     let accesses = module.sites_of(&["load", "store", "fence", "cmpxchg", "atomicrmw"]);
     for (site, instruction) in module.instructions(accesses.filter(|site| site.has_modifiers)) {
-        let Some(atomic) = Atomic::new(pass, site.statement, instruction) else { continue };
-        if let Some(finding) = beyond_repair(pass, &atomic) {
+        // `wide-arithmetic` has those of more than 64 bits.
+        let Some(atomic) = Atomic::read(text, &instruction).filter(|atomic| atomic.of.bits() <= 64) else {
+            continue;
+        };
+        let Some(statement) = module.statement_at(site.statement).map(|found| found.span) else { continue };
+        if let Some(finding) = beyond_repair(pass, &atomic, &instruction) {
             pass.out.add(finding.about(atomic.opcode));
         } else if let Some((severity, message)) = fault(pass, &atomic) {
             let how = match atomic.opcode {
@@ -70,21 +91,22 @@ fn check(pass: &mut IrPass<'_, '_>) {
                 _ => format!("now `monotonic`, beside `{}`", atomic.barrier()),
             };
             let finding = RULE.finding(severity, site.opcode, message).about(atomic.opcode);
-            if pass.out.add(finding.repair(how, atomic.lowered(pass))) && !atomic.orderings.is_empty() {
+            let finding = finding.repair(how, lowered(pass, &atomic, statement, &instruction));
+            if pass.out.add(if is_moved { finding.requested() } else { finding })
+                && !atomic.orderings.is_empty()
+            {
                 barriers.push((atomic.barrier(), site.opcode));
             }
-        } else if site.opcode.of(text) == b"atomicrmw"
-            && !atomic.orderings.is_empty()
-            && atomic.is_one_instruction(text)
-        {
+        } else if !atomic.orderings.is_empty() && atomic.is_one_instruction(pass.capability()) {
             dropped.push((atomic.barrier(), site.opcode));
-            fix_of_dropped.append(atomic.lowered(pass));
+            fix_of_dropped.append(lowered(pass, &atomic, statement, &instruction));
         }
     }
     if let Some(&(_, first)) = dropped.first() {
         let finding = RULE.note(first, "llc drops the ordering of each `atomicrmw` that is one instruction");
         let finding = finding.covering(dropped.iter().map(|&(_, at)| at));
-        if pass.out.add(finding.guess("kept by barriers, which cost time", fix_of_dropped)) {
+        let finding = finding.repair("kept by barriers, which cost time", fix_of_dropped);
+        if pass.out.add(if cx.is_retargeted { finding.requested() } else { finding.guess_if(true) }) {
             barriers.append(&mut dropped);
         }
     }
@@ -93,18 +115,18 @@ fn check(pass: &mut IrPass<'_, '_>) {
     }
 }
 
-fn beyond_repair(pass: &IrPass<'_, '_>, atomic: &Atomic<'_>) -> Option<Finding> {
-    let (at, bits, llc) = (atomic.instruction.opcode, atomic.of.bits(), pass.readers());
-    let is_update = matches!(atomic.opcode, b"cmpxchg" | b"atomicrmw");
-    if atomic.instruction.alignment.is_some_and(|bytes| bytes < bits / 8) && (!is_update || llc.may_reach(16))
+fn beyond_repair(pass: &IrPass<'_, '_>, atomic: &Atomic<'_>, instruction: &Instruction) -> Option<Finding> {
+    let (at, bits, llc) = (instruction.opcode, atomic.of.bits(), pass.readers());
+    if instruction.alignment.is_some_and(|bytes| bytes < bits / 8)
+        && (!atomic.is_update() || llc.may_reach(16))
     {
         let message =
             "this atomic is aligned to less than its size, and a GPU has no library to do it with a lock";
         return Some(RULE.error(at, message).advise(format!("align it to {} bytes", bits / 8)));
     }
     // A chosen reader gets a loop.
-    let is_lacking = bits < 32 || matches!(atomic.operation(pass.module.text), b"nand" | b"fsub");
-    (is_update
+    let is_lacking = bits < 32 || matches!(atomic.operation.of(pass.module.text), b"nand" | b"fsub");
+    (atomic.is_update()
         && is_lacking
         && llc.may_predate(16)
         && !(pass.out.will_convert && pass.cx.runs(convert::NEWER)))
@@ -121,8 +143,7 @@ fn fault(pass: &IrPass<'_, '_>, atomic: &Atomic<'_>) -> Option<(Severity, String
         atomic.orderings.first().map(|word| format!("a `{opcode}` with `{}` ordering", lossy(word.of(text))));
     let has_scope = matches!(atomic.scope, b"" | b"block" | b"device")
         || atomic.scope == b"cluster" && pass.capability() >= 90;
-    let is_native = atomic.opcode == b"atomicrmw" && atomic.is_one_instruction(text);
-    let is_update = matches!(atomic.opcode, b"cmpxchg" | b"atomicrmw");
+    let (is_update, is_native) = (atomic.is_update(), atomic.is_one_instruction(pass.capability()));
     Some(match ordered {
         Some(ordered) if !is_update && llc.may_predate(22) => {
             (Severity::Error, format!("llc before 22 cannot lower {ordered}"))
@@ -141,83 +162,27 @@ fn fault(pass: &IrPass<'_, '_>, atomic: &Atomic<'_>) -> Option<(Severity, String
     })
 }
 
-impl<'a> Atomic<'a> {
-    /// Nothing for a plain access, or for a wide one, which has its own rule.
-    fn new(pass: &IrPass<'a, '_>, start: u32, instruction: Instruction) -> Option<Self> {
-        let text = pass.module.text;
-        let words = || instruction.modifiers.iter().copied();
-        let orderings = Vec::from_iter(
-            words().filter(|word| matches!(word.of(text), b"acquire" | b"release" | b"acq_rel" | b"seq_cst")),
-        );
-        let is_atomic =
-            !orderings.is_empty() || words().any(|word| matches!(word.of(text), b"monotonic" | b"unordered"));
-        let opcode = instruction.opcode.of(text);
-        let value = instruction.operands.get(usize::from(opcode != b"store")).map(|operand| &operand.of);
-        let of = match instruction.of.as_ref().or(value) {
-            Some(Type::Value(scalar, _)) => *scalar,
-            _ => Scalar::Int(64),
-        };
-        if !is_atomic || of.bits() > 64 {
-            return None;
-        }
-        let scope = instruction.scope.unwrap_or_default().of(text);
-        Some(Self {
-            statement: pass.module.statement_at(start)?.span,
-            instruction,
-            opcode,
-            orderings,
-            scope,
-            of,
-        })
+/// Makes an atomic a relaxed one between barriers, or a fence a barrier.
+fn lowered(pass: &IrPass<'_, '_>, atomic: &Atomic<'_>, statement: Span, instruction: &Instruction) -> Fix {
+    let (text, call) = (pass.module.text, format!("call void @{}()", atomic.barrier()));
+    if atomic.opcode == b"fence" {
+        return Fix::replacing(instruction.body, call);
     }
-
-    /// The `add` of `atomicrmw add`.
-    fn operation(&self, text: &'a [u8]) -> &'a [u8] {
-        let mut words = self.instruction.modifiers.iter().rev().map(|word| word.of(text));
-        words.nth(1).filter(|_| self.opcode == b"atomicrmw").unwrap_or_default()
+    let line_break = pass.redirects.line_break(statement);
+    let mut fix = Fix::default();
+    if atomic.releases() {
+        fix.insert(statement.start(), format!("{call}{line_break}"));
     }
-
-    /// Whether an `atomicrmw` needs no loop around a `cmpxchg`.
-    fn is_one_instruction(&self, text: &'a [u8]) -> bool {
-        match self.operation(text) {
-            b"xchg" | b"add" | b"sub" | b"and" | b"or" | b"xor" | b"max" | b"min" | b"umax" | b"umin" => {
-                self.of.bits() >= 32
-            }
-            b"uinc_wrap" | b"udec_wrap" => self.of.bits() == 32,
-            operation => operation == b"fadd",
-        }
+    if atomic.acquires() {
+        fix.insert(statement.end(), format!("{line_break}{call}"));
     }
-
-    fn barrier(&self) -> &'static str {
-        match self.scope {
-            b"singlethread" | b"block" => "llvm.nvvm.membar.cta",
-            b"cluster" | b"device" => "llvm.nvvm.membar.gl",
-            _ => "llvm.nvvm.membar.sys",
-        }
+    atomic.orderings.iter().for_each(|&word| fix.replace(word, "monotonic"));
+    // The widest scope is the one that has no name.
+    if let (Some(last), Some(scope)) = (instruction.operands.last(), instruction.scope)
+        && !matches!(atomic.scope, b"block" | b"device")
+    {
+        let close = lex::token(text, scope.end() + 1).span;
+        fix.delete(Span::new(last.value.span.end(), close.end()));
     }
-
-    fn lowered(&self, pass: &IrPass<'a, '_>) -> Fix {
-        let (text, call) = (pass.module.text, format!("call void @{}()", self.barrier()));
-        if self.opcode == b"fence" {
-            return Fix::replacing(self.instruction.body, call);
-        }
-        let has = |words: &[&[u8]]| self.orderings.iter().any(|word| words.contains(&word.of(text)));
-        let line_break = pass.redirects.line_break(self.statement);
-        let mut fix = Fix::default();
-        if has(&[b"release", b"acq_rel", b"seq_cst"]) {
-            fix.insert(self.statement.start(), format!("{call}{line_break}"));
-        }
-        if has(&[b"acquire", b"acq_rel", b"seq_cst"]) && self.opcode != b"store" {
-            fix.insert(self.statement.end(), format!("{line_break}{call}"));
-        }
-        self.orderings.iter().for_each(|&word| fix.replace(word, "monotonic"));
-        // The widest scope is the one that has no name.
-        if let (Some(last), Some(scope)) = (self.instruction.operands.last(), self.instruction.scope)
-            && !matches!(self.scope, b"block" | b"device")
-        {
-            let close = lex::token(text, scope.end() + 1).span;
-            fix.delete(Span::new(last.value.span.end(), close.end()));
-        }
-        fix
-    }
+    fix
 }

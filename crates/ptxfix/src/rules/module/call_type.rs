@@ -114,7 +114,7 @@ fn judge(
     let mut given = Signature { result: result.clone(), parameters: arguments.clone() };
     given.parameters.extend(details.is_variadic.then_some(Type::VARIADIC));
 
-    let severity = if pass.readers().may_predate(22) { Severity::Error } else { Severity::Warning };
+    let severity = if pass.readers().may_predate(22) { Severity::Error } else { pass.cx.severity_of_doubt() };
     let message = format!("{} is called as `{given}`, but its type is `{own}`", quoted(name));
     let finding = RULE.finding(severity, reference.span, message).about(name);
     if is_variadic || !each(&is_same) || *result != Type::Void && !is_same(result, &own.result) {

@@ -1,4 +1,7 @@
+use crate::analysis::ir::Moment;
+use crate::report::Severity;
 use crate::rules::{Check, IrPass, Phase, Rule};
+use crate::text::quoted;
 
 pub(crate) const RULE: Rule = Rule {
     id: "global-constructor",
@@ -7,8 +10,9 @@ pub(crate) const RULE: Rule = Rule {
     rejection: "Module has a nontrivial global ctor",
     explanation: "Nothing runs on a GPU when a module is loaded or unloaded. llc 14 to 19 reject `llvm.global_ctors` \
         and `llvm.global_dtors`. llc 22, like 19 with `-nvptx-lower-global-ctor-dtor`, emits the kernels \
-        `nvptx$device$init` and `nvptx$device$fini`, which the host has to launch. Give the variables constant \
-        initializers, or run the code from a kernel of your own.",
+        `nvptx$device$init` and `nvptx$device$fini`, which the host has to launch. No llc looks at an entry of \
+        `.init_array` or a similar section. In a retargeted module, each of these is an error.\n\n\
+        Give the variables constant initializers, or run the code from a kernel of your own.",
     example: ir_example!(
         "@ready = addrspace(1) global i32 0
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @prepare, ptr null }]
@@ -26,22 +30,22 @@ define internal void @prepare() {
 
 fn check(pass: &mut IrPass<'_, '_>) {
     let module = pass.module;
-    for (name, moment) in [("llvm.global_ctors", "loaded"), ("llvm.global_dtors", "unloaded")] {
-        let declaration = module.find(name.as_bytes()).and_then(|id| module.symbols[id].declaration.as_ref());
-        let Some(list) =
-            declaration.filter(|list| list.value.is_some_and(|value| value.of(module.text).contains(&b'@')))
-        else {
-            continue;
+    for (id, moment) in module.startup_lists() {
+        let list = &module.symbols[id];
+        let (name, is_llvms) = (list.shown(), list.shown().starts_with(b"llvm."));
+        let moment = if moment == Moment::Load { "loaded" } else { "unloaded" };
+        let message = format!(
+            "{} lists code to run when the module is {moment}, and nothing on a GPU does that",
+            quoted(&name)
+        );
+        let is_rejected = is_llvms && pass.readers().may_predate(22);
+        let severity = if is_rejected { Severity::Error } else { pass.cx.severity_of_doubt() };
+        let help = match severity {
+            Severity::Warning if is_llvms => {
+                "llc 22 makes the kernels `nvptx$device$init` and `nvptx$device$fini`; the host has to launch them"
+            }
+            _ => "use constant initializers, or call that code from a kernel that the host launches",
         };
-        let message =
-            format!("`{name}` lists code to run when the module is {moment}, and nothing on a GPU does that");
-        let finding = if pass.readers().may_predate(22) {
-            RULE.error(list.name, message)
-                .advise("use constant initializers, or call that code from a kernel that the host launches")
-        } else {
-            let help = "llc 22 makes the kernels `nvptx$device$init` and `nvptx$device$fini`; the host has to launch them";
-            RULE.warning(list.name, message).advise(help)
-        };
-        pass.out.add(finding.about(name));
+        pass.out.add(RULE.finding(severity, list.span(), message).about(&name).advise(help));
     }
 }

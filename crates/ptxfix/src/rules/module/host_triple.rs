@@ -1,5 +1,5 @@
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::ValueKind;
+use ptxfix_syntax::ir::{ValueKind, lex};
 
 use crate::analysis::ir::{Module, widest_laid_out};
 use crate::fix::{Fix, Piece};
@@ -17,7 +17,9 @@ pub(crate) const RULE: Rule = Rule {
         `--retarget` is for IR that was meant for the GPU. It changes the triple and the data layout to nvptx64's. llc \
         uses its own layout whatever the module says, so this is refused where offsets could move: for a 32-bit or \
         big-endian host, a wide integer that the host aligns otherwise, a `va_list` or the host's inline asm. A \
-        request to Valgrind, which Zig's debug builds have, is dropped, and so is the debug info of calls.",
+        request to Valgrind, which Zig's debug builds have, is dropped, and so is the debug info of calls.\n\n\
+        A retargeted program has to do what it did on the host. So what is only a warning in a GPU's own module, such as \
+        an undefined variable, a constructor or a `thread_local`, is repaired or is an error, also under `--minimal`.",
     example: "target triple = \"x86_64-unknown-linux-gnu\"
 
 define ptx_kernel void @fill(ptr %out) {
@@ -71,13 +73,17 @@ fn check(&mut Rewrite { cx, module, ref mut out, .. }: &mut Rewrite<'_, '_>) {
 
 /// A host's optimized debug info asks for a record of each call, and an older llc or libNVVM crashes on that.
 fn without_call_sites(text: &[u8], fix: &mut Fix) {
-    const FLAG: &str = "DIFlagAllCallsDescribed";
-    for at in memchr::memmem::find_iter(text, FLAG) {
-        match text[..at].trim_ascii_end() {
-            [others @ .., b'|'] => fix.delete(Span::new(others.trim_ascii_end().len(), at + FLAG.len())),
-            before if before.ends_with(b"flags:") => fix.replace(Span::new(at, at + FLAG.len()), "0"),
+    let mut previous = Span::default();
+    for token in lex::tokens(text, Span::new(0, text.len())).map(|token| token.span) {
+        match (previous.of(text), token.of(text)) {
+            (b"|", b"DIFlagAllCallsDescribed") => {
+                fix.delete(Span::new(text[..previous.start()].trim_ascii_end().len(), previous.end()));
+                fix.delete(Span::new(text[..token.start()].trim_ascii_end().len(), token.end()));
+            }
+            (_, b"DIFlagAllCallsDescribed") => fix.replace(token, "0"),
             _ => {}
         }
+        previous = token;
     }
 }
 

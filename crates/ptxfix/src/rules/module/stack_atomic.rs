@@ -47,7 +47,7 @@ fn check(pass: &mut Rewrite<'_, '_>) {
             // llc itself lowers an `atomicrmw` that it knows to be local, and knows nothing without optimization.
             let opcode = found.opcode.of(text);
             let fails = opcode == b"cmpxchg" && module.attribute(function, "optnone").is_none();
-            let severity = if fails { Severity::Error } else { Severity::Warning };
+            let severity = if fails { Severity::Error } else { pass.cx.severity_of_doubt() };
             let message = format!("this `{}` is on the stack, where a GPU has no atomics", lossy(opcode));
             let finding = RULE.finding(severity, found.opcode, message).about(opcode);
             let plain = plain(pass, Span::new(site.statement as usize, found.body.end()), &found);

@@ -28,7 +28,8 @@ fn check(pass: &mut IrPass<'_, '_>) {
         let finding = if fails {
             RULE.error(declaration.name, format!("{name} is `thread_local`, and a GPU has no such storage"))
         } else {
-            RULE.warning(
+            RULE.finding(
+                pass.cx.severity_of_doubt(),
                 declaration.name,
                 format!("{name} is `thread_local`, but llc 22 makes one copy that all threads share"),
             )

@@ -132,7 +132,11 @@ impl<'j> Judge<'j> {
         // ptxas confuses a variable that is in use with a parameter of its name, even in another function.
         let is_confused =
             symbol.kind() == Kind::Variable && symbol.uses().next().is_some() && self.is_parameter(name);
-        Some(if is_confused && !is_rejected { Severity::Warning } else { Severity::of_edit(is_rejected) })
+        Some(if is_confused && !is_rejected {
+            self.cx.severity_of_doubt()
+        } else {
+            Severity::of_edit(is_rejected)
+        })
     }
 
     /// Whether a generated name is that of a parameter which the PTX may have.

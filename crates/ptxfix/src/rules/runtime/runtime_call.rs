@@ -1,11 +1,16 @@
+use std::collections::BTreeSet;
+
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::Type;
+use ptxfix_syntax::ir::lex::is_name_byte;
 
+use super::printf_call;
 use crate::analysis::SymbolId;
-use crate::analysis::ir::{Call, Kind};
+use crate::analysis::ir::{Call, Kind, StandIn};
 use crate::fix::{Finding, Fix, RuleId};
-use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, Rule, messages};
+use crate::report::{Rename, Severity};
+use crate::rules::{Check, IrPass, Phase, Rewrite, Rule, messages};
+use crate::target::names::FILLER;
 use crate::target::supplied::{self, Family};
 use crate::text::{lossy, quoted};
 
@@ -20,6 +25,8 @@ pub(crate) const RULE: Rule = Rule {
         `memcmp`, `strlen` and most of `string.h`; complex multiplication and division, and `complex.h` but for the \
         inverse functions; the helpers for 128-bit integers. A variable of which only the address matters, such as the \
         vtable in a C++ type record, is defined as zeros, and the record of a standard type gets its name.\n\n\
+        As on the host, `new[]` and the sized `delete` call an `operator new` or `operator delete` that the module \
+        defines, and `new` and `strdup` call its `malloc`. A static function of such a name is unrelated, and is renamed.\n\n\
         Name and signature both have to match, and the finding says how the result can differ. With `--relocatable`, \
         an extern is the program's to define, and none is supplied.",
     example: ir_example!(
@@ -35,8 +42,47 @@ declare i32 @puts(ptr)
     ),
     options: "",
     messages: &[messages::UNRESOLVED, &["Unresolved extern variable '{name}'"]],
-    checks: &[(Phase::Calls, Check::Ir(check))],
+    checks: &[(Phase::Lowering, Check::Rewrite(rename_statics)), (Phase::Calls, Check::Ir(check))],
 };
+
+/// A static function that happens to be called `malloc` or `vprintf` would capture the calls that are meant for the
+/// driver's, so it gets another name.
+fn rename_statics(pass: &mut Rewrite<'_, '_>) {
+    let (cx, module) = (pass.cx, pass.module);
+    let mut captors = BTreeSet::new();
+    for id in (0..module.symbols.len()).filter(|&id| module.symbols[id].uses().next().is_some()) {
+        match module.stand_in_for(id).filter(|_| cx.may_supply(module, id)) {
+            Some(stand_in @ StandIn::Supplied(_)) => captors.extend(stand_in.own_callees(module)),
+            None if printf_call::format_index(&module.symbols[id]).is_some() => {
+                captors.extend(module.definition_of("vprintf"))
+            }
+            _ => {}
+        }
+    }
+    for symbol in captors.into_iter().map(|id| &module.symbols[id]) {
+        if !symbol.is_local() || symbol.is_kernel || !pass.is_whole() {
+            continue;
+        }
+        let old = lossy(&symbol.shown());
+        let (new, mut fix) = (module.namer().pick(&format!("{old}{FILLER}static"), None), Fix::default());
+        let mentions = symbol.references.iter().map(|found| found.span).chain([symbol.span()]);
+        fix.respell(module.text, mentions, &format!("@{new}"), is_name_byte);
+        let reason = "has the name of the driver's function, which a supplied function calls";
+        let finding = RULE.error(symbol.span(), format!("the module's static {} {reason}", quoted(&old)));
+        if pass.out.add(finding.about(&old).repair(format!("renamed to {}", quoted(&new)), fix)) {
+            pass.out.list_rename(Rename {
+                from: old,
+                to: new,
+                kind: symbol.described(),
+                exported: false,
+                line: 0,
+                uses: symbol.references.len(),
+                reason: reason.to_owned(),
+                span: symbol.span(),
+            });
+        }
+    }
+}
 
 fn check(pass: &mut IrPass<'_, '_>) {
     functions(pass, RULE.id, supplied::EXACT, false);
@@ -64,7 +110,7 @@ fn type_record(pass: &mut IrPass<'_, '_>, id: SymbolId) -> Option<()> {
     let mut fix = Fix::replacing(Span::new(global.linkage?.start(), global.keyword.start()), "internal ");
     fix.replace(global.type_span, format!("{{ ptr, ptr }} {{ ptr null, ptr @{name} }}"));
     let message = format!("{} is a type record of the host's C++ library", quoted(symbol.shown()));
-    let finding = RULE.warning(symbol.span(), message).about(symbol.shown());
+    let finding = RULE.finding(pass.cx.severity_of_doubt(), symbol.span(), message).about(symbol.shown());
     pass.explained.insert(id);
     let definition = format!("@{name} = private constant [{} x i8] c\"{own}\\00\"", own.len() + 1);
     pass.out
@@ -91,7 +137,25 @@ pub(super) fn functions(
             let Some(&first) = places.first() else { continue };
             let message = format!("{} is {}, which a GPU does not have", quoted(name), family.what);
             let finding = Finding::new(rule, Severity::Error, first, message).about(name);
-            let route = match pass.redirects.stand_in(name, &header, function) {
+            let separator = if family.difference.is_empty() { "" } else { "; " };
+            let in_sibling = supplied::defaults_to(name).find(|own| pass.cx.is_in_sibling(own.as_bytes()));
+            let (route, how) = match (module.stand_in_for(id), in_sibling) {
+                (Some(StandIn::Own(own)), _) => (
+                    pass.redirects.forward(&header, own),
+                    format!(
+                        "now calls the module's own {}, as on the host",
+                        quoted(module.symbols[own].shown())
+                    ),
+                ),
+                (_, Some(own)) => {
+                    (Err(format!("it has to call {}, which another module has", quoted(own))), String::new())
+                }
+                _ => (
+                    pass.redirects.stand_in(name, &header, function),
+                    format!("supplied as `{}`{separator}{}", function.name, family.difference),
+                ),
+            };
+            let route = match route {
                 Ok(route) => route,
                 Err(why) => {
                     let help =
@@ -103,8 +167,6 @@ pub(super) fn functions(
             };
             let mut fix = Fix::default();
             places.iter().for_each(|&place| fix.replace(place, format!("@{}", route.callee)));
-            let separator = if family.difference.is_empty() { "" } else { "; " };
-            let how = format!("supplied as `{}`{separator}{}", function.name, family.difference);
             if pass.out.add(finding.covering(places.iter().copied()).repair(how, fix).guess_if(is_guess)) {
                 pass.redirects.take(&route, Some(id), &places);
                 pass.redirects.retire(id, None, pass.out);
@@ -127,7 +189,7 @@ pub(super) fn variables(
             && pass.may_supply(id)
             && let Some((fix, is_needed)) = definition(pass, id)
         {
-            let severity = if is_needed { Severity::Error } else { Severity::Warning };
+            let severity = if is_needed { Severity::Error } else { pass.cx.severity_of_doubt() };
             pass.out.add_together(vec![finding(name, symbol.span()).about(name).of_severity(severity)], fix);
             pass.explained.insert(id);
         }

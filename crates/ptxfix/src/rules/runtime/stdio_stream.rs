@@ -32,9 +32,9 @@ declare i32 @fputs(ptr, ptr)
 
 fn check(pass: &mut IrPass<'_, '_>) {
     runtime_call::functions(pass, RULE.id, supplied::STREAMS, true);
-    for (name, skipped) in [("fprintf", 1), ("__fprintf_chk", 2)] {
+    for name in ["fprintf", "__fprintf_chk"] {
         let Some(id) = pass.module.find(name.as_bytes()).filter(|&id| pass.may_supply(id)) else { continue };
-        printf_call::redirect(pass, id, skipped, |at| {
+        printf_call::redirect(pass, id, |at| {
             RULE.error(at, format!("`{name}` is C's output to a `FILE`, which a GPU does not have"))
                 .guessing(format!("sent to `vprintf`; {ONE_STREAM}"))
         });

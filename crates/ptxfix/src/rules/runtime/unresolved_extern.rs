@@ -3,7 +3,7 @@ use ptxfix_syntax::{Span, mangling};
 
 use crate::analysis::SymbolId;
 use crate::analysis::{ir, ptx};
-use crate::fix::{Finding, Findings};
+use crate::fix::{Context, Finding, Findings};
 use crate::report::Provider;
 use crate::rules::External;
 use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, messages};
@@ -17,7 +17,8 @@ pub(crate) const RULE: Rule = Rule {
     rejection: "Unresolved extern function '__kmpc_barrier'",
     explanation: "Without `-c`, ptxas needs a body for every function that is called, even from dead code. The driver \
         supplies a few, such as `vprintf`, `malloc`, `free` and `__assertfail`. An extern variable is worse: ptxas only \
-        warns, and defines a new one, unless it is an array of no size.\n\n\
+        warns, and defines a new one, unless it is an array of no size. In a retargeted module that is an error too, \
+        since the program would read zeros in place of the host's value.\n\n\
         The message names the library that has the symbol, where that is known. Link it, or define the symbol. With \
         `--relocatable`, as with `ptxas -c`, unresolved symbols are expected and only listed.",
     example: ir_example!(
@@ -55,7 +56,7 @@ fn in_ptx(pass: &mut PtxPass<'_, '_>) {
         if matches!(symbol.kind, ptx::Kind::Variable(space) if space != ptx::Space::Shared)
             && (is_unsized || module.is_used(id))
         {
-            pass.out.add(variable(symbol.name, symbol.span, is_unsized));
+            pass.out.add(variable(pass.cx, symbol.name, symbol.span, is_unsized));
         }
     }
 }
@@ -86,7 +87,8 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
         }
         let is_unsized = module.global(declaration).is_some_and(|global| has_no_size(&global.of));
         if is_unsized || symbol.uses().next().is_some() {
-            pass.out.add(variable(symbol.printed().unwrap_or(&symbol.shown()), symbol.span(), is_unsized));
+            let name = symbol.shown();
+            pass.out.add(variable(pass.cx, symbol.printed().unwrap_or(&name), symbol.span(), is_unsized));
         }
     }
 }
@@ -116,7 +118,7 @@ fn function(name: &[u8], external: &External, out: &mut Findings<'_>) {
     );
 }
 
-fn variable(name: &[u8], at: Span, is_unsized: bool) -> Finding {
+fn variable(cx: &Context<'_>, name: &[u8], at: Span, is_unsized: bool) -> Finding {
     let finding = if is_unsized {
         RULE.error(
             at,
@@ -126,7 +128,8 @@ fn variable(name: &[u8], at: Span, is_unsized: bool) -> Finding {
             ),
         )
     } else {
-        RULE.warning(
+        RULE.finding(
+            cx.severity_of_doubt(),
             at,
             format!("nothing defines the extern variable {}, so ptxas makes a new one", quoted(name)),
         )

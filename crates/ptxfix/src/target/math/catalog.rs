@@ -33,17 +33,6 @@ pub(crate) enum Correction {
     NanExponent,
 }
 
-impl Correction {
-    /// How the function differs where nothing wraps it.
-    pub fn difference(self) -> &'static str {
-        match self {
-            Self::BesselJ => "gives NaN for a negative order, and for a higher one at or near zero",
-            Self::BesselY => "gives NaN for a negative order, and the wrong infinity next to zero",
-            Self::NanExponent => "gives `INT_MIN` for a NaN, where OpenCL has `INT_MAX`",
-        }
-    }
-}
-
 pub(super) struct Row {
     stems: &'static str,
     pub home: Home,

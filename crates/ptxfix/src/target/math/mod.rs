@@ -7,4 +7,5 @@ mod note;
 mod operation;
 
 pub(crate) use catalog::Correction;
-pub(crate) use operation::{Body, Operation, Style, Target};
+pub(crate) use mangled::is_only_in_opencl;
+pub(crate) use operation::{Body, MathLanguage, Operation, Style, Target};

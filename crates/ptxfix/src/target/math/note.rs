@@ -18,9 +18,6 @@ impl Operation {
                 Error::LastBits => Some("The last bits can differ from another math library's."),
                 Error::Large(how) => Some(how),
             },
-            // Of the exact operations, only `fma` suffers from a second rounding.
-            (is_through_float && self.stem == "fma")
-                .then_some("It is rounded to float first, so the last bit can be wrong."),
             (is_through_float && !is_exact).then_some("It is computed in float and then rounded."),
             (self.stem == "pown" && precision != Some(Scalar::Double))
                 .then_some("It is computed in double, which holds every exponent and is slower."),

@@ -5,6 +5,7 @@ use ptxfix_syntax::ir::{Scalar, Signature, Type};
 use super::catalog::{self, Correction, Home};
 use super::libdevice::{self, PREFIX};
 use super::mangled::{self, Mangled};
+use crate::target::dialects;
 
 /// What llc lowers to exact instructions for `float` and `double` in every release.
 const NATIVE: [&str; 12] = [
@@ -45,6 +46,14 @@ pub(crate) struct Operation {
     pub(super) source: Source,
     /// The name returns a C `long`, which may be 32 bits wide.
     pub returns_long: bool,
+    /// The language that has this name, if C does not reserve it. A program in another may have its own such function.
+    pub language: Option<MathLanguage>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum MathLanguage {
+    OpenCl,
+    Cuda,
 }
 
 /// Whose name it is, where that changes what a caller expects.
@@ -83,6 +92,14 @@ pub(crate) enum Body {
     Intrinsic,
     /// No function: the wrapper compares and selects.
     Comparison,
+    /// No function: the wrapper computes `fma` so that rounding its result to `bfloat` is the only rounding.
+    OddFma,
+}
+
+impl Body {
+    pub fn is_function(self) -> bool {
+        matches!(self, Self::Libdevice | Self::Intrinsic)
+    }
 }
 
 impl Operation {
@@ -95,10 +112,15 @@ impl Operation {
         } else if name.starts_with("_Z") {
             Self::overload(mangled::parse(name)?)
         } else if let Some(rest) = name.strip_prefix("__") {
-            Self::internal(rest)
+            Self::internal(rest).map(Self::reserved)
         } else {
             Self::libm(name)
         }
+    }
+
+    /// The same operation under a name that no program may define.
+    fn reserved(self) -> Self {
+        Self { language: None, ..self }
     }
 
     fn single(name: &str, style: Style) -> Option<Self> {
@@ -110,6 +132,7 @@ impl Operation {
             is_single: true,
             source: Source::Plain,
             returns_long: false,
+            language: None,
         })
     }
 
@@ -127,7 +150,7 @@ impl Operation {
             "fmaximum_num" => "maximumnum",
             _ => name,
         };
-        let (stem, _) = catalog::find(spelled)?;
+        let (stem, row) = catalog::find(spelled)?;
         let is_spelled_so = match stem {
             "minimum" | "maximum" | "minimumnum" | "maximumnum" | "minnum" | "maxnum" => {
                 style == Style::Intrinsic || name != spelled
@@ -144,13 +167,14 @@ impl Operation {
             is_single: false,
             source: Source::Plain,
             returns_long: matches!(name, "lround" | "lrint"),
+            language: (row.home == Home::Cuda).then_some(MathLanguage::Cuda),
         })
     }
 
     fn intrinsic(name: &str) -> Option<Self> {
-        let name = name.split('.').next()?;
+        let name = dialects::intrinsic_stem(name);
         // `llvm.fmuladd` may fuse or not. `llvm.nvvm.*` and the integer intrinsics have no pair.
-        Self::pair(if name == "fmuladd" { "fma" } else { name }, None, Style::Intrinsic)
+        Self::pair(if name == "fmuladd" { "fma" } else { name }, None, Style::Intrinsic).map(Self::reserved)
     }
 
     fn libm(name: &str) -> Option<Self> {
@@ -194,6 +218,7 @@ impl Operation {
 
     fn overload(mangled: Mangled<'_>) -> Option<Self> {
         let Mangled { name, parameters, is_unsigned, is_in_std } = mangled;
+        let opencl = (!name.starts_with("__") && name != "abs").then_some(MathLanguage::OpenCl);
         let name = name.strip_prefix("__spirv_ocl_").unwrap_or(name);
         let relaxed = name.strip_prefix("native_").or(name.strip_prefix("half_"));
         let name = relaxed.filter(|name| catalog::has_relaxed_form(name)).unwrap_or(name);
@@ -201,6 +226,7 @@ impl Operation {
             .iter()
             .any(|parameter| matches!(parameter, Type::Value(scalar, _) if scalar.is_float()));
         if has_float {
+            let is_common_word = matches!(name, "min" | "max" | "mad");
             let name = match (name, &parameters[..]) {
                 ("pow", [_, Type::Value(Scalar::Int(32), None)]) => "pown",
                 ("abs", _) => "fabs",
@@ -212,6 +238,7 @@ impl Operation {
             let operation = Self::pair(name, None, Style::Mangled(parameters)).filter(|_| !is_unsigned)?;
             return Some(Self {
                 source: if is_in_std { Source::Plain } else { Source::OpenCl },
+                language: if is_common_word { opencl } else { operation.language },
                 ..operation
             });
         }
@@ -224,7 +251,7 @@ impl Operation {
             "popcount" => format!("popc{width}"),
             _ => return None,
         };
-        Self::single(&name, Style::Mangled(parameters))
+        Some(Self { language: opencl, ..Self::single(&name, Style::Mangled(parameters))? })
     }
 
     pub fn is_predicate(&self) -> bool {
@@ -236,7 +263,7 @@ impl Operation {
         ["nan", "norm", "rnorm"].iter().any(|stem| self.stem.starts_with(stem))
     }
 
-    /// What a wrapper must add to the target. In PTX none is written, so the call gets a warning.
+    /// What a wrapper must add to the target.
     pub fn correction(&self) -> Option<Correction> {
         match (self.stem, self.source) {
             _ if self.is_single => None,
@@ -254,8 +281,15 @@ impl Operation {
         let precision =
             call.precision().filter(|found| self.precision.is_none_or(|demanded| demanded == *found))?;
         let scalar = match precision {
-            // Rounding twice would lose what these two promise.
+            // Going through `float` would round twice.
             Scalar::Half if self.stem == "fma" => return Some(self.native(precision)),
+            Scalar::BFloat if self.stem == "fma" => {
+                return Some(Target {
+                    name: "fma".to_owned(),
+                    body: Body::OddFma,
+                    ..self.native(Scalar::Float)
+                });
+            }
             Scalar::Half | Scalar::BFloat if self.stem == "nextafter" => return None,
             Scalar::Half | Scalar::BFloat | Scalar::Float => Scalar::Float,
             Scalar::Double => Scalar::Double,

@@ -14,7 +14,7 @@ mod readers;
 
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{
-    Attribute, Details, Function, Global, Statement, StatementKind, Type, keywords, lex,
+    Attribute, Details, Function, Global, Owner, Statement, StatementKind, Type, keywords, lex,
 };
 
 pub(crate) use self::debug_info::is_minimum_flag;
@@ -180,6 +180,9 @@ impl<'a> Checker<'a> {
             b"uwtable" if !arguments.is_empty() => self.form(Form::UWTABLE_KIND, attribute.span),
             b"nofpclass" if statement.type_of(attribute.owner).is_some_and(|of| self.types.is_struct(of)) => {
                 self.form(Form::STRUCT_FLOAT_CLASS, attribute.name)
+            }
+            b"alignstack" if attribute.owner == Owner::Result => {
+                self.form(Form::RESULT_ALIGNMENT, attribute.name)
             }
             b"memory" | b"captures" => {
                 for token in

@@ -1,11 +1,13 @@
 //! Math calls in IR.
 
+use std::cell::LazyCell;
+
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Scalar, Signature, Type};
 use rustc_hash::FxHashMap;
 
 use super::super::unsupported_math;
-use super::{NEVER_HELP, NO_LIBM, RULE};
+use super::{NEVER_HELP, NO_LIBM, RULE, UNDEFINED, guessed_language, repaired};
 use crate::analysis::SymbolId;
 use crate::analysis::ir::{Call, Module, Reference, Role};
 use crate::fix::calls::{Fit, Route};
@@ -24,6 +26,8 @@ struct Callee<'m> {
     operation: Operation,
     header: Option<Call>,
     is_libdevice: bool,
+    /// The language whose function it is taken for, where the module may be in another.
+    guessed_language: Option<&'static str>,
 }
 
 /// What the uses that one route serves have in common.
@@ -43,12 +47,14 @@ struct Group<'m> {
 
 pub(super) fn check(pass: &mut IrPass<'_, '_>) {
     let module = pass.module;
+    let is_opencl = LazyCell::new(|| module.is_opencl());
     let callee = |id: SymbolId| {
         let (symbol, name) = (&module.symbols[id], module.symbols[id].printed()?);
         let operation = Operation::named(name)?;
         Some(Callee {
             id,
             name,
+            guessed_language: guessed_language(&operation, !pass.cx.options.retarget, || *is_opencl),
             operation,
             header: Call::header(module, symbol),
             is_libdevice: libdevice::has(name),
@@ -108,6 +114,7 @@ fn severity(
         match lowering(cx, callee, &model.signature, circumstances(module, reference, model)) {
             Lowering::Exact => None,
             Lowering::Approximate if cx.options.libdevice != Libdevice::Always => None,
+            Lowering::RoundedTwice => Some(cx.severity_of_doubt()),
             lowering => Some(Severity::of_edit(lowering == Lowering::Fails)),
         }
     } else if callee.is_libdevice {
@@ -121,7 +128,7 @@ fn severity(
 
 /// Reports a group, and gives the route that it takes now.
 fn substitute(pass: &mut IrPass<'_, '_>, callee: &Callee<'_>, group: &Group<'_>) -> Option<Route> {
-    let (cx, Callee { id, name, operation, header, is_libdevice }) = (pass.cx, callee);
+    let (cx, Callee { id, name, operation, header, is_libdevice, guessed_language }) = (pass.cx, callee);
     let (signature, places) =
         (&group.shape.signature, Vec::from_iter(group.uses.iter().map(|(found, _)| found.span)));
     let target = operation.target(signature);
@@ -152,7 +159,8 @@ fn substitute(pass: &mut IrPass<'_, '_>, callee: &Callee<'_>, group: &Group<'_>)
         .uses
         .iter()
         .for_each(|(found, call)| pass.redirects.redirect(found.span, call.as_ref(), &route, &mut fix));
-    pass.out.add(finding.repair(route.summary(fit.target), fix)).then(|| {
+    let finding = repaired(finding, *guessed_language, route.summary(fit.target), fix);
+    pass.out.add(finding).then(|| {
         pass.redirects.take(&route, Some(*id), &places);
         pass.out.list_substitution(substitution(name, &fit, &route, &places));
         route
@@ -165,10 +173,14 @@ fn problem(cx: &Context<'_>, callee: &Callee<'_>, severity: Severity) -> String 
             "takes generic pointers, so a pointer into another address space gives it a wrong address"
                 .to_owned()
         }
+        (Style::Intrinsic, _) if callee.operation.stem == "fma" && !cx.llc.may_predate(19) => {
+            "is rounded twice on `bfloat` before sm_80".to_owned()
+        }
         (Style::Intrinsic, Severity::Note) => {
             "has no exact instruction, so it depends on folding or on an approximation".to_owned()
         }
         (Style::Intrinsic, _) => format!("is an intrinsic that {} cannot lower for a GPU", cx.llc_name()),
+        _ if callee.guessed_language.is_some() => UNDEFINED.to_owned(),
         _ => NO_LIBM.to_owned(),
     }
 }
@@ -177,7 +189,7 @@ fn problem(cx: &Context<'_>, callee: &Callee<'_>, severity: Severity) -> String 
 pub(crate) fn substitution(from: &[u8], fit: &Fit<'_>, route: &Route, places: &[Span]) -> Substitution {
     Substitution {
         from: lossy(from),
-        to: if fit.target.body == Body::Comparison { &route.callee } else { &fit.target.name }.clone(),
+        to: if fit.target.body.is_function() { &fit.target.name } else { &route.callee }.clone(),
         line: 0,
         calls: places.len(),
         signature: fit.call.to_string(),
@@ -188,7 +200,9 @@ pub(crate) fn substitution(from: &[u8], fit: &Fit<'_>, route: &Route, places: &[
 }
 
 fn lowering(cx: &Context<'_>, callee: &Callee<'_>, signature: &Signature, given: Circumstances) -> Lowering {
-    intrinsics::lowering(intrinsics::family(callee.name).unwrap_or_default(), signature, given, cx.llc)
+    let lacks_bfloat = cx.arch().is_some_and(|arch| arch.number() < 80);
+    let family = intrinsics::family(callee.name).unwrap_or_default();
+    intrinsics::lowering(family, signature, Circumstances { lacks_bfloat, ..given }, cx.llc)
 }
 
 fn circumstances(module: &Module<'_>, reference: &Reference, call: &Call) -> Circumstances {
@@ -202,6 +216,7 @@ fn circumstances(module: &Module<'_>, reference: &Reference, call: &Call) -> Cir
         is_small: attribute("optsize").or(attribute("minsize")).is_some(),
         is_unoptimized: attribute("optnone").is_some(),
         has_constant_arguments: !call.arguments.is_empty() && call.arguments.iter().all(is_constant),
+        lacks_bfloat: false,
         exponent: exponent.and_then(|last| str::from_utf8(last.of(module.text)).ok()?.parse().ok()),
     }
 }

@@ -1,7 +1,10 @@
 mod ir;
 mod ptx;
+mod ptx_wrappers;
 
+use crate::fix::{Finding, Fix};
 use crate::rules::{Check, Phase, Rule, messages};
+use crate::target::math::{MathLanguage, Operation};
 
 pub(crate) const RULE: Rule = Rule {
     id: "libdevice-math",
@@ -15,8 +18,10 @@ pub(crate) const RULE: Rule = Rule {
         internal wrapper. Native operations stay, and so do functions that the module defines.\n\n\
         Accuracy is never traded. `sqrtf` becomes `llvm.sqrt.f32`, because llc makes `__nv_sqrtf` approximate, and \
         `rint` becomes `llvm.rint`, because opt 14 and 16 make `__nv_rint` round ties away from zero. `pown` goes to \
-        `__nv_pow`, and a wrapper gives `jn` and `yn` the negative orders that libdevice lacks. PTX gets no wrappers, so \
-        there such calls are reported. Each substitution's note says how a result can still differ.\n\n\
+        `__nv_pow`, and a wrapper gives `jn` and `yn` the negative orders that libdevice lacks. Each \
+        substitution's note says how a result can still differ.\n\n\
+        A program may have its own `hadd`, `max` or `norm`. So OpenCL's overloads that C lacks are substituted only in a \
+        module from OpenCL, and CUDA's own names not under `--retarget`. Elsewhere they wait for `--allow libdevice-math`.\n\n\
         GCC's PTX links with a libm of its own, so there it takes `--libdevice always`.",
     example: ir_example!(
         "define ptx_kernel void @damp(ptr %out, float %t, <2 x float> %phase) {
@@ -47,3 +52,26 @@ pub(super) use ir::substitution;
 
 const NO_LIBM: &str = "is a math library function, and a GPU has no libm to link with";
 const NEVER_HELP: &str = "libdevice has it, but substitutions are switched off";
+const UNDEFINED: &str = "is called, and nothing defines it";
+
+/// The language whose library function a name would be taken for, unless the module is known to be in that language.
+fn guessed_language(
+    operation: &Operation,
+    is_for_gpu: bool,
+    is_opencl: impl Fn() -> bool,
+) -> Option<&'static str> {
+    match operation.language? {
+        MathLanguage::OpenCl => (!is_opencl()).then_some("OpenCL"),
+        MathLanguage::Cuda => (!is_for_gpu).then_some("CUDA"),
+    }
+}
+
+/// Gives a finding its substitution, as a guess if it is one.
+fn repaired(finding: Finding, guessed_language: Option<&str>, how: String, fix: Fix) -> Finding {
+    match guessed_language {
+        Some(language) => {
+            finding.guess(format!("taken for {language}'s function of that name, and {how}"), fix)
+        }
+        None => finding.repair(how, fix),
+    }
+}

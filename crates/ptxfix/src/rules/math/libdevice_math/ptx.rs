@@ -1,4 +1,6 @@
-//! Math externs in PTX. A prototype has only widths to check, and no wrapper can be added around it.
+//! Math externs in PTX, where a prototype has only widths to check.
+
+use std::cell::LazyCell;
 
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Scalar, Signature, Type};
@@ -6,7 +8,8 @@ use ptxfix_syntax::ptx::lex;
 use rustc_hash::FxHashMap;
 
 use super::super::unsupported_math;
-use super::{NEVER_HELP, NO_LIBM, RULE};
+use super::ptx_wrappers::Wrapper;
+use super::{NEVER_HELP, NO_LIBM, RULE, UNDEFINED, guessed_language, repaired};
 use crate::analysis::SymbolId;
 use crate::analysis::ptx::{Kind, Module, Producer, Prototype, Space, Symbol};
 use crate::fix::names::{PtxSymbols, Symbols};
@@ -15,7 +18,7 @@ use crate::options::Libdevice;
 use crate::report::Severity;
 use crate::report::Substitution;
 use crate::rules::PtxPass;
-use crate::target::math::{Body, Operation, Style, Target, libdevice};
+use crate::target::math::{Body, Operation, Style, Target, is_only_in_opencl, libdevice};
 use crate::text::{lossy, quoted};
 
 struct Extern<'m> {
@@ -24,6 +27,8 @@ struct Extern<'m> {
     operation: &'m Operation,
     prototypes: Vec<&'m Prototype>,
     calls: &'m [Span],
+    /// The language whose function it is taken for, where the module may be in another.
+    guessed_language: Option<&'static str>,
 }
 
 /// What the substitutions of one module share.
@@ -57,6 +62,7 @@ pub(super) fn check(pass: &mut PtxPass<'_, '_>) {
         .filter(|symbol| symbol.starts_with(libdevice::PREFIX) || symbol.starts_with("ptxfix_"));
     let own = own.map(|symbol| (symbol.name, symbol)).collect();
     let mut targets = Targets { symbols: PtxSymbols::new(module), own, declared: FxHashMap::default() };
+    let is_opencl = LazyCell::new(|| is_opencl(module));
 
     for group in externs.chunk_by(|(one, _), (other, _)| one.symbol == other.symbol) {
         let (id, operation) = (group[0].0.symbol, &group[0].1);
@@ -66,13 +72,17 @@ pub(super) fn check(pass: &mut PtxPass<'_, '_>) {
         );
         // An intrinsic's name is illegal, so even an unused one is a fault.
         if !calls.is_empty() || operation.style == Style::Intrinsic {
-            judge(
-                pass,
-                &Extern { id, name: module.symbols[id].name, operation, prototypes, calls },
-                &mut targets,
-            );
+            let (name, guessed_language) =
+                (module.symbols[id].name, guessed_language(operation, true, || *is_opencl));
+            judge(pass, &Extern { id, name, operation, prototypes, calls, guessed_language }, &mut targets);
         }
     }
+}
+
+/// llc writes `texmode_independent` for OpenCL's triple.
+fn is_opencl(module: &Module<'_>) -> bool {
+    module.header.options.iter().any(|option| option.of(module.text) == b"texmode_independent")
+        || module.symbols.iter().any(|symbol| is_only_in_opencl(symbol.name))
 }
 
 fn judge(pass: &mut PtxPass<'_, '_>, found: &Extern<'_>, targets: &mut Targets<'_>) {
@@ -92,8 +102,11 @@ fn judge(pass: &mut PtxPass<'_, '_>, found: &Extern<'_>, targets: &mut Targets<'
             .at_each(places.iter().copied())
             .about(name)
     };
-    let problem =
-        if is_intrinsic { "is an intrinsic that llc did not know, and left as an extern" } else { NO_LIBM };
+    let problem = match found.guessed_language {
+        _ if is_intrinsic => "is an intrinsic that llc did not know, and left as an extern",
+        Some(_) => UNDEFINED,
+        None => NO_LIBM,
+    };
 
     let refusal = match target(module, found.prototypes[0], name, operation, is_libdevice) {
         Some(_) if is_libdevice => return retype_for_linking(pass, found),
@@ -108,13 +121,15 @@ fn judge(pass: &mut PtxPass<'_, '_>, found: &Extern<'_>, targets: &mut Targets<'
             name,
             operation,
         ),
-        Some(target) if targets.is_in_the_way(&target, found.prototypes[0]) => {
+        Some((target, _)) if targets.is_in_the_way(&target, found.prototypes[0]) => {
             finding(problem).advise(format!("the module has its own {}", quoted(&target.name)))
         }
-        Some(target) if cx.options.libdevice == Libdevice::Never && target.body == Body::Libdevice => {
+        Some((target, _)) if cx.options.libdevice == Libdevice::Never && target.body == Body::Libdevice => {
             finding(problem).advise(NEVER_HELP).remedied_by("libdevice", "auto")
         }
-        Some(target) => return substitute(pass, found, finding(problem), &target, targets),
+        Some((target, wrapper)) => {
+            return substitute(pass, found, finding(problem), &target, wrapper, targets);
+        }
     };
     pass.out.add(refusal);
     pass.explained.insert(id);
@@ -134,14 +149,11 @@ fn substitute(
     found: &Extern<'_>,
     finding: Finding,
     target: &Target,
+    wrapper: Option<Wrapper>,
     targets: &mut Targets<'_>,
 ) {
-    let (module, is_libdevice) = (pass.module, target.body == Body::Libdevice);
-    let to = if is_libdevice {
-        target.name.clone()
-    } else {
-        format!("ptxfix_{}", target.name["llvm.".len()..].replace('.', "_"))
-    };
+    let module = pass.module;
+    let to = wrapper.as_ref().map_or(&target.name, |wrapper| &wrapper.name).clone();
     let own = targets.own.get(to.as_bytes());
     let mut earliest =
         targets.declared.get(&to).copied().or(own.map(|own| own.span.start())).unwrap_or(usize::MAX);
@@ -149,47 +161,48 @@ fn substitute(
     for prototype in &found.prototypes {
         if earliest < prototype.span.start() {
             renaming.fix.delete(prototype.span.with_line(module.text));
-        } else if is_libdevice {
-            renaming.fix.append(with_bit_types(float_types(module, prototype)));
+        } else if let Some(wrapper) = &wrapper {
+            renaming.fix.replace(prototype.span, wrapper.definition(pass.cx.newline));
         } else {
-            renaming.fix.replace(prototype.span, rounding_function(&to, target, pass.cx.newline));
+            renaming.fix.append(with_bit_types(float_types(module, prototype)));
         }
         earliest = earliest.min(prototype.span.start());
     }
-    if !pass.out.add(finding.repair(format!("now calls {}", quoted(&to)), renaming.fix)) {
+    let callee =
+        wrapper.as_ref().and_then(|wrapper| wrapper.callee.as_ref()).map(|callee| callee.name.clone());
+    let through = callee.as_ref().map_or(String::new(), |callee| format!("{} through ", quoted(callee)));
+    let how = format!("now calls {through}{}", quoted(&to));
+    if !pass.out.add(repaired(finding, found.guessed_language, how, renaming.fix)) {
         pass.explained.insert(found.id);
         return;
     }
     pass.plan.names.extend(renaming.names);
-    if !is_libdevice || own.is_some_and(|own| own.is_defined) {
-        pass.supplied.insert(found.id);
+    if wrapper.is_some() || own.is_some_and(|own| own.is_defined) {
+        let is_extern = |name: &String| targets.own.get(name.as_bytes()).is_none_or(|own| !own.is_defined);
+        pass.supplied.insert(found.id, callee.clone().filter(is_extern));
     }
     targets.declared.insert(to.clone(), earliest);
-    let mut notes = Vec::from_iter(found.operation.accuracy_note(target, None));
-    if let Some(correction) = found.operation.correction() {
-        pass.out.add(unsupported_math::uncorrected(found.calls, found.name, &to, correction.difference()));
-        notes.insert(0, format!("It {}.", correction.difference()));
-    }
+    let signature = wrapper.as_ref().map_or(&target.signature, |wrapper| &wrapper.signature);
     pass.out.list_substitution(Substitution {
         from: lossy(found.name),
-        to,
+        wrapper: callee.is_some().then(|| to.clone()),
+        to: callee.unwrap_or(to),
         line: 0,
         calls: found.calls.len(),
-        signature: target.signature.to_string(),
-        wrapper: None,
-        note: (!notes.is_empty()).then(|| notes.join(" ")),
+        signature: signature.to_string(),
+        note: found.operation.accuracy_note(target, signature.precision()),
         span: found.calls.first().copied().unwrap_or(module.symbols[found.id].span),
     });
 }
 
-/// What takes exactly this prototype's values. It is libdevice's, or else `llvm.rint`.
+/// What serves this prototype: libdevice's function or `llvm.rint`, and the wrapper that it needs.
 fn target(
     module: &Module<'_>,
     prototype: &Prototype,
     name: &[u8],
     operation: &Operation,
     is_libdevice: bool,
-) -> Option<Target> {
+) -> Option<(Target, Option<Wrapper>)> {
     // An `i16` arrives in 32 bits without its sign, so only the intrinsic's name shows it.
     let is_odd_integer =
         |part: &[u8]| matches!(part, [b'i', b'0'..=b'9', ..]) && part != b"i32" && part != b"i64";
@@ -218,7 +231,8 @@ fn target(
         }
         _ => return None,
     };
-    let wanted = &target.signature;
+    let wrapper = asked.precision().and_then(|precision| Wrapper::new(operation, &target, precision));
+    let wanted = wrapper.as_ref().map_or(&target.signature, |wrapper| &wrapper.signature);
     let takes = |declared: std::ops::Range<SymbolId>, wanted: &[Type]| {
         declared.len() == wanted.len()
             && module.symbols[declared]
@@ -232,7 +246,7 @@ fn target(
     (is_as_mangled
         && takes(prototype.results.clone(), results)
         && takes(prototype.parameters.clone(), &wanted.parameters))
-    .then_some(target)
+    .then_some((target, wrapper))
 }
 
 /// Whether a parameter can carry a value. llc declares every one as bits, and GCC says what it is.
@@ -275,20 +289,4 @@ fn retype_for_linking(pass: &mut PtxPass<'_, '_>, found: &Extern<'_>) {
         let finding = RULE.finding(pass.cx.severity_of_extern(), first, message).about(found.name);
         pass.out.add(finding.repair("changed to bit types of the same width", with_bit_types(types)));
     }
-}
-
-/// `rint` as one instruction. libdevice's is right only if no older opt has touched it.
-fn rounding_function(name: &str, target: &Target, newline: &str) -> String {
-    let bits = target.signature.precision().map_or(32, Scalar::bits);
-    let lines = [
-        format!(".func (.param .b{bits} %result) {name}(.param .b{bits} %value)"),
-        "{".to_owned(),
-        format!("\t.reg .f{bits} %x;"),
-        format!("\tld.param.f{bits} %x, [%value];"),
-        format!("\tcvt.rni.f{bits}.f{bits} %x, %x;"),
-        format!("\tst.param.f{bits} [%result], %x;"),
-        "\tret;".to_owned(),
-        "}".to_owned(),
-    ];
-    lines.join(newline)
 }

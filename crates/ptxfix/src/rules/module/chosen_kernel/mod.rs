@@ -1,7 +1,10 @@
+mod signature;
+
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::lex::{self, is_name_byte};
 use ptxfix_syntax::ir::{Attribute, Function, Owner, Type};
 
+use self::signature::{caller, launch_parameters, may_be_lowered, result_parameter};
 use super::unreached_code;
 use crate::analysis::ir::{Call, Declaration, Kind, Linkage, Module, Role};
 use crate::analysis::{SymbolId, ptx};
@@ -22,7 +25,9 @@ pub(crate) const RULE: Rule = Rule {
         Device code cannot call a kernel. If it calls this function, or has its address, the body stays an ordinary \
         function and a new kernel of the old name calls it.\n\n\
         A kernel returns nothing. With `--allow chosen-kernel`, a function that returns a value gets such a new kernel \
-        too, with one more parameter at the end: a pointer to the place for the result.",
+        too, with one more parameter at the end: a pointer to the place for the result. The same goes for an `sret`.\n\n\
+        The finding shows the parameters to launch the kernel with. A host's ABI splits a small struct into several, so \
+        they can differ from the source's. A warning says so where the IR shows signs of that.",
     example: ir_example!(
         "define void @_ZN4demo4fillEPf(ptr %out) {\n  store float 1.0, ptr %out\n  ret void\n}\n"
     ),
@@ -84,15 +89,25 @@ fn mark(pass: &mut Rewrite<'_, '_>, id: SymbolId, is_used: bool) -> Option<bool>
     let (module, symbol) = (pass.module, &pass.module.symbols[id]);
     let target = Some(&module.symbols[module.function_behind(id)?]).filter(|target| !target.is_kernel)?;
     let (declaration, call) = (symbol.declaration.as_ref()?, Call::header(module, target)?);
-    let (name, returns_value) = (quoted(symbol.shown()), call.signature.result != Type::Void);
+    let name = quoted(symbol.shown());
+    let returns_value = call.signature.result != Type::Void || result_parameter(module, &call).is_some();
     let problem = |what: &str| RULE.error(symbol.span(), format!("{name} {what}")).about(symbol.shown());
     if call.signature.is_variadic() {
         let help = "call it from a function with fixed parameters, and name that one";
         return Some(pass.out.add(problem("is variadic, and a kernel cannot be").advise(help)));
     }
     let finding = RULE.note(symbol.span(), format!("{name} is no kernel")).about(symbol.shown()).requested();
+    let parameters = launch_parameters(module, &call);
+    if pass.cx.is_retargeted && may_be_lowered(module, target) {
+        let message =
+            format!("the host's ABI may have split or replaced the parameters that {name} has in its source");
+        let help =
+            format!("launch it with {parameters}; a struct stays whole if it is passed through a pointer");
+        pass.out.add(RULE.warning(symbol.span(), message).about(symbol.shown()).advise(help));
+    }
     if declaration.kind == Kind::Function && !is_used && !returns_value {
-        return Some(pass.out.add(finding.repair("now a `ptx_kernel`", in_place(module, declaration)?)));
+        let how = format!("now a `ptx_kernel`, which takes {parameters}");
+        return Some(pass.out.add(finding.repair(how, in_place(module, declaration)?)));
     }
 
     let wanted = format!("ptxfix_body_{}", clean(&symbol.shown()).replace("_$_", "_"));
@@ -101,7 +116,7 @@ fn mark(pass: &mut Rewrite<'_, '_>, id: SymbolId, is_used: bool) -> Option<bool>
         .find(|name| module.find(name.as_bytes()).is_none())?;
     let (fix, how) = (
         stepping_aside(module, id, &body)?,
-        format!("a new kernel that calls the function, which is `{body}` now"),
+        format!("a new kernel that takes {parameters} and calls the function, which is `{body}` now"),
     );
     let finding = match returns_value {
         true => problem("returns a value, and a kernel cannot")
@@ -150,24 +165,6 @@ fn stepping_aside(module: &Module<'_>, id: SymbolId, name: &str) -> Option<Fix> 
         .filter(|token| is_bare(token.span))
         .for_each(|token| fix.delete(token.span));
     Some(fix)
-}
-
-/// A kernel that passes its parameters on.
-fn caller(module: &Module<'_>, name: Span, body: &Call, body_name: &str) -> Vec<String> {
-    let arguments =
-        Vec::from_iter(body.passed.iter().zip(0..).map(|(passed, index)| format!("{passed} %a{index}")));
-    let (name, result) = (lossy(name.of(module.text)), &body.signature.result);
-    let convention = body.convention.map_or(String::new(), |span| lossy(span.of(module.text)));
-    let call = format!("call {convention}{result} @{body_name}({})", arguments.join(", "));
-    let (mut parameters, mut lines) = (arguments, vec![format!("  {call}")]);
-    if *result != Type::Void {
-        let pointer =
-            format!("{} %result", Type::pointer_to(result.clone()).spelled(module.has_opaque_pointers));
-        lines = vec![format!("  %value = {call}"), format!("  store {result} %value, {pointer}")];
-        parameters.push(pointer);
-    }
-    let header = format!("define ptx_kernel void {name}({}) {{", parameters.join(", "));
-    [header].into_iter().chain(lines).chain(["  ret void", "}"].map(str::to_owned)).collect()
 }
 
 /// In PTX, a kernel's parameters are read in another way than a function's, so only the IR can be changed.

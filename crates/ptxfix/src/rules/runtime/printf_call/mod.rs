@@ -1,0 +1,219 @@
+mod constants;
+mod format;
+
+use std::cell::LazyCell;
+
+use ptxfix_syntax::Span;
+use ptxfix_syntax::ir::{Scalar, Signature, Type, lex};
+use rustc_hash::FxHashMap;
+
+use self::constants::Constant;
+use crate::analysis::SymbolId;
+use crate::analysis::ir::{Call, Module, Name, Reference, Symbol};
+use crate::fix::calls::{Dialect, Value, Wrapper, Writer};
+use crate::fix::{Finding, Fix};
+use crate::rules::{Check, IrPass, Phase, Rule, messages};
+use crate::target::math::{Body, Target};
+
+pub(crate) const RULE: Rule = Rule {
+    id: "printf-call",
+    title: "printf, where the driver has only vprintf",
+    repairs: true,
+    rejection: "Unresolved extern function 'printf'",
+    explanation: "The driver supplies `vprintf`, which takes the format and a buffer of arguments. clang's CUDA front \
+        end makes that call, and other front ends leave `printf` as it is.\n\n\
+        Each call goes to a small wrapper that fills the buffer, so no llc has to lower a variadic call. An argument that \
+        C would have promoted from a narrow integer is reported, since the text does not say whether it is signed.\n\n\
+        `vprintf` has only the sizes `h`, `l` and `ll`, so `%zu`, `%td`, `%jd` and the `%Lf` of a `double` are respelled. \
+        What has no equal is reported: `%.*s`, `%hhd`, `%F`, `%n`, `%1$d`, more than 32 arguments, or an argument of \
+        the wrong kind. A format that is chosen at run time is reported if one of the module's strings has such a \
+        conversion.\n\n\
+        `vprintf` returns the number of arguments, not of characters. Under `--retarget`, a call whose result is used \
+        waits for `--allow printf-call`.",
+    example: ir_example!(
+        r#"@format = private constant [7 x i8] c"%d %f\0A\00"
+
+define ptx_kernel void @show(i32 %n, double %x) {
+  %count = call i32 (ptr, ...) @printf(ptr @format, i32 %n, double %x)
+  ret void
+}
+
+declare i32 @printf(ptr, ...)
+"#
+    ),
+    options: "",
+    messages: &[messages::UNRESOLVED, &["Call has wrong number of parameters"]],
+    checks: &[(Phase::Calls, Check::Rewrite(constants::respell)), (Phase::Calls, Check::Ir(check))],
+};
+
+const WORD: Scalar = Scalar::Int(32);
+
+/// The index of the format among the arguments, if a symbol is the C library's `printf` or one of its kind.
+pub(super) fn format_index(symbol: &Symbol<'_>) -> Option<usize> {
+    // `_FORTIFY_SOURCE` puts a flag before the format.
+    match symbol.text().filter(|_| !symbol.is_defined())? {
+        b"printf" => Some(0),
+        b"__printf_chk" | b"fprintf" => Some(1),
+        b"__fprintf_chk" => Some(2),
+        _ => None,
+    }
+}
+
+fn check(pass: &mut IrPass<'_, '_>) {
+    let severity = pass.cx.severity_of_extern();
+    for name in ["printf", "__printf_chk"] {
+        let Some(id) = pass.module.find(name.as_bytes()) else { continue };
+        redirect(pass, id, |at| {
+            RULE.finding(severity, at, format!("a GPU has no `{name}`"))
+                .advise("now calls `vprintf` through a wrapper; its result counts arguments, not characters")
+        });
+    }
+}
+
+/// Sends the calls of a `printf` or one of its kind to `vprintf`. The help of `finding` says what was done.
+pub(super) fn redirect(pass: &mut IrPass<'_, '_>, id: SymbolId, finding: impl Fn(Span) -> Finding) {
+    let (module, symbol) = (pass.module, &pass.module.symbols[id]);
+    let Some(skipped) = format_index(symbol).filter(|_| pass.is_library_call(id)) else { return };
+    let bytes = Type::pointer_to(Type::scalar(Scalar::Int(8)));
+    let signature = Signature { result: Type::scalar(WORD), parameters: vec![bytes; 2] };
+    let vprintf = Target { name: "vprintf".to_owned(), signature, body: Body::Intrinsic };
+    let is_hosts = pass.cx.options.retarget;
+    let captor = module.definition_of("vprintf").filter(|_| is_hosts);
+    let lacking_elsewhere = LazyCell::new(|| constants::lacking_in_other_strings(module));
+    let mut mentions = Mentions::default();
+    for reference in symbol.uses() {
+        let mut finding = finding(reference.span).about(symbol.shown());
+        let call = Call::to(module, reference);
+        let planned = match (&call, pass.redirects.obstacle(&vprintf, reference.function)) {
+            (_, Some(obstacle)) => Err(obstacle),
+            _ if captor.is_some() => {
+                Err("the module has its own `vprintf`, which the host's does not call".to_owned())
+            }
+            (None, _) => Err("this use is no plain call".to_owned()),
+            (Some(call), _) => arguments(call, skipped).and_then(|types| {
+                let narrowed = narrowed(module, reference, skipped, &types[skipped + 1..], || {
+                    lacking_elsewhere.clone()
+                })?;
+                Ok((call, packer(module, types, skipped, &narrowed, &vprintf)))
+            }),
+        };
+        let is_moved = match planned {
+            Ok((call, packer)) => {
+                if is_hosts && mentions.is_result_used(module, reference, call) {
+                    finding =
+                        finding.guessing("sent to `vprintf`, whose result counts arguments, not characters");
+                }
+                let route = pass.redirects.through("ptxfix_printf", None, packer);
+                let mut fix = Fix::deleting(call.convention.into_iter().chain([call.function_type]));
+                fix.replace(reference.span, format!("@{}", route.callee));
+                pass.out
+                    .add_together(vec![finding], fix)
+                    .then(|| pass.redirects.take(&route, Some(id), &[reference.span]))
+                    .is_some()
+            }
+            Err(why) => pass
+                .out
+                .add(finding.advise(format!("ptxfix cannot send this call to `vprintf`, since {why}"))),
+        };
+        if !is_moved {
+            pass.explained.insert(id);
+        }
+    }
+    pass.redirects.retire(id, None, pass.out);
+}
+
+/// Holds a call's format against `vprintf` and the `arguments` after it. Gives those of them that are to pass as an
+/// `int`, or why `vprintf` would print something else. `lacking_elsewhere` gives that reason for an unknown format.
+fn narrowed(
+    module: &Module<'_>,
+    callee: &Reference,
+    format_index: usize,
+    arguments: &[Type],
+    lacking_elsewhere: impl FnOnce() -> Option<String>,
+) -> Result<Vec<usize>, String> {
+    let call = module.instruction_at(callee.statement);
+    match call.and_then(|call| Constant::read(module, &call.operands.get(format_index)?.value)) {
+        Some(constant) => match format::supported(&constant.text, arguments)? {
+            supported if supported.format == constant.text => Ok(supported.narrowed),
+            _ => Err("its format has to be respelled, which takes a whole module".to_owned()),
+        },
+        None if arguments.len() > format::MOST_ARGUMENTS => Err(format::too_many()),
+        None => lacking_elsewhere().map_or(Ok(Vec::new()), Err),
+    }
+}
+
+/// How often each local name occurs in one function.
+#[derive(Default)]
+struct Mentions<'a> {
+    function: Option<u32>,
+    counts: FxHashMap<Name<'a>, usize>,
+}
+
+impl<'a> Mentions<'a> {
+    fn is_result_used(&mut self, module: &Module<'a>, callee: &Reference, call: &Call) -> bool {
+        let (text, Some(result), Some(function)) = (module.text, call.result, callee.function) else {
+            return false;
+        };
+        if self.function.replace(function) != Some(function) {
+            self.counts.clear();
+            let tokens = lex::tokens(text, module.functions[function as usize].body);
+            for local in tokens.filter(|token| token.kind == lex::Kind::Local) {
+                *self.counts.entry(Name::of(text, local.span)).or_default() += 1;
+            }
+        }
+        self.counts.get(&Name::of(text, result)).is_some_and(|&count| count > 1)
+    }
+}
+
+/// The types of all the arguments, or why they cannot be passed on.
+fn arguments(call: &Call, skipped: usize) -> Result<&[Type], String> {
+    let types = &call.signature.parameters[..call.arguments.len()];
+    if call.signature.result != Type::scalar(WORD)
+        || !matches!(types.get(skipped), Some(Type::Pointer { .. }))
+    {
+        return Err("this call does not have C's signature".to_owned());
+    }
+    types
+        .iter()
+        .find(|of| !format::is_passed(of))
+        .map_or(Ok(types), |of| Err(format!("it has no format for `{of}`")))
+}
+
+/// A function that packs these arguments. It counts bytes itself, since a module without a
+/// data layout would align an `i64` field differently.
+fn packer(
+    module: &Module<'_>,
+    types: &[Type],
+    skipped: usize,
+    narrowed: &[usize],
+    vprintf: &Target,
+) -> Wrapper {
+    let opaque_pointers = module.has_opaque_pointers;
+    let bytes = vprintf.signature.parameters[0].spelled(opaque_pointers);
+    let pointer_size = if module.narrow_triple().is_some() { 4 } else { 8 };
+    let (mut writer, parameters) = Writer::new(Dialect { opaque_pointers, bfloat_as_bits: false }, types);
+
+    let (mut fields, mut end) = (Vec::new(), 0usize);
+    for (index, parameter) in parameters[skipped + 1..].iter().enumerate() {
+        let (value, size) = match parameter.of {
+            _ if narrowed.contains(&index) => (writer.cast("trunc", parameter, WORD), 4),
+            Type::Value(Scalar::Int(bits), _) => (parameter.clone(), bits as usize / 8),
+            Type::Value(float, _) => (writer.convert(parameter.clone(), float, Scalar::Double), 8),
+            _ => (writer.cast_pointer(parameter, &bytes), pointer_size),
+        };
+        let offset = end.next_multiple_of(size);
+        end = offset + size;
+        fields.push((value, offset, size));
+    }
+    let buffer = match end {
+        0 => Value::constant(&bytes, "null"),
+        _ => writer.emit_named("buffer", bytes.clone(), format!("alloca i8, i32 {end}, align 8")),
+    };
+    for (value, offset, size) in fields {
+        let slot = writer.emit(bytes.clone(), format!("getelementptr i8, {buffer}, i32 {offset}"));
+        writer.store(&value, &slot, size);
+    }
+    let format = writer.cast_pointer(&parameters[skipped], &bytes);
+    let count = writer.call(&vprintf.name, &vprintf.signature.result, &[format, buffer]);
+    writer.finish(Some(count))
+}

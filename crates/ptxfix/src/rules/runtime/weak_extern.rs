@@ -1,0 +1,61 @@
+use ptxfix_syntax::ir::lex::{self, is_name_byte};
+
+use crate::analysis::ir::{Kind, Role};
+use crate::fix::Fix;
+use crate::rules::{Check, Phase, Rewrite, Rule};
+use crate::text::quoted;
+
+pub(crate) const RULE: Rule = Rule {
+    id: "weak-extern",
+    title: "A weak variable that nothing defines",
+    repairs: true,
+    rejection: "",
+    explanation: "On a CPU, the address of an `extern_weak` variable is null if no module defines it, and programs test \
+        for that. llc makes such a variable a definition, so on a GPU the test always finds it.\n\n\
+        In a retargeted module, each use becomes `null`. If other modules are linked with it, ptxfix cannot know whether \
+        one of them defines the variable, and reports an error.",
+    example: "target triple = \"x86_64-unknown-linux-gnu\"
+
+@limit = extern_weak global i32
+
+define ptx_kernel void @is_limited(ptr %out) {
+  %is_defined = icmp ne ptr @limit, null
+  store i1 %is_defined, ptr %out
+  ret void
+}
+",
+    options: "--retarget",
+    messages: &[],
+    checks: &[(Phase::Lowering, Check::Rewrite(check))],
+};
+
+fn check(pass: &mut Rewrite<'_, '_>) {
+    let (cx, module, text) = (pass.cx, pass.module, pass.module.text);
+    if !cx.is_retargeted {
+        return;
+    }
+    for (symbol, declaration) in module.declarations() {
+        let is_weak_extern = declaration.kind == Kind::Variable
+            && !declaration.is_definition
+            && lex::tokens(text, declaration.span).any(|token| token.span.of(text) == b"extern_weak");
+        if !is_weak_extern || symbol.uses().next().is_none() {
+            continue;
+        }
+        let message = format!(
+            "{} is weak, so its address is null where nothing defines it, but llc defines it",
+            quoted(symbol.shown())
+        );
+        let finding = RULE.error(declaration.name, message).about(symbol.shown());
+        let has_fixed_mention =
+            symbol.has(Role::Mention) || symbol.has(Role::UseListOrder) || symbol.text().is_none();
+        if cx.keeps_exports() || !pass.is_whole() || has_fixed_mention {
+            pass.out.add(
+                finding.advise("declare it without `weak` if a module defines it, and else remove its uses"),
+            );
+            continue;
+        }
+        let mut fix = Fix::deleting([declaration.span.with_line(text)]);
+        fix.respell(text, symbol.references.iter().map(|found| found.span), "null", is_name_byte);
+        pass.out.add(finding.repair("each use is now `null`", fix));
+    }
+}
