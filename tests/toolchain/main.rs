@@ -1,6 +1,5 @@
 //! Tests in which the real llc and ptxas judge. `cargo xtask test` installs them.
 
-mod atomics;
 mod builds;
 mod cases;
 mod cccl;
@@ -18,17 +17,20 @@ mod logs;
 mod math_domains;
 mod math_matrix;
 mod math_values;
+mod meaning;
 mod mutants;
 mod mutations;
 mod parsers;
 mod program;
 mod programs;
+mod ptx_wrappers;
 mod rejections;
 mod renaming;
 mod slips;
 mod stand_in;
 #[path = "../support/mod.rs"]
 mod support;
+mod sweep;
 mod tables;
 mod triton;
 mod values;

@@ -19,6 +19,7 @@ const COMPILERS: &[(&str, &str)] = &[
     ("llvm-16-runtime", "lli-16"),
     ("llvm-19-runtime", "lli-19"),
     ("llvm-22-runtime", "lli-22"),
+    ("llvm-22-dev", "/usr/include/llvm-22/llvm/IR/Intrinsics.td"),
     ("clang-16", "clang-16"),
     ("clang-22", "clang-22"),
     ("binutils", "ar"),
@@ -122,7 +123,6 @@ pub fn llvm_headers() -> Result<()> {
         ("llvm-14-dev", "/usr/include/llvm-14/llvm/IR/Intrinsics.td"),
         ("llvm-16-dev", "/usr/include/llvm-16/llvm/IR/Intrinsics.td"),
         ("llvm-19-dev", "/usr/include/llvm-19/llvm/IR/Intrinsics.td"),
-        ("llvm-22-dev", "/usr/include/llvm-22/llvm/IR/Intrinsics.td"),
     ])
 }
 

@@ -103,26 +103,6 @@ fn verify_and_build_ask_libnvvm_and_the_report_has_no_commands() {
 }
 
 #[test]
-fn build_gives_libnvvm_the_mode_of_floats_that_the_ir_has() {
-    let toolkit = home().join("cuda12/nvidia/cuda_nvcc");
-    let code = |flag: &str, attribute: &str| {
-        let module = format!(
-            "{TRIPLE}define ptx_kernel void @k(ptr %p, float %x, float %y) {attribute} {{\n  %a = fmul {flag} float %x, %y\n  \
-             %b = fadd {flag} float %a, %x\n  store float %b, ptr %p\n  ret void\n}}\n"
-        );
-        let line = format!(
-            "CUDA_HOME='{}' ptxfix build k.ll --nvvm -o k.cubin 2> log && nvdisasm -c k.cubin",
-            toolkit.display()
-        );
-        let code = Bench::new().write("k.ll", &module).run(&line).unwrap();
-        (code.contains("FFMA"), code.contains(".FTZ"), fix(&module, "--nvvm").problem_rules().len())
-    };
-    assert_eq!(code("", ""), (false, false, 1));
-    assert_eq!(code("contract", ""), (true, false, 0));
-    assert_eq!(code("fast", r#""denormal-fp-math-f32"="preserve-sign,preserve-sign""#), (true, true, 1));
-}
-
-#[test]
 fn llc_14_builds_line_tables_and_an_offset_in_an_initializer() {
     let source = "__attribute__((device)) int all[4], *third = &all[2]; __attribute__((global)) void k(int *to) { *to = *third; }";
     let line = "clang-22 -O2 -g -x cuda --cuda-device-only --cuda-gpu-arch=sm_80 --cuda-feature=+ptx75 -nocudainc -nocudalib -S -emit-llvm k.cu -o k.ll \

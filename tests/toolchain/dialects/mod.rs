@@ -5,6 +5,8 @@ mod programs;
 mod slips;
 mod table;
 
+use regex::Regex;
+
 use crate::judge::{Bench, Verdict, require};
 
 /// Release 7 stands for libNVVM's older dialect.
@@ -20,14 +22,45 @@ pub fn assemble(release: u32, flags: &str, module: impl AsRef<[u8]>) -> Verdict<
     require(done.status.success() && printed.is_empty(), format!("llvm-as-{release}: {printed:.600}"))
 }
 
-/// Takes IR that is ready for libNVVM to machine code, and gives the PTX.
-pub fn with_libnvvm(gpu: &str, module: impl AsRef<[u8]>) -> Verdict<String> {
-    let library = crate::judge::home().join("cuda12/nvidia/cuda_nvcc/nvvm/lib64/libnvvm.so");
-    Bench::new().write("in.ll", module).run(&format!(
-        "ptxfix libnvvm in.ll --arch {gpu} --libdevice-path $LIBDEVICE --libnvvm '{}' -o in.ptx \
-         && ptxas-12 -O0 -arch={gpu} in.ptx -o out && cat in.ptx",
+/// Takes IR that is ready for libNVVM to `in.ptx`.
+pub fn libnvvm(gpu: &str, module: impl AsRef<[u8]>) -> Verdict<Bench> {
+    let (bench, library) =
+        (Bench::new(), crate::judge::home().join("cuda12/nvidia/cuda_nvcc/nvvm/lib64/libnvvm.so"));
+    bench.write("in.ll", module).run(&format!(
+        "ptxfix libnvvm in.ll --arch {gpu} --libdevice-path $LIBDEVICE --libnvvm '{}' -o in.ptx",
         library.display()
-    ))
+    ))?;
+    Ok(bench)
+}
+
+/// Takes it on to machine code, and gives the PTX.
+pub fn with_libnvvm(gpu: &str, module: impl AsRef<[u8]>) -> Verdict<String> {
+    libnvvm(gpu, module)?.run(&format!("ptxas-12 -O0 -arch={gpu} in.ptx -o out && cat in.ptx"))
+}
+
+/// A converted module with plain instructions in place of the NVVM intrinsics that a conversion adds.
+pub fn with_plain_instructions(module: &str) -> String {
+    const EQUALS: [(&str, &str); 3] = [
+        (r"(?m)^declare .*@llvm\.nvvm\.(\w+\.rn\.[fd]|atomic\.cas).*", ""),
+        (r"call (\w+) @llvm\.nvvm\.(add|mul)\.rn\.[fd]\(\w+ (\S+), \w+ (\S+)\)", "f$2 $1 $3, $4"),
+        (
+            r"(\S+) = call (\w+) @llvm\.nvvm\.atomic\.cas\S+\((.*)\)",
+            "$1.pair = cmpxchg $3 monotonic monotonic\n  $1 = extractvalue { $2, i1 } $1.pair, 0",
+        ),
+    ];
+    replaced(module, &EQUALS)
+}
+
+/// The same for the host's lli, which has the host's libm in place of libdevice.
+pub fn without_gpu(module: &str) -> String {
+    replaced(&with_plain_instructions(module), &[(r"(?m)^target .*|ptx_kernel", ""), ("@__nv_", "@")])
+}
+
+fn replaced(text: &str, patterns: &[(&str, &str)]) -> String {
+    let replace = |text: String, (pattern, new): &(&str, &str)| {
+        Regex::new(pattern).unwrap().replace_all(&text, *new).into_owned()
+    };
+    patterns.iter().fold(text.to_owned(), replace)
 }
 
 /// The flags that convert for a release.

@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use super::{assemble, flags_for, with_libnvvm};
+use super::{assemble, flags_for, with_libnvvm, with_plain_instructions};
 use crate::judge::{Bench, Verdict, about, check_all, home, require};
 use crate::support::fix;
 
@@ -29,7 +29,7 @@ fn libclc_is_read_by_each_older_release_with_every_function() {
 fn interpreted(release: u32, module: &str) -> Verdict<String> {
     let for_the_host = Regex::new(r#"(?m)^target triple.*|"target-(cpu|features)"="[^"]*""#).unwrap();
     Bench::new()
-        .write("in.ll", &*for_the_host.replace_all(module, ""))
+        .write("in.ll", with_plain_instructions(&for_the_host.replace_all(module, "")))
         .run(&format!("lli-{release} -O0 in.ll"))
 }
 

@@ -1,9 +1,11 @@
 //! Holds `dialects.txt` against each llvm-as, and each of its words and forms against the conversion.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use super::{EVERY_RELEASE, assemble, flags_for, samples};
-use crate::judge::{Verdict, about, check_all, require};
+use crate::judge::{Bench, Verdict, about, check_all, require};
 use crate::support::{TRIPLE, fix};
 
 struct Row {
@@ -165,6 +167,19 @@ fn sample(&Row { place, word, .. }: &Row) -> Option<String> {
     })
 }
 
+/// The strings in a release's library that could be the names of intrinsics.
+fn intrinsic_names(release: u32) -> &'static BTreeSet<String> {
+    static NAMES: [OnceLock<BTreeSet<String>>; 23] = [const { OnceLock::new() }; 23];
+    NAMES[release as usize].get_or_init(|| {
+        let library = format!(
+            "$(ldd $(readlink -f $(command -v llc-{release})) | grep -o '/[^ ]*libLLVM[^ ]*' | head -1)"
+        );
+        let printed =
+            Bench::new().run(&format!("LC_ALL=C grep -aoE 'llvm\\.[A-Za-z0-9_.]+' {library}")).unwrap();
+        printed.lines().map(str::to_owned).collect()
+    })
+}
+
 /// Whether a release knows a word of the table.
 fn knows(release: u32, row: &Row) -> bool {
     let &Row { place, word, .. } = row;
@@ -190,16 +205,8 @@ fn knows(release: u32, row: &Row) -> bool {
             };
             assemble(release, "", format!("!a = !{{!DIExpression(DW_OP_{word}{operands})}}")).is_ok()
         }
-        // LLVM refuses a wrong signature only for an intrinsic that it knows.
-        ("intrinsic", _) => {
-            const ENDINGS: &str = "fptrunc.round public.type.test threadlocal.address callbr.landingpad reset.fpenv \
-                experimental.convergence.entry experimental.cttz.elts allow.ubsan.check fake.use \
-                experimental.memset.pattern alloc.token.id protected.field.ptr reloc.none";
-            let name =
-                ENDINGS.split_whitespace().find(|name| name.starts_with(&format!("{word}."))).unwrap_or(word);
-            let call = in_function(&format!("call fp128 @llvm.{name}(i7 0, i7 0, i7 0, i7 0, i7 0)"));
-            assemble(release, "", format!("declare fp128 @llvm.{name}(i7, i7, i7, i7, i7)\n{call}")).is_err()
-        }
+        // llvm-as takes an unknown name for an overload of a known one that starts alike, so this asks its library.
+        ("intrinsic", _) => intrinsic_names(release).contains(&format!("llvm.{word}")),
         _ => {
             gets_past(format!("!0 = distinct !{place}({word}: ]"), "invalid field")
                 && knows(release, &Row { place: "node", word: place, releases: 0..=0 })
@@ -210,14 +217,15 @@ fn knows(release: u32, row: &Row) -> bool {
 #[test]
 fn each_word_is_read_by_just_the_releases_of_its_row() {
     let mut rows = rows();
-    // The oldest intrinsics are families, which no one name stands for. `memset.inline` passes for a `memset`.
-    rows.retain(|row| {
-        row.place != "form"
-            && !(row.place == "intrinsic" && (*row.releases.start() == 14 || row.word == "memset.inline"))
-    });
+    // No release before 14 says when the oldest intrinsics came.
+    rows.retain(|row| row.place != "form" && !(row.place == "intrinsic" && *row.releases.start() == 14));
     check_all(&rows, |row| {
-        let is_everywhere = row.releases == (7..=22);
-        let tried = EVERY_RELEASE.into_iter().filter(|release| !is_everywhere || [7, 22].contains(release));
+        let is_telling = |release: &u32| match row.place {
+            // A later release has no name for an intrinsic that it upgrades.
+            "intrinsic" => (14..=*row.releases.start()).contains(release),
+            _ => row.releases != (7..=22) || [7, 22].contains(release),
+        };
+        let tried = EVERY_RELEASE.into_iter().filter(is_telling);
         let wrong =
             Vec::from_iter(tried.filter(|&release| knows(release, row) != row.releases.contains(&release)));
         require(wrong.is_empty(), format!("{} {}: {wrong:?} differ", row.place, row.word))

@@ -1,8 +1,8 @@
 //! The types of the `llvm.nvvm.*` intrinsics, from LLVM's own descriptions.
 
 use anyhow::{Context, Result};
-use serde_json::Value;
 
+use super::descriptions::{Descriptions, Instance, Overloads};
 use crate::process::{Run, command};
 
 #[derive(Clone)]
@@ -57,98 +57,17 @@ pub fn retired() -> impl Iterator<Item = (String, Intrinsic)> {
 
 /// Each intrinsic of a release, by what follows `llvm.nvvm.`.
 pub fn of(release: u32) -> Result<Vec<(String, Intrinsic)>> {
-    let headers = format!("/usr/include/llvm-{release}");
-    let dump =
-        command(&format!("llvm-tblgen-{release} --dump-json -I {headers} {headers}/llvm/IR/Intrinsics.td"))
-            .read()
-            .with_context(|| format!("cannot read the intrinsics of LLVM {release}"))?;
-    let records = Records(serde_json::from_str(&dump)?);
-    let all = records.0["!instanceof"]["Intrinsic"].as_array().context("no intrinsics")?;
-    let named = all.iter().filter_map(|id| {
-        let (id, record) = (id.as_str()?, &records.0[id.as_str()?]);
-        let derived = id.strip_prefix("int_nvvm_")?.replace('_', ".");
-        let given = record["LLVMName"].as_str().and_then(|name| name.strip_prefix("llvm.nvvm."));
-        Some((given.map_or(derived, str::to_owned), records.intrinsic(record)))
-    });
-    Ok(named.collect())
-}
-
-struct Records(Value);
-
-impl Records {
-    fn get(&self, reference: &Value) -> &Value {
-        &self.0[reference["def"].as_str().unwrap_or_default()]
-    }
-
-    fn list<'a>(&'a self, record: &'a Value, field: &str) -> impl Iterator<Item = &'a Value> {
-        record[field].as_array().into_iter().flatten().map(|reference| self.get(reference))
-    }
-
-    fn intrinsic(&self, record: &Value) -> Intrinsic {
-        let all = || self.list(record, "RetTypes").chain(self.list(record, "ParamTypes"));
-        let overloaded = Vec::from_iter(all().filter(|of| kind(of).ends_with("Any")));
-        let spelled = |of: &Value| match of["Number"].as_u64().or(of["OverloadIndex"].as_u64()) {
-            Some(index) if kind(of) == "OtherVT" => self.spelled(overloaded[index as usize]),
-            _ => self.spelled(of),
-        };
-        let results = Vec::from_iter(self.list(record, "RetTypes").map(spelled));
-        // A range has a property of its own, which holds its least value.
-        let constant = |index: usize| {
-            let own = || self.list(record, "IntrProperties").filter(move |found| found["ArgNo"] == index + 1);
-            let is_constant = own().any(|found| found["!superclasses"].to_string().contains("\"ImmArg\""));
-            is_constant.then(|| own().find_map(|found| found["Lower"].as_i64()).unwrap_or(0))
-        };
-        Intrinsic {
-            result: match &results[..] {
-                [] => "void".to_owned(),
-                [only] => only.clone(),
-                several => format!("{{ {} }}", several.join(", ")),
-            },
-            parameters: self
-                .list(record, "ParamTypes")
-                .enumerate()
-                .map(|(at, of)| (spelled(of), constant(at)))
-                .collect(),
-            is_overloaded: !overloaded.is_empty(),
-        }
-    }
-
-    /// An overloaded type stands as its plainest instance. Every release reads typed pointers.
-    fn spelled(&self, of: &Value) -> String {
-        match kind(of) {
-            "iPTR" | "iPTRAny" | "pAny" => {
-                let space = of["AddrSpace"]
-                    .as_u64()
-                    .or(of["Sig"][1].as_u64().filter(|_| kind(of) == "iPTR"))
-                    .unwrap_or(0);
-                let pointee = Some(self.get(&of["ElTy"])).filter(|found| !found.is_null());
-                format!(
-                    "{} addrspace({space})*",
-                    pointee.map_or("i8".to_owned(), |found| self.spelled(found))
-                )
-            }
-            name => value_type(name),
-        }
-    }
-}
-
-fn kind(of: &Value) -> &str {
-    of["VT"]["def"].as_str().unwrap_or_default()
-}
-
-fn value_type(name: &str) -> String {
-    match name {
-        "f16" => "half".to_owned(),
-        "bf16" => "bfloat".to_owned(),
-        "f32" | "fAny" => "float".to_owned(),
-        "f64" => "double".to_owned(),
-        "iAny" | "OtherVT" => "i32".to_owned(),
-        _ => {
-            match name.strip_prefix('v').and_then(|rest| Some(rest.split_at(rest.find(char::is_alphabetic)?)))
-            {
-                Some((lanes, element)) => format!("<{lanes} x {}>", value_type(element)),
-                None => name.to_owned(),
-            }
-        }
-    }
+    let dump = command(&Descriptions::command(release))
+        .read()
+        .with_context(|| format!("cannot read the intrinsics of LLVM {release}"))?;
+    let named = |Instance { name, suffix, result, parameters }: Instance| {
+        let parameters =
+            parameters.into_iter().map(|(of, values)| (of, values.map(|values| values.start))).collect();
+        (
+            name.trim_start_matches("nvvm.").to_owned(),
+            Intrinsic { result, parameters, is_overloaded: !suffix.is_empty() },
+        )
+    };
+    let instances = Descriptions(serde_json::from_str(&dump)?).instances("nvvm", Overloads::PLAINEST);
+    Ok(instances.into_iter().map(named).collect())
 }
