@@ -8,6 +8,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use object::{Object, ObjectSymbol, SymbolFlags};
 use regex::bytes::Regex;
 
 use crate::program::Program;
@@ -78,6 +79,27 @@ impl Bench {
         } else {
             Err(format!("`{line}`: {}: {errors:.600}{output:.600}", done.status))
         }
+    }
+
+    /// Has `ptxfix build` take `k.ll` to `k.cubin` with ptxas 12, and checks that the cubin has a kernel with
+    /// `kernel` in its name, which may be mangled. A complaint has the errors, without the many notes among them.
+    pub fn build_cubin(&self, flags: &str, kernel: &str) -> Verdict<Vec<u8>> {
+        let toolkit = home().join("cuda12/nvidia/cuda_nvcc");
+        self.run(&format!(
+            "CUDA_HOME='{}' ptxfix build k.ll -o k.cubin --ptxas ptxas-12 {flags} 2> log \
+             || {{ status=$?; grep -A4 -E '^(error|not built)' log || tail log; exit $status; }}",
+            toolkit.display()
+        ))?;
+        let cubin = self.read("k.cubin");
+        let file = object::File::parse(&cubin[..]).map_err(|error| format!("no cubin: {error}"))?;
+        // In a cubin, this bit of `st_other` marks an entry point.
+        let is_kernel = |symbol: &object::Symbol<'_, '_>| {
+            matches!(symbol.flags(), SymbolFlags::Elf { st_other, .. } if st_other & 0x10 != 0)
+                && symbol.size() > 0
+        };
+        let kernels = Vec::from_iter(file.symbols().filter(is_kernel).map(|symbol| symbol.name().unwrap()));
+        require(kernels.iter().any(|name| name.contains(kernel)), format!("the kernels are {kernels:?}"))?;
+        Ok(cubin)
     }
 }
 

@@ -46,7 +46,7 @@ fn each_program_builds_at_each_level() {
         about(compile, || {
             let bench = Bench::new();
             bench.run(compile)?;
-            bench.run(&format!("ptxfix build k.ll -o k.cubin --kernel run --retarget --allow all --llvm {llvm} {TOOLS} 2> log || ! grep -A4 -E '^(error|not built)' log"))?;
+            bench.build_cubin(&format!("--kernel run --retarget --allow all --llvm {llvm}"), "run")?;
             let listing = bench.run("nvdisasm -c k.cubin")?;
             require(
                 listing.lines().any(|line| line.starts_with(".text.") && line.contains("run")),

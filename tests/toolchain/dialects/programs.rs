@@ -90,10 +90,9 @@ fn whole_programs_reach_a_cubin_by_llc_14_and_by_libnvvm() {
             let module = compiled(compiler)?;
             // The library has variadic calls, which llc 14 cannot make.
             let release = if compiler.contains("library") { 16 } else { 14 };
-            Bench::new().write("k.ll", &module).run(&format!(
-                "ptxfix build k.ll -o k.cubin {FLAGS} {} --ptxas ptxas-12 --libdevice-path $LIBDEVICE 2> log || ! grep -A4 -E '^(error|not built)' log",
-                flags_for(release)
-            ))?;
+            Bench::new()
+                .write("k.ll", &module)
+                .build_cubin(&format!("{FLAGS} {}", flags_for(release)), "run")?;
             ["sm_80", "sm_100"].into_iter().try_for_each(|gpu| {
                 let fixed = fix(&module, &format!("{FLAGS} --nvvm --arch {gpu}"));
                 require(!fixed.report.has_errors(), format!("{gpu}: {:?}", fixed.problems()))?;
