@@ -99,7 +99,7 @@ fn what_the_tools_print_for_each_example_is_traced_to_its_rule() {
     });
 }
 
-/// Fails if the first error of more than some failures in a hundred has no cause.
+/// Fails unless fewer than `tolerated` failures in a hundred have a first error without a cause.
 fn assert_explained(failures: &[Failure], tolerated: usize) {
     let is_unexplained = |Failure { module, flags, printed }: &&Failure| {
         causes(module, flags, printed).first().is_none_or(Option::is_none)
@@ -107,7 +107,7 @@ fn assert_explained(failures: &[Failure], tolerated: usize) {
     let unexplained =
         Vec::from_iter(failures.iter().filter(is_unexplained).map(|failure| &failure.printed[..]));
     println!("{} of {} are not explained", unexplained.len(), failures.len());
-    assert!(unexplained.len() * 100 <= failures.len() * tolerated, "{}", unexplained.join("\n"));
+    assert!(unexplained.len() * 100 < failures.len() * tolerated, "{}", unexplained.join("\n"));
 }
 
 #[test]

@@ -122,8 +122,11 @@ fn check_slips(modules: &[String], release: u32, cuda: &str) {
     });
     let tally = tally.into_inner().unwrap();
     println!("ptxas {cuda}: {tally:?}");
-    assert!(tally.valid > 0 && tally.caught * 100 >= tally.rejected * 98, "{tally:?}");
-    assert!(tally.with_one_error * 100 >= tally.rejected * 90, "{tally:?}");
+    assert!((tally.valid + tally.rejected) * 100 >= count * 99, "ptxas crashes too often: {tally:?}");
+    // The README claims more than 99 in 100.
+    assert!(tally.valid > 0 && tally.caught * 100 > tally.rejected * 99, "{tally:?}");
+    // The lowest share in docs/limits.md, which rounds to whole percents.
+    assert!((100.0 * tally.with_one_error as f64 / tally.rejected as f64).round() >= 93.0, "{tally:?}");
 }
 
 fn with_both_releases(modules: &[String]) {

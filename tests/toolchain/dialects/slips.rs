@@ -66,7 +66,7 @@ fn slip(module: &str, tokens: &[regex::Match<'_>], random: &mut Random) -> (Stri
 
 /// The right line is that of the slip, or the one that llvm-as names: a misspelled definition shows at its use.
 #[test]
-fn nine_in_ten_refused_slips_have_an_error_on_their_line_and_no_other_has_a_new_one() {
+fn nearly_all_refused_slips_have_an_error_on_their_line_and_no_other_has_a_new_one() {
     let (token, place) = (
         Regex::new(r#";.*|[%@!c]?"[^"\n]*"|[%@!#]?[-\w$.+]+|\S"#).unwrap(),
         Regex::new(r"in\.ll:(\d+):").unwrap(),
@@ -125,5 +125,6 @@ fn nine_in_ten_refused_slips_have_an_error_on_their_line_and_no_other_has_a_new_
         refused - missed.len(),
         missed.join("\n")
     );
-    assert!(missed.len() * 10 <= refused && refused > 1000 && accepted > 100);
+    // The README claims more than 95 in 100, and docs/limits.md has more than 97.
+    assert!((refused - missed.len()) * 100 > refused * 97 && refused > 1000 && accepted > 100);
 }

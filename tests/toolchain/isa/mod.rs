@@ -122,7 +122,7 @@ fn compare(release: u32, cuda: &str, version: Version) {
     );
     complaints.assert_none(total);
     // ptxas takes or refuses some nonsense by no rule that the table could follow.
-    assert!((false_alarms + misses) * 200 < total);
+    assert!(false_alarms * 500 <= total && misses * 500 <= total, "docs/limits.md claims 0.2% of each");
 }
 
 fn is_too_new(line: &str, version: Version) -> bool {
