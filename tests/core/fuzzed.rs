@@ -1,10 +1,13 @@
 //! What the fuzzers have found, cut down. Each input is tried under all their options.
 
-use crate::support::{HEADER, check_any, fix, kernel};
+use crate::support::{HEADER, check_with, fix, kernel, option_sets};
 
 fn check_all(language: &str, inputs: &[&[u8]]) {
     for input in inputs {
-        (0..4).for_each(|padding| check_any(&[input, &b"\n\n\n"[..padding]].concat(), language));
+        for ending in ["", "\n", "\n\n", "\n\n\n"] {
+            let input = [input, ending.as_bytes()].concat();
+            option_sets(&input).iter().for_each(|flags| check_with(&input, language, flags));
+        }
     }
 }
 

@@ -1,4 +1,6 @@
 //! Seeded properties. `fix` itself checks that bytes outside the edits survive and that a second run changes nothing.
+//!
+//! `PTXFIX_PROPERTIES=100` tries a hundred times as many inputs.
 
 use std::collections::BTreeSet;
 
@@ -6,10 +8,11 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngAlgorithm, TestError, TestRng, TestRunner};
 
-use crate::support::{HEADER, TRIPLE, cases, check_any, fix, options};
+use crate::support::{HEADER, TRIPLE, cases, check_any, fix, option_sets, options};
 
 fn check<S: Strategy>(cases: u32, strategy: S, property: impl Fn(S::Value)) {
-    let config = Config { cases, failure_persistence: None, ..Config::default() };
+    let factor: u32 = std::env::var("PTXFIX_PROPERTIES").map_or(1, |factor| factor.parse().unwrap());
+    let config = Config { cases: cases * factor, failure_persistence: None, ..Config::default() };
     let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let holds = runner.run(&strategy, |value| {
         property(value);
@@ -21,16 +24,16 @@ fn check<S: Strategy>(cases: u32, strategy: S, property: impl Fn(S::Value)) {
     }
 }
 
-fn flags() -> impl Strategy<Value = &'static str> {
-    select(
-        &[
-            "",
-            "--minimal",
-            "--llvm 14",
-            "--llvm 22 --minimal --relocatable",
-            "--libdevice always --cuda 12.9",
-        ][..],
-    )
+/// A case or a rule's example, with options. The examples reach the repairs that wait for `--allow`.
+fn input_and_flags() -> impl Strategy<Value = (Vec<u8>, String)> {
+    const MORE: [&str; 4] =
+        ["--minimal", "--llvm 14", "--llvm 22 --minimal --relocatable", "--libdevice always --cuda 12.9"];
+    let examples = ptxfix::RULES.iter().map(|rule| rule.example.as_bytes().to_vec());
+    let inputs = Vec::from_iter(cases().iter().map(|case| case.input()).chain(examples));
+    (select(inputs), any::<Index>()).prop_map(|(input, choice)| {
+        let flags = choice.get(&[option_sets(&input), MORE.map(str::to_owned).into()].concat()).clone();
+        (input, flags)
+    })
 }
 
 #[test]
@@ -51,18 +54,21 @@ fn distinct_symbols_stay_distinct() {
 
 #[test]
 fn a_case_with_lines_moved_or_lost_is_still_repaired_once() {
-    let inputs: Vec<Vec<u8>> = cases().iter().map(|case| case.input()).collect();
     check(
-        3000,
-        (select(inputs), prop::collection::vec(any::<(Index, Index, bool)>(), 1..4), flags()),
-        |(input, changes, flags)| {
+        8000,
+        (input_and_flags(), prop::collection::vec(any::<(Index, Index, bool)>(), 0..4)),
+        |((input, flags), changes)| {
             let mut lines: Vec<&[u8]> = input.split_inclusive(|&byte| byte == b'\n').collect();
             for (from, to, is_copied) in changes {
                 let (from, to) = (from.index(lines.len()), to.index(lines.len()));
-                if is_copied { lines.insert(to, lines[from]) } else { _ = lines.remove(from) }
+                if is_copied || lines.len() == 1 {
+                    lines.insert(to, lines[from])
+                } else {
+                    _ = lines.remove(from)
+                }
             }
-            if ptxfix::fix(lines.concat(), &options(flags)).is_ok() {
-                fix(lines.concat(), flags);
+            if ptxfix::fix(lines.concat(), &options(&flags)).is_ok() {
+                fix(lines.concat(), &flags);
             }
         },
     );
@@ -70,18 +76,17 @@ fn a_case_with_lines_moved_or_lost_is_still_repaired_once() {
 
 #[test]
 fn damaged_text_never_panics_and_is_repaired_once() {
-    let inputs: Vec<Vec<u8>> = cases().iter().map(|case| case.input()).collect();
     let byte = prop_oneof![any::<u8>(), select(&b"{}()[]<>\"@%$.,;:=\\/*\n\0"[..])];
     check(
-        5000,
-        (select(inputs), prop::collection::vec((any::<Index>(), byte), 0..8), any::<Index>(), flags()),
-        |(mut input, damage, cut, flags)| {
+        8000,
+        (input_and_flags(), prop::collection::vec((any::<Index>(), byte), 0..8), any::<Index>()),
+        |((mut input, flags), damage, cut)| {
             for (at, byte) in damage {
                 let at = at.index(input.len());
                 input[at] = byte;
             }
             for input in [&input[..], &input[..cut.index(input.len())], &input[cut.index(input.len())..]] {
-                if let Ok(outcome) = ptxfix::fix(input, &options(flags)) {
+                if let Ok(outcome) = ptxfix::fix(input, &options(&flags)) {
                     assert_eq!(outcome.patch("k").is_empty(), outcome.text() == input);
                     check_any(
                         input,

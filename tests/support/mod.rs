@@ -124,15 +124,34 @@ pub fn fix(input: impl AsRef<[u8]>, flags: &str) -> Fixed {
     Fixed { bytes, text, report: outcome.report().clone() }
 }
 
-/// Checks what must hold for any bytes at all. Their length picks the options. The fuzz targets call this.
-pub fn check_any(input: &[u8], language: &str) {
-    let flags = [
+/// The options for arbitrary input. One set makes a kernel of the first function that the input defines.
+pub fn option_sets(input: &[u8]) -> Vec<String> {
+    let text = String::from_utf8_lossy(input);
+    let header = text.split_once("define").and_then(|(_, rest)| rest.split_once('@'));
+    let name = header.and_then(|(_, rest)| rest.split(['(', ' ', '=', '"']).find(|word| !word.is_empty()));
+    let kernel = format!("--kernel {}", name.unwrap_or("k"));
+    let sets = [
         "",
         "--minimal --relocatable",
         "--llvm 14 --cuda 11.0",
         "--llvm 22 --libdevice always --retarget",
         "--nvvm",
-    ][input.len() % 5];
+        "--allow all",
+        &kernel,
+        &format!("{kernel} --allow all --retarget --llvm 14"),
+        &format!("{kernel} --allow all --retarget --nvvm"),
+    ];
+    sets.map(str::to_owned).into()
+}
+
+/// The fuzz targets call this. The input's length picks the options.
+pub fn check_any(input: &[u8], language: &str) {
+    let sets = option_sets(input);
+    check_with(input, language, &sets[input.len() % sets.len()]);
+}
+
+/// Checks what must hold for any bytes at all.
+pub fn check_with(input: &[u8], language: &str, flags: &str) {
     let flags = format!("--language {language} {flags}");
     if let Ok(outcome) = ptxfix::fix(input, &options(&flags)) {
         assert!(outcome.is_changed() || outcome.patch("k").is_empty());
