@@ -11,7 +11,7 @@ pub enum Tolerance {
     Floats(Floats),
 }
 
-/// Reads an answer as lanes of one format. Any NaN stands for any other, and an infinity only for an infinity.
+/// Reads an answer as lanes of one format. Any NaN stands for any other.
 /// A finite lane may be off by the sum of `ulps`, `epsilons_of_largest` and `absolute`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Floats {
@@ -21,6 +21,8 @@ pub struct Floats {
     /// Multiples of the format's epsilon times the host's largest finite lane, as for a complex number.
     pub epsilons_of_largest: f64,
     pub absolute: f64,
+    /// An infinity is right where that error reaches past the largest finite value.
+    pub may_overflow: bool,
     pub ignores_sign_of_zero: bool,
     pub ignores_sign_of_infinity: bool,
 }
@@ -50,6 +52,7 @@ impl Floats {
             ulps: 0.0,
             epsilons_of_largest: 0.0,
             absolute: 0.0,
+            may_overflow: false,
             ignores_sign_of_zero: false,
             ignores_sign_of_infinity: false,
         }
@@ -59,11 +62,15 @@ impl Floats {
         let format = self.format;
         let largest = format.lanes(host).filter(|x| x.is_finite()).map(f64::abs).fold(0.0, f64::max);
         let shared_error = self.epsilons_of_largest * (largest * format.ulp(1.0)) + self.absolute;
+        let error = |host| self.ulps * format.ulp(host) + shared_error;
         format.lanes(host).zip(format.lanes(found)).all(|(host, found)| match host {
             _ if host.is_nan() => found.is_nan(),
             _ if host == found => host.to_bits() == found.to_bits() || self.ignores_sign_of_zero,
             _ if host.is_infinite() => host == -found && self.ignores_sign_of_infinity,
-            _ => (host - found).abs() <= self.ulps * format.ulp(host) + shared_error,
+            _ if found == f64::INFINITY.copysign(host) => {
+                self.may_overflow && format.largest() - host.abs() < error(host)
+            }
+            _ => (host - found).abs() <= error(host),
         })
     }
 }
@@ -87,6 +94,10 @@ impl Format {
     /// What the exponent's field holds for 1.0.
     pub fn bias(self) -> i32 {
         (1 << (self.fields().0 - 1)) - 1
+    }
+
+    fn largest(self) -> f64 {
+        (2.0 - self.ulp(1.0)) * 2f64.powi(self.bias())
     }
 
     /// The distance from a finite value to the next larger in magnitude.

@@ -1,6 +1,8 @@
 //! Complex functions agree with glibc and libgcc to within a few units in the last place of the larger part, and
 //! exactly in which parts are infinite or NaN.
 
+use ptxfix_gpu::{Floats, Format, Tolerance};
+
 use super::{Bytes, Random, Subject, Suite, bytes, pairs};
 
 const PAIR: &str = "{ double, double }";
@@ -85,35 +87,26 @@ pub fn suite() -> Suite {
         add(&format!("__mul{letter}c3"), PAIR, &doubles, is_single);
         add(&format!("__div{letter}c3"), PAIR, if is_single { &doubles } else { &quotients }, is_single);
     }
-    Suite { around, subjects }
+    Suite { around, subjects, tolerance: |subject, case| Tolerance::Floats(bounds(subject, case)) }
 }
 
-fn parts(answer: &Bytes, is_single: bool) -> [f64; 2] {
-    [0, 1].map(|index| match is_single {
-        true => f32::from_le_bytes(answer.as_chunks().0[index]).into(),
-        false => f64::from_le_bytes(answer.as_chunks().0[index]),
-    })
+pub fn bounds(subject: &Subject, case: &[Bytes]) -> Floats {
+    let format = if subject.operands[0] == "float" { Format::Float } else { Format::Double };
+    // A power magnifies the rounding of its logarithm.
+    let units = if subject.code.contains("cpow") { 64.0 } else { 6.0 };
+    // C leaves a sign open where an operand is a NaN, or an infinite angle.
+    let is_signed = format.lanes(case.as_flattened()).all(f64::is_finite);
+    Floats {
+        epsilons_of_largest: units,
+        absolute: units * format.ulp(0.0),
+        // The sign of a zero in a quotient or a power depends on the method.
+        ignores_sign_of_zero: !is_signed || subject.code.contains("__div") || subject.code.contains("cpow"),
+        ignores_sign_of_infinity: !is_signed,
+        ..Floats::exact(format)
+    }
 }
 
 #[test]
 fn complex_functions_agree_with_the_hosts() {
-    suite().check(|subject, case, host, own| {
-        let is_single = subject.operands[0] == "float";
-        let (host, own) = (parts(host, is_single), parts(own, is_single));
-        let (epsilon, least) =
-            if is_single { (f32::EPSILON.into(), 1.5e-45) } else { (f64::EPSILON, 5e-324) };
-        // A power magnifies the rounding of its logarithm.
-        let units = if subject.code.contains("cpow") { 64.0 } else { 6.0 };
-        let size = host.into_iter().filter(|x| x.is_finite()).fold(0.0, |size: f64, x| size.max(x.abs()));
-        // C leaves a sign open where an operand is a NaN, or an infinite angle.
-        let is_signed = case.iter().all(|operand| parts(operand, is_single)[0].is_finite());
-        // It does so too for a zero in a quotient or a power, which depends on the method.
-        let has_signed_zeros = is_signed && !subject.code.contains("__div") && !subject.code.contains("cpow");
-        host.into_iter().zip(own).all(|(host, own)| match host {
-            _ if host.is_nan() => own.is_nan(),
-            _ if host == own => host.to_bits() == own.to_bits() || !has_signed_zeros,
-            _ if host.is_infinite() => !is_signed && host == -own,
-            _ => (host - own).abs() <= units * (size * epsilon + least),
-        })
-    });
+    suite().check();
 }

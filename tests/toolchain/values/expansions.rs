@@ -1,8 +1,9 @@
 //! What stands in for an intrinsic or an atomic gives the same bits as LLVM's own.
 
+use ptxfix_gpu::{Floats, Format, Tolerance};
 use regex::Regex;
 
-use super::{Bytes, Random, Subject, Suite, bytes, shown};
+use super::{Bytes, Random, Subject, Suite, bytes};
 use crate::dialects::with_libnvvm;
 use crate::support::fix;
 
@@ -55,7 +56,7 @@ fn cases(types: &[String], random: &mut Random) -> Vec<Vec<Bytes>> {
     (0..300).map(|_| types.iter().map(&mut value).collect()).collect()
 }
 
-fn suite() -> Suite {
+pub fn suite() -> Suite {
     let (mut random, mut subjects) = (Random(12), Vec::new());
     let mut add = |types: Vec<String>, result: &str, code: String| {
         let cases = cases(&types, &mut random);
@@ -101,32 +102,22 @@ fn suite() -> Suite {
     add(vec!["<4 x i16>".to_owned(), "<4 x i8>".to_owned()], "<4 x i16>", masked.to_owned());
     let around = "declare <4 x i16> @llvm.masked.load.v4i16.p0v4i16(<4 x i16>*, i32, <4 x i1>, <4 x i16>)\n\
         declare void @llvm.masked.store.v4i16.p0v4i16(<4 x i16>, <4 x i16>*, i32, <4 x i1>)";
-    Suite { around: around.to_owned(), subjects }
+    Suite { around: around.to_owned(), subjects, tolerance }
+}
+
+/// An operation on a sign keeps the other bits of a NaN.
+fn tolerance(subject: &Subject, case: &[Bytes]) -> Tolerance {
+    let is_on_sign = subject.code.contains("fabs") || subject.code.contains("copysign");
+    if is_on_sign { Tolerance::Exact } else { any_nan(subject, case) }
 }
 
 /// Which NaN an operation gives is open.
-fn agree(subject: &Subject, host: &Bytes, own: &Bytes) -> bool {
-    let narrow = |bytes: &Bytes| {
-        bytes
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&word| if f32::from_le_bytes(word).is_nan() { [0xFF; 4] } else { word })
-            .collect::<Vec<_>>()
-    };
-    let wide = |bytes: &Bytes| {
-        bytes
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&word| if f64::from_le_bytes(word).is_nan() { [0xFF; 8] } else { word })
-            .collect::<Vec<_>>()
-    };
-    let is_exact = subject.code.contains("fabs") || subject.code.contains("copysign");
-    host == own
-        || !is_exact
-            && (subject.result.contains("float") && narrow(host) == narrow(own)
-                || subject.result.contains("double") && wide(host) == wide(own))
+pub fn any_nan(subject: &Subject, _: &[Bytes]) -> Tolerance {
+    match &subject.result {
+        ty if ty.contains("float") => Tolerance::Floats(Floats::exact(Format::Float)),
+        ty if ty.contains("double") => Tolerance::Floats(Floats::exact(Format::Double)),
+        _ => Tolerance::Exact,
+    }
 }
 
 #[test]
@@ -140,29 +131,8 @@ fn each_stand_in_gives_the_same_answers_and_libnvvm_compiles_it() {
             .unwrap();
     assert_eq!(left.find(&fixed.text).map(|found| found.as_str()), None);
 
-    let (expected, answers) = (suite.answers(&suite.module()).unwrap(), suite.answers(&fixed.text).unwrap());
-    let cases = Vec::from_iter(
-        suite.subjects.iter().flat_map(|subject| subject.cases.iter().map(move |case| (subject, case))),
-    );
-    assert_eq!([expected.len(), answers.len()], [cases.len(); 2]);
-    let mut wrong = Vec::from_iter(
-        cases
-            .iter()
-            .zip(expected.iter().zip(&answers))
-            .filter(|((subject, _), (host, own))| !agree(subject, host, own)),
-    );
-    wrong.dedup_by_key(|((subject, _), _)| &subject.code);
-    let wrong = wrong.iter().map(|((subject, case), (host, own))| {
-        format!(
-            "{}\n  of {:?}\n  host {}\n  ours {}\n",
-            subject.code,
-            Vec::from_iter(case.iter().map(shown)),
-            shown(host),
-            shown(own)
-        )
-    });
-    let wrong = String::from_iter(wrong);
-    assert!(wrong.is_empty(), "{wrong}");
+    let expected = suite.answers(&suite.module()).unwrap();
+    suite.compare(&expected, &fixed.text).unwrap_or_else(|wrong| panic!("{wrong}"));
 
     let kernels = suite.module().replace("define void @subject", "define ptx_kernel void @subject");
     for gpu in ["sm_80", "sm_100"] {

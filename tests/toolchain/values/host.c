@@ -5,7 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The driver's vprintf, whose arguments lie in a buffer at their natural alignments.
+// The next argument in vprintf's buffer, where each lies at its natural alignment.
+#define NEXT(type) (at = (at + sizeof(type) - 1) / sizeof(type) * sizeof(type) + sizeof(type), ((type *)(arguments + at))[-1])
+
+// The driver's vprintf. It aborts on a conversion that CUDA does not document.
 int gpu_vprintf(const char *format, const char *arguments) {
     size_t at = 0;
     for (; *format; format++) {
@@ -13,13 +16,17 @@ int gpu_vprintf(const char *format, const char *arguments) {
             putchar(*format);
             continue;
         }
-        int is_long = *++format == 'l', size = is_long || *format == 's' ? 8 : 4;
-        format += is_long;
-        const void *value = arguments + (at = (at + size - 1) / size * size);
-        at += size;
-        if (*format == 's') fputs(*(char **)value, stdout);
-        else if (*format == 'c') putchar(*(int *)value);
-        else printf("%ld", is_long ? *(long *)value : *(int *)value);
+        const char *size = format + 1 + strspn(format + 1, "#0+- .123456789");
+        const char *kind = size + (*size == 'h' ? 1 : strspn(size, "l"));
+        char one[32] = {0};
+        memcpy(one, format, kind + 1 - format);
+        format = kind;
+        if (*kind == '%') putchar('%');
+        else if (strchr("sp", *kind)) printf(one, NEXT(char *));
+        else if (strchr("aAeEfgG", *kind)) printf(one, NEXT(double));
+        else if (!strchr("cdiouxX", *kind)) abort();
+        else if (*size == 'l') printf(one, NEXT(long));
+        else printf(one, NEXT(int));
     }
     return 0;
 }
@@ -29,7 +36,15 @@ void gpu_assertfail(const char *condition, const char *file, int line, const cha
 }
 void gpu_trap(void) { puts("trap"), exit(0); }
 void gpu_exit(void) { puts("thread ends"), exit(0); }
-void gpu_membar(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+void gpu_membar_gl(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+void gpu_membar_sys(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+
+// x86 has no instruction that rounds to a bfloat, and libgcc has this helper only from release 13 on.
+// It gives the low half of a register as a float, since code that handles a __bf16 could call the helper again.
+float __truncsfbf2(float x) {
+    unsigned bits = __builtin_bit_cast(unsigned, x);
+    return __builtin_bit_cast(float, isnan(x) ? 0x7FC0 : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
+}
 
 // Rust's allocator, as its standard library has it on this host.
 void *__rust_alloc(size_t size, size_t alignment) {

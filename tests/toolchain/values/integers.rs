@@ -1,6 +1,6 @@
 //! 128-bit integers agree bit for bit.
 
-use super::{Bytes, Random, Subject, Suite, bytes, pairs};
+use super::{Bytes, Random, Subject, Suite, bytes, exact, pairs};
 
 fn integers() -> Vec<u128> {
     let mut random = Random(1);
@@ -114,10 +114,10 @@ pub fn suite() -> Suite {
         "%r = call i128 @__fixsfti(float %a)",
         vec![vec![bytes(&[&(-3e30_f32).to_le_bytes()])]],
     ));
-    Suite { around, subjects }
+    Suite { around, subjects, tolerance: exact }
 }
 
 #[test]
 fn division_and_conversion_are_exact() {
-    suite().check(|_, _, host, own| host == own);
+    suite().check();
 }

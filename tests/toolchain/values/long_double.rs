@@ -1,10 +1,8 @@
 //! A `long double` is read and written as the host's, and computed as a `double`.
 
-use super::{Bytes, Random, Subject, Suite, bytes};
+use ptxfix_gpu::{Floats, Format, Tolerance};
 
-fn double(answer: &Bytes) -> f64 {
-    f64::from_le_bytes(answer.as_chunks().0[0])
-}
+use super::{Bytes, Random, Subject, Suite, bytes};
 
 pub fn conversions() -> Suite {
     let (mut random, mut subjects) = (Random(4), Vec::new());
@@ -47,18 +45,19 @@ pub fn conversions() -> Suite {
     let code = "%x = fpext double %a to x86_fp80\n  %i = bitcast x86_fp80 %x to i80\n  %j = xor i80 %i, 1024\n  \
         %k = xor i80 %j, 1024\n  %y = bitcast i80 %k to x86_fp80\n  %r = fptrunc x86_fp80 %y to double";
     subjects.push(Subject::new(&["double"], "double", code, doubles));
-    Suite { around: String::new(), subjects }
+    let tolerance = |subject: &Subject, _: &[Bytes]| match &subject.result[..] {
+        "double" => Tolerance::Floats(Floats::exact(Format::Double)),
+        _ => Tolerance::Exact,
+    };
+    Suite { around: String::new(), subjects, tolerance }
 }
 
 #[test]
 fn loads_and_stores_convert_exactly() {
-    conversions().check(|subject, _, host, own| {
-        host == own || subject.result == "double" && double(host).is_nan() && double(own).is_nan()
-    });
+    conversions().check();
 }
 
-#[test]
-fn arithmetic_is_right_to_the_precision_of_a_double() {
+pub fn arithmetic() -> Suite {
     let around = "%pair = type { i8, x86_fp80 }
 @table = global [2 x %pair] [%pair { i8 1, x86_fp80 0xK3FFBCCCCCCCCCCCCCCCD }, %pair { i8 2, x86_fp80 0xKC000A000000000000000 }]
 declare x86_fp80 @llvm.sqrt.f80(x86_fp80)
@@ -86,7 +85,13 @@ define x86_fp80 @halve(x86_fp80 %x) noinline {
     let whole =
         |code| format!("%x = fpext double %a to x86_fp80\n  {code}\n  %r = fptrunc x86_fp80 %y to double");
     let subjects = codes.map(|code| Subject::new(&["double"], "double", whole(code), cases.clone())).into();
-    Suite { around: around.to_owned(), subjects }.check(|_, _, host, own| {
-        (double(host) - double(own)).abs() <= 2.0 * f64::EPSILON * double(host).abs()
-    });
+    let tolerance = |_: &Subject, _: &[Bytes]| {
+        Tolerance::Floats(Floats { epsilons_of_largest: 2.0, ..Floats::exact(Format::Double) })
+    };
+    Suite { around: around.to_owned(), subjects, tolerance }
+}
+
+#[test]
+fn arithmetic_is_right_to_the_precision_of_a_double() {
+    arithmetic().check();
 }

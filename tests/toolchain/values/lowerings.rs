@@ -1,10 +1,7 @@
 //! Instructions that become other instructions give the same bits.
 
-use super::{Bytes, Random, Subject, Suite, bytes, pairs};
-
-fn is_same(_: &Subject, _: &[Bytes], host: &Bytes, own: &Bytes) -> bool {
-    host == own
-}
+use super::expansions::any_nan;
+use super::{Bytes, Random, Subject, Suite, bytes, exact, pairs};
 
 fn integer_pairs() -> Vec<Vec<Bytes>> {
     let mut random = Random(6);
@@ -12,8 +9,7 @@ fn integer_pairs() -> Vec<Vec<Bytes>> {
     pairs(&values).map(|(a, b)| [a, b].map(|x| bytes(&[&x.to_le_bytes()])).into()).collect()
 }
 
-#[test]
-fn odd_widths_and_booleans() {
+pub fn odd_widths() -> Suite {
     let (mut around, mut subjects) = (String::new(), Vec::new());
     let narrowed = |of: &str| format!("%x = trunc i128 %a to {of}\n  %y = trunc i128 %b to {of}");
     for (of, extension) in
@@ -59,11 +55,10 @@ fn odd_widths_and_booleans() {
         let code = format!("{}\n  %z = {operation} i1 %x, %y\n  %r = zext i1 %z to i8", narrowed("i1"));
         subjects.push(Subject::new(&["i128"; 2], "i8", code, integer_pairs()));
     }
-    Suite { around, subjects }.check(is_same);
+    Suite { around, subjects, tolerance: exact }
 }
 
-#[test]
-fn constrained_math() {
+pub fn constrained() -> Suite {
     let (mut random, mut around, mut subjects) = (Random(7), String::new(), Vec::new());
     let edges = [0.0, -0.0, 0.5, -2.5, 3.0, 1e-310, 1e300, f64::INFINITY, f64::NAN];
     let values = Vec::from_iter(edges.into_iter().chain((0..12).map(|_| random.float(8))));
@@ -93,12 +88,10 @@ fn constrained_math() {
         let cases = cases.map(|(a, b)| [a, b].map(|x| bytes(&[&x.to_le_bytes()])).into()).collect();
         subjects.push(Subject::new(&["double"; 2], result, code, cases));
     }
-    let is_nan = |answer: &Bytes| f64::from_le_bytes(answer.as_chunks().0[0]).is_nan();
-    Suite { around, subjects }.check(|_, _, host, own| host == own || is_nan(host) && is_nan(own));
+    Suite { around, subjects, tolerance: any_nan }
 }
 
-#[test]
-fn calls_of_another_type() {
+pub fn mistyped_calls() -> Suite {
     let around = "@total = global i64 0
 define i64 @add(i64 %x) noinline {
   %old = load i64, i64* @total
@@ -113,11 +106,10 @@ define i64 @add(i64 %x) noinline {
         format!("call {}(i64 %a)\n  %1 = load i64, i64* @total\n  %r = add i64 %1, 0", cast("void (i64)")),
     ];
     let subjects = codes.map(|code| Subject::new(&["i64"; 2], "i64", code, integer_pairs())).into();
-    Suite { around: around.to_owned(), subjects }.check(is_same);
+    Suite { around: around.to_owned(), subjects, tolerance: exact }
 }
 
-#[test]
-fn atomics_on_the_stack() {
+pub fn stack_atomics() -> Suite {
     let on_stack = |of: &str, code: String| {
         let code = format!(
             "%x = trunc i128 %a to {of}\n  %y = trunc i128 %b to {of}\n  %pair = alloca [2 x {of}]\n  \
@@ -136,5 +128,25 @@ fn atomics_on_the_stack() {
         let code = format!("{exchange}\n  %is_done = extractvalue {{ i64, i1 }} %both, 1\n  %old = {old}");
         subjects.push(on_stack("i64", code));
     }
-    Suite { around: String::new(), subjects }.check(is_same);
+    Suite { around: String::new(), subjects, tolerance: exact }
+}
+
+#[test]
+fn odd_widths_and_booleans() {
+    odd_widths().check();
+}
+
+#[test]
+fn constrained_math() {
+    constrained().check();
+}
+
+#[test]
+fn calls_of_another_type() {
+    mistyped_calls().check();
+}
+
+#[test]
+fn atomics_on_the_stack() {
+    stack_atomics().check();
 }

@@ -3,6 +3,7 @@
 
 mod complex;
 mod expansions;
+mod gpu;
 mod integers;
 mod long_double;
 mod lowerings;
@@ -11,6 +12,7 @@ mod programs;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use ptxfix_gpu::Tolerance;
 use regex::Regex;
 
 use crate::judge::{Bench, RELEASES, Verdict, check_all, require};
@@ -21,20 +23,21 @@ fn repaired(module: &str, flags: &str) -> String {
     fix(module, &format!("--allow all --retarget --llvm 14 --skip typed-pointers {flags}")).text
 }
 
-/// Runs a module's `main` on the host.
-fn interpret(module: &str, input: &[u8]) -> Verdict<String> {
+/// A folder in which `all.bc` is a module linked with `host.c`, which stands in for what only a GPU has.
+fn on_host(module: &str) -> Verdict<Bench> {
     static HOST: LazyLock<String> = LazyLock::new(|| {
         Bench::new()
             .write("host.c", include_str!("host.c"))
             .run("clang-22 -O1 -S -emit-llvm host.c -o -")
             .unwrap()
     });
-    const STAND_INS: [(&str, &str); 7] = [
+    const STAND_INS: [(&str, &str); 8] = [
         (r"(?m)^target .*|ptx_kernel", ""),
         (r"@vprintf\(", "@gpu_vprintf("),
         (r"@__assertfail\(", "@gpu_assertfail("),
         (r"@llvm\.trap\(", "@gpu_trap("),
-        (r"@llvm\.nvvm\.membar\.gl\(", "@gpu_membar("),
+        (r"@llvm\.nvvm\.membar\.(gl|sys)\(", "@gpu_membar_$1("),
+        (r"@llvm\.nvvm\.read\.ptx\.sreg\.(\w+)\.x\(", "@gpu_$1("),
         (r#"asm sideeffect "exit;", "[^"]*""#, "@gpu_exit"),
         ("@__nv_", "@"),
     ];
@@ -43,9 +46,14 @@ fn interpret(module: &str, input: &[u8]) -> Verdict<String> {
     });
     text += if text.contains("@gpu_exit") { "declare void @gpu_exit()\n" } else { "" };
     let bench = Bench::new();
-    bench.write("module.ll", text).write("host.ll", &*HOST).write("input", input);
-    bench
-        .run("llvm-link-22 --suppress-warnings host.ll module.ll -o all.bc && lli-22 -O0 all.bc < input 2>&1")
+    bench.write("module.ll", text).write("host.ll", &*HOST);
+    bench.run("llvm-link-22 --suppress-warnings host.ll module.ll -o all.bc")?;
+    Ok(bench)
+}
+
+/// Runs a module's `main` on the host.
+fn interpret(module: &str, input: &[u8]) -> Verdict<String> {
+    on_host(module)?.write("input", input).run("lli-22 -O0 all.bc < input 2>&1")
 }
 
 /// The same module with opaque pointers.
@@ -98,7 +106,16 @@ impl Subject {
 struct Suite {
     around: String,
     subjects: Vec<Subject>,
+    /// How far the answer to a subject's case may be from the host's.
+    tolerance: fn(&Subject, &[Bytes]) -> Tolerance,
 }
+
+fn exact(_: &Subject, _: &[Bytes]) -> Tolerance {
+    Tolerance::Exact
+}
+
+/// A subject's number and four operands.
+type Record = [Bytes; 5];
 
 impl Suite {
     fn module(&self) -> String {
@@ -107,6 +124,27 @@ impl Suite {
         format!("{TRIPLE}{}\n{functions}", self.around)
     }
 
+    fn cases(&self) -> Vec<(&Subject, &[Bytes])> {
+        let all = self.subjects.iter();
+        all.flat_map(|subject| subject.cases.iter().map(move |case| (subject, &case[..]))).collect()
+    }
+
+    /// A [`Record`] for each case.
+    fn input(&self) -> Vec<u8> {
+        let mut input = Vec::new();
+        for (subject, index) in self.subjects.iter().zip(0_u32..) {
+            assert!(!subject.cases.is_empty(), "no case for {}", subject.code);
+            for case in &subject.cases {
+                let mut record = Record::default();
+                record[0] = bytes(&[&index.to_le_bytes()]);
+                record[1..][..case.len()].copy_from_slice(case);
+                input.extend_from_slice(record.as_flattened());
+            }
+        }
+        input
+    }
+
+    /// The answer to each case, from [`Self::module`] or a repair of it.
     fn answers(&self, module: &str) -> Verdict<Vec<Bytes>> {
         let list = Vec::from_iter((0..self.subjects.len()).map(|index| format!("ptr @subject{index}")));
         let main = format!(
@@ -115,50 +153,46 @@ impl Suite {
             list.len(),
             list.join(", ")
         );
-        let mut input = Vec::new();
-        for (subject, index) in self.subjects.iter().zip(0_u32..) {
-            for case in &subject.cases {
-                let record = [bytes(&[&index.to_le_bytes()])]
-                    .into_iter()
-                    .chain(case.iter().copied())
-                    .chain([[0; 32]; 4]);
-                input.extend(record.take(5).flatten());
-            }
-        }
         let byte = |line: &str, at: usize| u8::from_str_radix(&line[2 * at..2 * at + 2], 16).unwrap();
-        let printed = interpret(&(module.to_owned() + &main), &input)?;
-        Ok(printed.lines().map(|line| std::array::from_fn(|at| byte(line, at))).collect())
+        let printed = interpret(&(module.to_owned() + &main), &self.input())?;
+        let answers = Vec::from_iter(printed.lines().filter(|line| line.len() == 64));
+        // A trap ends the run early, and with success.
+        let (count, last) = (self.cases().len(), printed.lines().last());
+        require(answers.len() == count, format!("{} of {count} answers, then {last:?}", answers.len()))?;
+        Ok(answers.iter().map(|line| std::array::from_fn(|at| byte(line, at))).collect())
+    }
+
+    /// Holds the answers of a repaired module against the host's.
+    fn compare(&self, expected: &[Bytes], fixed: &str) -> Verdict<()> {
+        let answers = self.cases().into_iter().zip(expected.iter().zip(self.answers(fixed)?));
+        let wrong = answers
+            .filter(|((subject, case), (host, own))| !(self.tolerance)(subject, case).admits(host, own));
+        let wrong = Vec::from_iter(wrong.map(|((subject, case), (host, own))| {
+            let operands = Vec::from_iter(case.iter().map(shown));
+            format!(
+                "{:.300}\n  of {operands:?}\n  host {}\n  ours {}",
+                subject.code,
+                shown(host),
+                shown(&own)
+            )
+        }));
+        let some = Vec::from_iter(wrong.iter().step_by(wrong.len() / 12 + 1).cloned());
+        require(
+            wrong.is_empty(),
+            format!("{} of {} differ:\n{}", wrong.len(), expected.len(), some.join("\n")),
+        )
     }
 
     /// Compares the answers before and after the repair, with typed and with opaque pointers, and has each llc build
     /// the repair.
     #[track_caller]
-    fn check(&self, agree: impl Fn(&Subject, &[Bytes], &Bytes, &Bytes) -> bool + Sync) {
+    fn check(&self) {
         let typed = self.module();
         let expected = self.answers(&typed).unwrap();
-        let cases = Vec::from_iter(
-            self.subjects.iter().flat_map(|subject| subject.cases.iter().map(move |case| (subject, case))),
-        );
-        assert_eq!(expected.len(), cases.len());
         check_all(&[typed.clone(), with_opaque_pointers(&typed)], |module| {
             let fixed = repaired(module, "");
             require(fixed != *module, "nothing was repaired")?;
-            let answers = cases.iter().zip(expected.iter().zip(self.answers(&fixed)?));
-            let wrong = answers.filter(|((subject, case), (host, own))| !agree(subject, case, host, own));
-            let wrong = Vec::from_iter(wrong.map(|((subject, case), (host, own))| {
-                let operands = Vec::from_iter(case.iter().map(shown));
-                format!(
-                    "{:.90}\n  of {operands:?}\n  host {}\n  ours {}",
-                    subject.code,
-                    shown(host),
-                    shown(&own)
-                )
-            }));
-            let some = Vec::from_iter(wrong.iter().step_by(wrong.len() / 12 + 1).cloned());
-            require(
-                wrong.is_empty(),
-                format!("{} of {} differ:\n{}", wrong.len(), cases.len(), some.join("\n")),
-            )
+            self.compare(&expected, &fixed)
         });
         check_all(&RELEASES, |&release| {
             let fixed = fix(&typed, &format!("--allow all --llvm {release}"));

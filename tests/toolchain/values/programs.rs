@@ -4,7 +4,7 @@ use super::{interpret, repaired};
 use crate::judge::{Bench, check_all, require};
 use crate::support::fix;
 
-fn compiled(compiler: &str, name: &str, source: &str) -> String {
+pub fn compiled(compiler: &str, name: &str, source: &str) -> String {
     Bench::new().write(name, source).run(&format!("{compiler} -w -S -emit-llvm {name} -o -")).unwrap()
 }
 
@@ -13,7 +13,7 @@ fn library(flags: &str) -> String {
 }
 
 /// A statement that ends the program, and what the GPU's stand-in then prints.
-const ENDINGS: [(&str, &str); 7] = [
+pub const ENDINGS: [(&str, &str); 7] = [
     ("abort()", "trap\n"),
     ("exit(3)", "trap\n"),
     ("exit(0)", "thread ends\n"),
@@ -22,10 +22,10 @@ const ENDINGS: [(&str, &str); 7] = [
     (r#"__assert_rtn("f", "a.c", 7, "x > 0")"#, FAILED),
     ("_Znwm(-1ul / 2)", "trap\n"),
 ];
-const FAILED: &str = "a.c:7: f: Assertion `x > 0' failed.\ntrap\n";
+pub const FAILED: &str = "a.c:7: f: Assertion `x > 0' failed.\ntrap\n";
 
-fn ending(statement: &str) -> String {
-    let declarations = "void abort(void), exit(int), *_Znwm(unsigned long), __assert_fail(char *, char *, int, char *), \
+pub fn ending(statement: &str) -> String {
+    let declarations = "int puts(const char *); void abort(void), exit(int), *_Znwm(unsigned long), __assert_fail(char *, char *, int, char *), \
         __assert_func(char *, int, char *, char *), __assert_rtn(char *, char *, int, char *);";
     compiled(
         "clang-22 -fno-builtin",

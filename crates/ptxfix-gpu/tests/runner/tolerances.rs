@@ -50,6 +50,9 @@ fn special_values_match_only_their_like() {
     for (one, other) in [(f64::NAN, 1.0), (infinity, f64::MAX), (infinity, -infinity), (0.0, -0.0)] {
         assert!(!admits(wide, &[one], &[other]) && !admits(wide, &[other], &[one]), "{one} {other}");
     }
+    let overflowing = Floats { may_overflow: true, ..wide };
+    assert!(admits(overflowing, &[f64::MAX], &[infinity]) && !admits(overflowing, &[f64::MAX], &[-infinity]));
+    assert!(!admits(overflowing, &[f64::MAX / 2.0], &[infinity]));
     assert!(admits(Floats { ignores_sign_of_zero: true, ..wide }, &[0.0], &[-0.0]));
     assert!(admits(Floats { ignores_sign_of_infinity: true, ..wide }, &[infinity], &[-infinity]));
 }
