@@ -3,6 +3,7 @@
 mod bench;
 mod compact;
 mod dist;
+mod gpu;
 mod judges;
 mod nvvm;
 mod pages;

@@ -1,4 +1,4 @@
-//! Every check that CI runs.
+//! Every check that CI runs, and the one that needs a GPU.
 
 use std::path::PathBuf;
 use std::thread;
@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use clap::ValueEnum;
 
 use crate::process::{Run, command};
-use crate::{dist, judges, toolchain};
+use crate::{dist, gpu, judges, toolchain};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Part {
@@ -21,10 +21,13 @@ pub enum Part {
     Browser,
     /// `cargo install` and `cargo package`
     Install,
+    /// Repaired programs run on an NVIDIA GPU; only if it is named
+    Gpu,
 }
 
 pub fn run(parts: &[Part]) -> Result<()> {
-    let parts = if parts.is_empty() { Part::value_variants() } else { parts };
+    let by_default = Vec::from_iter(Part::value_variants().iter().copied().filter(|&part| part != Part::Gpu));
+    let parts = if parts.is_empty() { &by_default } else { parts };
     if parts.contains(&Part::Lint) || parts.contains(&Part::Browser) {
         toolchain::node_modules()?;
     }
@@ -35,14 +38,15 @@ pub fn run(parts: &[Part]) -> Result<()> {
         judges.join().map_err(|_| anyhow!("the installation has panicked"))?
     })?;
     for part in parts {
-        let line = match part {
-            Part::Lint => continue,
-            Part::Rust => "cargo test --locked",
-            Part::Toolchain => "cargo test --locked --features judges --test toolchain",
-            Part::Browser => "npx playwright test --config tests/browser",
-            Part::Install => "cargo test --locked --features judges --test install",
-        };
-        command(line).envs(judges.clone()).run()?;
+        let run = |line| command(line).envs(judges.clone()).run();
+        match part {
+            Part::Lint => {}
+            Part::Rust => run("cargo test --locked")?,
+            Part::Toolchain => run("cargo test --locked --features judges --test toolchain")?,
+            Part::Browser => run("npx playwright test --config tests/browser")?,
+            Part::Install => run("cargo test --locked --features judges --test install")?,
+            Part::Gpu => gpu::run(&judges)?,
+        }
     }
     Ok(())
 }
@@ -50,7 +54,7 @@ pub fn run(parts: &[Part]) -> Result<()> {
 /// Installs what some parts need, and gives the variables by which their tests find it.
 fn judges_for(parts: &[Part]) -> Result<Vec<(&'static str, PathBuf)>> {
     let mut judges = Vec::new();
-    if parts.contains(&Part::Toolchain) {
+    if parts.contains(&Part::Toolchain) || parts.contains(&Part::Gpu) {
         judges.push(("PTXFIX_JUDGES", judges::compilers()?));
     }
     if parts.contains(&Part::Browser) {
@@ -70,7 +74,7 @@ fn without_judges(part: Part) -> Result<()> {
     match part {
         Part::Lint => lint(),
         Part::Rust => command("cargo test --locked --no-run").run(),
-        Part::Toolchain | Part::Browser => command("cargo build --locked").run(),
+        Part::Toolchain | Part::Browser | Part::Gpu => command("cargo build --locked").run(),
         Part::Install => Ok(()),
     }
 }
