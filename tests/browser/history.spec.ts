@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { expect, Playground, TRIPLE, test } from "./support.ts";
+import { addVisits, kept } from "./storage.ts";
+import { expect, TRIPLE, test } from "./support.ts";
 
 const [MINE, OTHER] = ["@my.draft = global i32 0", "@other.tab = global i32 0"];
 const stored = (name) => readFileSync(`crates/ptxfix-view/tests/stored/${name}`, "utf8").trim();
@@ -23,12 +24,10 @@ test("each tab keeps its own text, and a stale one overwrites nothing", async ({
   }
 });
 
-test("a duplicate of a tab starts on its text, and goes its own way", async ({ app, page, context }) => {
+test("a duplicate of a tab starts on its text, and goes its own way", async ({ app }) => {
   await app.paste(MINE);
   await (await app.newTab()).paste(OTHER);
-  // As for a duplicate, the browser copies the session storage.
-  const [popup] = await Promise.all([context.waitForEvent("page"), page.evaluate(() => void open(location.href))]);
-  const duplicate = new Playground(popup);
+  const duplicate = await app.duplicate();
   await duplicate.settled();
   await expect(duplicate.input).toHaveText(MINE);
   await duplicate.input.press("End");
@@ -168,6 +167,42 @@ test("entries can be removed one by one, or all", async ({ app }) => {
   for (const { page } of [app, second]) await expect(page.getByRole("alert")).toContainText("Not saved");
   await app.reload();
   await expect(app.input).toContainText("@decay");
+});
+
+for (const width of [1366, 375]) {
+  test(`at ${width} px, pressing Clear history twice removes nothing`, async ({ app, page }) => {
+    await page.setViewportSize({ width, height: 768 });
+    await app.paste(MINE);
+    const entries = await app.history();
+    const box = await app.button("Clear history").boundingBox();
+    const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+    await page.mouse.dblclick(x, y);
+    await expect(app.button("Remove them all")).toBeVisible();
+    // A slow second click, or a second Enter, withdraws the question.
+    await page.mouse.click(x, y);
+    await app.button("Clear history").press("Enter");
+    await expect(app.button("Remove them all")).toBeVisible();
+    await page.keyboard.press("Enter");
+    await expect(app.button("Clear history")).toBeFocused();
+    await expect(entries).toHaveCount(1);
+    expect(await kept(page)).toEqual(["@my.draft"]);
+  });
+}
+
+test("a double click removes one entry, and not the one that takes its place", async ({ app, page }) => {
+  // With this many the list scrolls, so the dialog keeps its size and the next row moves under the pointer.
+  await addVisits(
+    page,
+    Array.from({ length: 20 }, (_, index) => ({ text: `@v${index}` })),
+  );
+  const entries = await app.history();
+  await app.button("Remove @v19").click();
+  await expect(entries).toHaveCount(19);
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await app.button("Remove @v10").click();
+  await expect(entries.nth(8)).toContainText("@v9");
+  expect(await kept(page)).toHaveLength(18);
 });
 
 test("many texts in one tab push out its oldest, and no other tab's last", async ({ app }) => {

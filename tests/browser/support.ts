@@ -116,6 +116,24 @@ export class Playground {
     return other;
   }
 
+  /** Another tab with a copy of this one's session storage, as a duplicate has. */
+  async duplicate(): Promise<Playground> {
+    const opened = this.page.context().waitForEvent("page");
+    await this.page.evaluate(() => void open(location.href));
+    return new Playground(await opened);
+  }
+
+  /** Does something that brings up a question, answers it with OK or Cancel, and gives its words. */
+  async answer(isOk: boolean, act: () => Promise<unknown>): Promise<string> {
+    const answered = this.page.waitForEvent("dialog", { timeout: 30_000 }).then(async (dialog) => {
+      await (isOk ? dialog.accept() : dialog.dismiss());
+      return dialog.message();
+    });
+    const [question] = await Promise.all([answered, act()]);
+    await this.settled();
+    return question;
+  }
+
   async download(button = "Download") {
     const [file] = await Promise.all([this.page.waitForEvent("download"), this.button(button).click()]);
     return readFileSync(await file.path());

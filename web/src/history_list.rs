@@ -26,6 +26,19 @@ fn size(bytes: usize) -> String {
     }
 }
 
+/// Ignores the second click of a double click, which lands on whatever the first has put under the pointer.
+fn on_single_click<T: 'static>(
+    callback: &Callback<T>,
+    value: impl Fn() -> T + 'static,
+) -> Callback<MouseEvent> {
+    let callback = callback.clone();
+    Callback::from(move |event: MouseEvent| {
+        if event.detail() < 2 {
+            callback.emit(value());
+        }
+    })
+}
+
 #[component]
 pub fn HistoryList(Props { history, on_open }: &Props) -> Html {
     let (listing, is_asking) = (use_state(|| Listing::Awaited), use_state(|| false));
@@ -53,18 +66,18 @@ pub fn HistoryList(Props { history, on_open }: &Props) -> Html {
         };
         html! {
             <li key={&row.id[..]}>
-                <button class="entry" popovertarget="history" popovertargetaction="hide" onclick={on_open.reform(move |_| id.clone())}>
+                <button class="entry" popovertarget="history" popovertargetaction="hide" onclick={on_single_click(on_open, move || id.clone())}>
                     <code>{title}</code>
                     <small>{format!("{} · {} · {place}", row.when, size(row.size))}</small>
                 </button>
                 <button class="quiet" aria-label={format!("Remove {title}")} title="Remove"
-                    onclick={refresh.reform(move |_| Some(Removal::One(removed.clone())))}>{"×"}</button>
+                    onclick={on_single_click(&refresh, move || Some(Removal::One(removed.clone())))}>{"×"}</button>
             </li>
         }
     };
     let ask = {
-        let is_asking = is_asking.setter();
-        move |_| is_asking.set(true)
+        let (is_asking, was_asking) = (is_asking.setter(), *is_asking);
+        on_single_click(&Callback::from(move |is_on| is_asking.set(is_on)), move || !was_asking)
     };
     let (rows, remark) = match &*listing {
         Listing::Awaited => (&[][..], ""),
@@ -80,14 +93,16 @@ pub fn HistoryList(Props { history, on_open }: &Props) -> Html {
             <div id="history" popover="auto" role="dialog" aria-label="History">
                 <h3>{"History"}</h3>
                 <ul class="entries">{for rows.iter().map(row)}</ul>
-                <div class="group">
-                    <p class="muted">{remark}</p>
-                    if *is_asking {
-                        <button class="danger" onclick={refresh.reform(|_| Some(Removal::All))}>{"Remove them all"}</button>
-                    } else if !rows.is_empty() {
-                        <button onclick={ask}>{"Clear history"}</button>
-                    }
-                </div>
+                <p class="muted">{remark}</p>
+                if !rows.is_empty() {
+                    <div class="group">
+                        // One button asks and cancels, so a second press in the same place removes nothing.
+                        <button onclick={ask}>{if *is_asking { "Keep them all" } else { "Clear history" }}</button>
+                        if *is_asking {
+                            <button class="danger" onclick={on_single_click(&refresh, || Some(Removal::All))}>{"Remove them all"}</button>
+                        }
+                    </div>
+                }
             </div>
         </>
     }
