@@ -110,6 +110,41 @@ test("whatever replaces a text leaves it in the history", async ({ app }) => {
   }
 });
 
+for (const [edit, replace] of Object.entries({
+  "a paste": ({ keyboard }) => keyboard.press("ControlOrMeta+v"),
+  "a key": ({ keyboard }) => keyboard.press("x"),
+  "a like text from an input method": ({ keyboard }) => keyboard.insertText(MINE.replace("my", "no")),
+  Delete: ({ keyboard }) => keyboard.press("Delete"),
+  "a cut": ({ keyboard }) => keyboard.press("ControlOrMeta+x"),
+})) {
+  test(`${edit} over most of a text leaves that text in the history`, async ({ app, page }) => {
+    await page.evaluate((text) => navigator.clipboard.writeText(text), OTHER);
+    // A file's name stays for as long as some of its text does.
+    for (const [name, rest, isNamed] of [
+      ["newline.ll", "\n", false],
+      ["comment.ll", "\n; rest", true],
+    ]) {
+      await app.open(name, MINE + rest);
+      await app.input.press("ControlOrMeta+Home");
+      await app.input.press("Shift+End");
+      await replace(page);
+      await expect(app.input).not.toContainText("@my.draft");
+      await app.settled();
+      expect((await page.locator(".name").textContent()).includes(name)).toBe(isNamed);
+      await (await app.history()).filter({ hasText: name }).last().click();
+      await app.settled();
+      expect(String(await app.download())).toBe(MINE.replace("my.", "my_$_") + rest);
+    }
+  });
+}
+
+test("edits of less than half of a text stay in its entry", async ({ app, page }) => {
+  await app.paste(`${MINE}\n${OTHER}\n; rest`);
+  await page.keyboard.press("Shift+ArrowUp");
+  await app.type("; typed");
+  expect(await kept(page)).toEqual(["@my.draft"]);
+});
+
 test("Undo never leads out of the text that was loaded", async ({ app }) => {
   await app.paste(MINE);
   await app.reload();

@@ -2,17 +2,18 @@
 
 import { history, historyKeymap, isolateHistory, standardKeymap } from "@codemirror/commands";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
-import { Compartment, EditorState, type Extension, RangeSetBuilder, type Text } from "@codemirror/state";
 import {
-  Decoration,
-  EditorView,
-  highlightActiveLine,
-  keymap,
-  lineNumbers,
-  placeholder,
-  type ViewUpdate,
-} from "@codemirror/view";
+  Compartment,
+  EditorState,
+  type Extension,
+  RangeSetBuilder,
+  type Text,
+  type Transaction,
+} from "@codemirror/state";
+import { Decoration, EditorView, highlightActiveLine, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { type Extent, extentOf, type Range, selected } from "./extent.ts";
 import { type Describer, descriptions, prose } from "./hover.ts";
+import { ask } from "./site.ts";
 import { decode, encode, respell, verbatim } from "./verbatim.ts";
 
 /** Gives the start, the end and the CSS class of each coloured stretch of a line. */
@@ -21,6 +22,7 @@ type Highlighter = (line: string) => [number, number, string][];
 type Finding = { level: string; line: number; column: number; endLine: number; endColumn: number; message: string };
 
 const LONGEST_COLOURED_LINE = 4000;
+const REPLACE_UNSAVED = "The text in the editor is not saved, and History does not have it. Replace it anyway?";
 
 function utf16(bytes: Uint8Array): string | undefined {
   return { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()];
@@ -49,19 +51,9 @@ function colours(highlight: Highlighter): Extension {
   });
 }
 
-/** Asks the browser too, since the editor hears of a new selection only later. */
-function isAllSelected(view: EditorView): boolean {
-  const { anchorNode, anchorOffset, focusNode, focusOffset } = getSelection() ?? {};
-  const offset = (node?: Node | null, at?: number): number =>
-    node && view.contentDOM.contains(node) ? view.posAtDOM(node, at) : 0;
-  const { main } = view.state.selection;
-  const lengths = [main.to - main.from, Math.abs(offset(focusNode, focusOffset) - offset(anchorNode, anchorOffset))];
-  return lengths.includes(view.state.doc.length);
-}
-
 export class Editor {
   readonly #view: EditorView;
-  readonly #onEdit: (isNewText: boolean) => void;
+  readonly #onEdit: (extent: Extent) => void;
   readonly #looks = new Compartment();
   #colours: Extension = [];
   #wrapping: Extension = [];
@@ -69,16 +61,21 @@ export class Editor {
   #known: { doc: Text; bytes: Uint8Array } | undefined;
   /** The document that was loaded, if it is one of ours. While it is unchanged, a paste takes its place. */
   #example: Text | undefined;
-  #isTypingOver = false;
+  /** The selection that the browser is putting typed text over. */
+  #typedOver: Range | undefined;
+  #isUnsaved = false;
   /** What the last edit started from. */
   #before: EditorState | undefined;
   /** It answers for the text of the last run, so an edit ends it. */
   #describer: Describer | undefined;
 
-  /** `onEdit` is told whether the edit replaced everything. */
-  constructor(parent: Element, onEdit: (isNewText: boolean) => void) {
+  constructor(parent: Element, onEdit: (extent: Extent) => void) {
     this.#onEdit = onEdit;
-    this.#view = new EditorView({ parent, state: this.#stateOf(new Uint8Array()) });
+    this.#view = new EditorView({
+      parent,
+      state: this.#stateOf(new Uint8Array()),
+      dispatchTransactions: (transactions) => transactions.every((transaction) => this.#apply(transaction)),
+    });
   }
 
   #stateOf(bytes: Uint8Array): EditorState {
@@ -101,30 +98,44 @@ export class Editor {
           drop: (event) => Boolean(event.dataTransfer?.files.length),
           // Where the old text and the new are alike, the editor would take this for a small edit.
           beforeinput: ({ inputType }, view) => {
-            this.#isTypingOver = inputType === "insertText" && isAllSelected(view);
+            const range = selected(view);
+            this.#typedOver = inputType === "insertText" && range.from < range.to ? range : undefined;
           },
           paste: (event) => this.#pasteAsWhole(event.clipboardData?.getData("text/plain") ?? ""),
         }),
-        EditorView.updateListener.of((update) => update.docChanged && this.#noteEdit(update)),
       ],
     });
   }
 
   #pasteAsWhole(text: string): boolean {
-    const isWhole = text !== "" && (this.#example?.eq(this.#view.state.doc) || isAllSelected(this.#view));
+    const [{ doc }, { from, to }] = [this.#view.state, selected(this.#view)];
+    const isWhole = text !== "" && (this.#example?.eq(doc) || to - from === doc.length);
     if (isWhole) this.#replace(text);
     return isWhole;
   }
 
-  #noteEdit({ changes, startState }: ViewUpdate): void {
-    [this.#describer, this.#before] = [undefined, startState];
-    let replaced = 0;
-    changes.iterChangedRanges((from, to) => {
-      replaced += to - from;
-    });
-    const isTypedOver = this.#isTypingOver;
-    this.#isTypingOver = false;
-    this.#onEdit(replaced === startState.doc.length || isTypedOver);
+  /** Every change of the editor's state comes through here. Tells whether it was made. */
+  #apply(transaction: Transaction): boolean {
+    if (!transaction.docChanged) {
+      this.#view.update([transaction]);
+      return true;
+    }
+    const extent = extentOf(transaction, transaction.isUserEvent("input.type") ? this.#typedOver : undefined);
+    this.#typedOver = undefined;
+    if (extent !== "part" && !this.mayReplace()) return false;
+    this.#view.update([transaction]);
+    [this.#describer, this.#before] = [undefined, transaction.startState];
+    this.#onEdit(extent);
+    return true;
+  }
+
+  askBeforeReplacing(isOn: boolean): void {
+    this.#isUnsaved = isOn;
+  }
+
+  /** Asks the user, if the text would be lost. */
+  mayReplace(): boolean {
+    return !this.#isUnsaved || this.size() === 0 || ask(REPLACE_UNSAVED);
   }
 
   /** Puts in another text, as an edit that can be undone. */
@@ -138,9 +149,11 @@ export class Editor {
     });
   }
 
-  clear(): void {
+  /** Tells whether the editor is empty now, since the user may have declined. */
+  clear(): boolean {
     this.#replace("");
     this.#view.focus();
+    return this.size() === 0;
   }
 
   /** Starts afresh, so that Undo never leads to another text. */

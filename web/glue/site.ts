@@ -62,6 +62,11 @@ export function onCopyKey(callback: () => void): void {
   addEventListener("keydown", handle, { capture: true });
 }
 
+/** Gives `false` for Cancel, and also where the browser shows no dialogs. */
+export function ask(question: string): boolean {
+  return confirm(question);
+}
+
 const askFirst = (event: Event): void => event.preventDefault();
 
 export function askBeforeLeaving(isOn: boolean): void {

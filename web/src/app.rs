@@ -9,11 +9,12 @@ use crate::engine::{Failure, Run};
 use crate::error_box::ErrorLog;
 use crate::export::{self, Export};
 use crate::glue::{self, js_fn};
-use crate::input::{Input, Unsaved};
-use crate::loading::{Loaded, Source};
+use crate::input::{Extent, Input};
+use crate::loading::{Loaded, Source, Text};
 use crate::notice::Notice;
 use crate::page;
 use crate::runs::Runs;
+use crate::saves::Unsaved;
 
 const WRAP: &str = "ptxfix.wrap";
 
@@ -28,20 +29,20 @@ pub enum Msg {
     Load(Source),
     /// The load with this number has ended.
     Loaded(usize, Loaded),
-    Edited {
-        is_new_text: bool,
-    },
+    Edited(Extent),
     /// No edit has come since the one with this number.
     Settled(usize),
     Clear,
     Options(Options),
     Set(Setting),
     Name(String),
+    /// The write with this number has ended. If it has failed, this is its text.
     Saved {
-        has_failed: bool,
+        number: usize,
+        failed: Option<Text>,
     },
     /// The history no longer has the text.
-    Removed,
+    Removed(Unsaved),
     Finished(usize, Result<Option<Run>, Failure>),
     /// The worker died, and the outcome with it.
     Failed(Failure),
@@ -96,7 +97,7 @@ impl App {
     }
 
     fn take_in(&mut self, ctx: &Context<Self>, Loaded { text, notice }: Loaded) {
-        if let Some(text) = text {
+        if let Some(text) = text.filter(|text| self.input.may_put(text)) {
             let is_held = text.is_held;
             self.log.is_old |= !self.input.is_blank();
             self.notice = None;
@@ -147,10 +148,10 @@ impl Component for App {
                     self.take_in(ctx, loaded);
                 }
             }
-            Msg::Edited { is_new_text } => {
-                self.log.is_old |= is_new_text && !self.input.is_blank();
+            Msg::Edited(extent) => {
+                self.log.is_old |= extent == Extent::All && !self.input.is_blank();
                 self.note_change();
-                self.input.note_edit(link, is_new_text);
+                self.input.note_edit(link, extent);
                 self.runs.await_pause(link, &self.input);
             }
             Msg::Settled(revision) if self.runs.is_newest(revision) => self.rerun(ctx),
@@ -161,8 +162,9 @@ impl Component for App {
             Msg::Failed(failure) => self.runs.show(Err(failure), &self.input.editor),
             Msg::Retry => self.rerun(ctx),
             Msg::Clear => {
-                self.log = ErrorLog::default();
-                self.input.editor.clear();
+                if self.input.editor.clear() {
+                    self.log = ErrorLog::default();
+                }
             }
             Msg::Options(options) => self.set_options(ctx, options),
             Msg::Set(Setting { option, value, .. }) => {
@@ -176,8 +178,11 @@ impl Component for App {
                 self.input.set_name(name);
                 self.rerun(ctx);
             }
-            Msg::Saved { has_failed } => self.input.end_save(has_failed),
-            Msg::Removed => self.input.unsaved = Some(Unsaved::Removed),
+            Msg::Saved { number, failed } => {
+                let text = self.input.end_save(number, failed);
+                self.take_in(ctx, Loaded { text, notice: None });
+            }
+            Msg::Removed(why) => self.input.saves.unsaved = Some(why),
             Msg::Log(text) => self.log = ErrorLog { text, is_old: false },
             Msg::Export(export) => self.export(ctx, export),
             Msg::Copy(text, what) => {
@@ -213,7 +218,7 @@ impl Component for App {
                 crate::loading::end_start();
             }
         }
-        glue::ask_before_leaving(self.input.is_at_risk());
+        self.input.guard();
         let is_ready = !self.is_busy();
         if let Some(export) = self.waiting_export.take_if(|_| is_ready) {
             self.export(ctx, export);

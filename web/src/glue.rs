@@ -13,7 +13,11 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn load(this: &Editor, bytes: &Uint8Array, is_example: bool);
     #[wasm_bindgen(method)]
-    pub fn clear(this: &Editor);
+    pub fn clear(this: &Editor) -> bool;
+    #[wasm_bindgen(method, js_name = askBeforeReplacing)]
+    pub fn ask_before_replacing(this: &Editor, is_on: bool);
+    #[wasm_bindgen(method, js_name = mayReplace)]
+    pub fn may_replace(this: &Editor) -> bool;
     #[wasm_bindgen(method)]
     pub fn bytes(this: &Editor) -> Uint8Array;
     #[wasm_bindgen(method, js_name = bytesBeforeEdit)]
@@ -101,6 +105,7 @@ extern "C" {
     pub fn on_resize(element: &Element, callback: &JsValue);
     #[wasm_bindgen(js_name = askBeforeLeaving)]
     pub fn ask_before_leaving(is_on: bool);
+    pub fn ask(question: &str) -> bool;
     pub async fn painted();
     pub async fn after(milliseconds: u32);
     #[wasm_bindgen(catch)]

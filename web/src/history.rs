@@ -4,12 +4,14 @@ use js_sys::{Reflect, Uint8Array};
 use ptxfix::Options;
 use ptxfix_view::stored::{NEWER, Work};
 use serde::Deserialize;
+use wasm_bindgen::prelude::Closure;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 
 use crate::engine::to_js;
 use crate::glue;
 use crate::loading::{Origin, Text};
+use crate::saves::Unsaved;
 
 const VERSION: f64 = 1.0;
 
@@ -37,8 +39,11 @@ pub struct Row {
 
 impl History {
     /// `on_removed` is called when the text in the editor is removed from it.
-    pub fn new(on_removed: impl Fn() + 'static) -> Self {
-        Self(glue::History::new(&glue::js_fn(on_removed)))
+    pub fn new(on_removed: impl Fn(Unsaved) + 'static) -> Self {
+        let on_removed = Closure::<dyn Fn(bool)>::new(move |is_evicted| {
+            on_removed(if is_evicted { Unsaved::Evicted } else { Unsaved::Removed })
+        });
+        Self(glue::History::new(&on_removed.into_js_value()))
     }
 
     /// Nothing where there is no entry, or no storage.

@@ -6,7 +6,7 @@
 use js_sys::Uint8Array;
 use ptxfix::Options;
 use ptxfix_view::stored::Work;
-use wasm_bindgen::prelude::Closure;
+use wasm_bindgen::prelude::{Closure, JsValue};
 use web_sys::Element;
 use yew::html::Scope;
 
@@ -14,14 +14,22 @@ use crate::app::{App, Msg};
 use crate::glue::{self, Editor, Engine};
 use crate::history::History;
 use crate::loading::{self, Origin, Source, Text};
+use crate::saves::Saves;
 
 /// From this size on, the work that an edit brings waits for a longer pause in the typing.
 const LARGE: usize = 1 << 20;
 
+const DISCARD_REPLACED: &str = "The text that you have just replaced could not be saved: the browser's storage is \
+    full or blocked. Discard it? Cancel puts it back in place of the new text.";
+
+/// How much of the text an edit has taken away, as `web/glue/extent.ts` measures it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Unsaved {
-    Failed,
-    Removed,
+pub enum Extent {
+    Part,
+    /// The old text keeps its entry in the history. What is left keeps the file's name.
+    Most,
+    /// It is another text now.
+    All,
 }
 
 pub struct Input {
@@ -36,39 +44,41 @@ pub struct Input {
     pub history: Option<History>,
     /// What the load in progress is doing.
     pub loading: Option<String>,
-    /// Why the history lacks the user's text, if it does.
-    pub unsaved: Option<Unsaved>,
+    pub saves: Saves,
     /// In a demo: the address of its text in the playground.
     pub playground: Option<String>,
     is_own: bool,
     is_blank: bool,
     /// There are changes that no save has begun on.
     is_changed: bool,
-    pending_saves: usize,
     /// Counts the loads and the new texts. Only the newest of them may end up in the editor.
     newest_load: usize,
 }
 
 impl Input {
     pub fn new(link: &Scope<App>) -> Self {
-        let (element, on_removed) = (glue::editor_box(), link.callback(|()| Msg::Removed));
+        let (element, on_removed) = (glue::editor_box(), link.callback(Msg::Removed));
         let link = link.clone();
-        let on_edit =
-            Closure::<dyn Fn(bool)>::new(move |is_new_text| link.send_message(Msg::Edited { is_new_text }));
+        let on_edit = Closure::<dyn Fn(String)>::new(move |extent: String| {
+            link.send_message(Msg::Edited(match &extent[..] {
+                "part" => Extent::Part,
+                "most" => Extent::Most,
+                _ => Extent::All,
+            }))
+        });
         Self {
             editor: Editor::new(&element, &on_edit.into_js_value()),
             element,
             name: None,
             options: Options::default(),
             id: 0,
-            history: (!glue::is_embedded()).then(|| History::new(move || on_removed.emit(()))),
+            history: (!glue::is_embedded()).then(|| History::new(move |why| on_removed.emit(why))),
             loading: None,
-            unsaved: None,
+            saves: Saves::default(),
             playground: None,
             is_own: false,
             is_blank: true,
             is_changed: false,
-            pending_saves: 0,
             newest_load: 0,
         }
     }
@@ -83,12 +93,18 @@ impl Input {
     }
 
     pub fn is_saving(&self) -> bool {
-        self.is_changed || self.pending_saves > 0
+        self.is_changed || self.saves.is_pending()
     }
 
     /// Whether leaving now could lose the text. A closing page gets a small write through, and not a large one.
-    pub fn is_at_risk(&self) -> bool {
-        self.unsaved == Some(Unsaved::Failed) || self.is_large() && self.is_saving()
+    fn is_at_risk(&self) -> bool {
+        self.saves.is_only_in_editor() || self.saves.holds_last_copy() || self.is_large() && self.is_saving()
+    }
+
+    /// Sets whether the user is asked before the page is left, and before the text is replaced.
+    pub fn guard(&self) {
+        glue::ask_before_leaving(self.is_at_risk());
+        self.editor.ask_before_replacing(self.saves.is_only_in_editor());
     }
 
     pub fn work(&self) -> Work {
@@ -110,35 +126,57 @@ impl Input {
         self.loading.take_if(|_| number == self.newest_load).is_some()
     }
 
+    /// Asks the user, if putting this text in would lose the present one. A rescue has had its own question.
+    pub fn may_put(&self, text: &Text) -> bool {
+        let may_put = matches!(text.origin, Origin::Rescued) || self.editor.may_replace();
+        if !may_put {
+            leave_link();
+        }
+        may_put
+    }
+
     pub fn put(&mut self, link: &Scope<App>, Text { bytes, name, options, origin, .. }: Text) {
         self.save(link);
+        if matches!(origin, Origin::Rescued) {
+            self.saves.give_up();
+        }
         self.is_blank = matches!(origin, Origin::Example | Origin::LinkedExample) || bytes.length() == 0;
         self.editor.load(&bytes, self.is_blank && !glue::is_embedded());
         self.begin(if let Origin::History { entry, .. } = &origin { Some(entry) } else { None });
         self.name = name;
         self.options = options.unwrap_or_else(|| self.options.clone());
-        self.is_own = matches!(origin, Origin::File | Origin::History { .. });
+        self.is_own = matches!(origin, Origin::File | Origin::Rescued | Origin::History { .. });
         // Saving is what makes a text this tab's last, so it also follows a pick from the history.
-        self.is_changed = matches!(origin, Origin::File | Origin::History { is_picked: true, .. });
-        if matches!(origin, Origin::Example | Origin::File | Origin::History { is_picked: true, .. }) {
+        self.is_changed = self.is_own && !matches!(origin, Origin::History { is_picked: false, .. });
+        if self.is_changed || matches!(origin, Origin::Example) {
             leave_link();
         }
     }
 
-    fn begin(&mut self, entry: Option<&wasm_bindgen::JsValue>) {
+    fn begin(&mut self, entry: Option<&JsValue>) {
         self.id += 1;
-        (self.name, self.unsaved) = (None, None);
+        self.name = None;
+        self.turn_to(entry);
+    }
+
+    /// Leaves the entry that saving has written to as it is.
+    fn turn_to(&mut self, entry: Option<&JsValue>) {
+        self.saves.turn_away();
         self.history.iter().for_each(|history| history.turn_to(entry));
     }
 
-    pub fn note_edit(&mut self, link: &Scope<App>, is_new_text: bool) {
-        if is_new_text {
-            if self.is_changed && self.is_own {
-                self.write(link, &self.editor.bytes_before_edit());
+    pub fn note_edit(&mut self, link: &Scope<App>, extent: Extent) {
+        if extent != Extent::Part && self.is_changed && self.is_own {
+            self.write(link, self.editor.bytes_before_edit());
+        }
+        match extent {
+            Extent::Part => {}
+            Extent::Most => self.turn_to(None),
+            Extent::All => {
+                self.begin(None);
+                self.newest_load += 1;
+                self.loading = None;
             }
-            self.begin(None);
-            self.newest_load += 1;
-            self.loading = None;
         }
         leave_link();
         (self.is_own, self.is_changed, self.is_blank) = (true, true, self.editor.size() == 0);
@@ -161,22 +199,25 @@ impl Input {
             self.playground =
                 self.work().to_fragment().ok().map(|fragment| glue::address(&format!("./#{fragment}")));
         } else if is_changed && self.is_own {
-            self.write(link, &self.editor.bytes());
+            self.write(link, self.editor.bytes());
         } else if is_changed && let Ok(fragment) = self.work().to_fragment() {
             glue::set_fragment(&fragment);
         }
     }
 
-    fn write(&mut self, link: &Scope<App>, bytes: &Uint8Array) {
+    fn write(&mut self, link: &Scope<App>, bytes: Uint8Array) {
         let Some(history) = &self.history else { return };
-        self.pending_saves += 1;
-        let saved = history.save(bytes, self.name.clone(), &self.options);
-        link.send_future(async { Msg::Saved { has_failed: saved.await.is_err() } });
+        let (number, name, options) = (self.saves.start(), self.name.clone(), self.options.clone());
+        let saved = history.save(&bytes, name.clone(), &options);
+        let text = Text { bytes, name, options: Some(options), origin: Origin::Rescued, is_held: false };
+        link.send_future(async move { Msg::Saved { number, failed: saved.await.is_err().then_some(text) } });
     }
 
-    pub fn end_save(&mut self, has_failed: bool) {
-        self.pending_saves -= 1;
-        self.unsaved = has_failed.then_some(Unsaved::Failed);
+    /// Gives the text of a failed write back, if it has been replaced meanwhile and the user still wants it.
+    pub fn end_save(&mut self, number: usize, failed: Option<Text>) -> Option<Text> {
+        let failed = failed.filter(|text| text.bytes.length() > 0);
+        let was_last_copy = self.saves.end(number, failed.is_some());
+        failed.filter(|_| was_last_copy && !glue::ask(DISCARD_REPLACED))
     }
 }
 

@@ -37,6 +37,8 @@ pub enum Origin {
     /// An example, in a link with other options.
     LinkedExample,
     File,
+    /// It was replaced while it was being saved, and the save failed.
+    Rescued,
     /// Unless the user has picked the entry, the page has started on it.
     History {
         entry: JsValue,

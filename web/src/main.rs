@@ -5,6 +5,7 @@ mod app;
 mod input;
 mod loading;
 mod runs;
+mod saves;
 
 // What is outside the app.
 mod engine;

@@ -13,11 +13,12 @@ use crate::diagnostics::Diagnostics;
 use crate::diff::Diff;
 use crate::export::{self, ExportBar};
 use crate::finding::Actions;
-use crate::input::{Input, Unsaved};
+use crate::input::Input;
 use crate::loading::Source;
 use crate::masthead;
 use crate::notice::toast;
 use crate::options::{self, OptionsBar};
+use crate::saves::Unsaved;
 use crate::tables::Table;
 use crate::verdict::{Progress, Verdict};
 
@@ -95,9 +96,12 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
 }
 
 fn input_panel(input: &Input, language: Option<Language>, link: &Scope<App>) -> Html {
-    let unsaved = input.unsaved.map(|why| match why {
+    let unsaved = input.saves.unsaved.map(|why| match why {
         Unsaved::Failed => {
             "Not saved: the browser's storage is full or blocked. This text is gone once you leave."
+        }
+        Unsaved::Evicted => {
+            "Not saved: newer texts pushed this one out of the history. Your next change saves it again."
         }
         Unsaved::Removed => {
             "Not saved: this text was removed from the history. Your next change saves it again."

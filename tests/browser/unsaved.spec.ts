@@ -1,0 +1,77 @@
+// A text that the history could not take is never replaced without a question.
+
+import { bulky, kept, refuseWrites } from "./storage.ts";
+import { expect, type Playground, test } from "./support.ts";
+
+const [SAVED, MINE, OTHER] = ["@saved = global i32 0", "@mine = global i32 0", "@other = global i32 0"];
+
+async function overAll(app: Playground, key: string): Promise<void> {
+  await app.input.press("ControlOrMeta+a");
+  await app.input.press(key);
+}
+
+async function dropFile(app: Playground): Promise<void> {
+  const dataTransfer = await app.page.evaluateHandle((text) => {
+    const data = new DataTransfer();
+    data.items.add(new File([text], "k.ll"));
+    return data;
+  }, OTHER);
+  await app.input.dispatchEvent("drop", { dataTransfer });
+}
+
+const WAYS: Record<string, (app: Playground) => Promise<unknown>> = {
+  Clear: (app) => app.press("Clear"),
+  "Open file": (app) => app.pick("k.ll", OTHER),
+  "a dropped file": dropFile,
+  "a link": (app) => app.page.evaluate((text) => location.assign(`#code=${text}`), OTHER),
+  "an example": (app) => app.press("Registers"),
+  "an entry of the history": (app) => app.reopen("@saved"),
+  "a paste": (app) => app.paste(OTHER),
+  typing: (app) => overAll(app, "x"),
+  "a cut": (app) => overAll(app, "ControlOrMeta+x"),
+};
+
+for (const [way, replace] of Object.entries(WAYS)) {
+  test(`${way} asks before it replaces an unsaved text`, async ({ app, page }) => {
+    await app.paste(SAVED);
+    await refuseWrites(page);
+    await app.paste(MINE);
+    await expect(page.getByRole("alert")).toContainText("Not saved");
+
+    expect(await app.answer(false, () => replace(app))).toContain("not saved");
+    await expect(app.input).toHaveText(MINE);
+    await expect(page.getByRole("alert")).toContainText("Not saved");
+    expect(page.url()).not.toContain("#");
+
+    await app.answer(true, () => replace(app));
+    await expect(app.input).not.toContainText("@mine");
+  });
+}
+
+test("small edits of an unsaved text ask nothing", async ({ app, page }) => {
+  await refuseWrites(page);
+  await app.paste(MINE);
+  await page.keyboard.press("Backspace");
+  await app.type("12");
+  await expect(app.input).toHaveText("@mine = global i32 12");
+});
+
+for (const way of ["Clear", "an example"]) {
+  test(`a text whose save fails only after ${way} has replaced it can be put back`, async ({ app, page }) => {
+    await app.open("large.ll", bulky("large", 2_000_000));
+    await refuseWrites(page);
+    // The pause in the typing never comes, so the page has yet to try the save.
+    const timers = await page.evaluateHandle(() => {
+      const real = setTimeout;
+      globalThis.setTimeout = (callback, delay) => (delay === 400 ? 0 : real(callback, delay));
+      return { restore: () => Object.assign(globalThis, { setTimeout: real }) && undefined };
+    });
+    await app.input.press("ControlOrMeta+Home");
+    await page.keyboard.type("; last\n");
+    await timers.evaluate(({ restore }) => restore());
+    expect(await app.answer(false, () => WAYS[way](app))).toContain("could not be saved");
+    await expect(app.input.locator(".cm-line").first()).toHaveText("; last");
+    await expect(page.locator(".name")).toContainText("large.ll");
+    await expect(page.getByRole("alert")).toContainText("Not saved");
+  });
+}
