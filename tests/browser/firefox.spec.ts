@@ -3,17 +3,19 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import puppeteer from "puppeteer-core";
 import { serve } from "./server.ts";
+import { bulky, kept } from "./storage.ts";
 import { test as base, expect, TRIPLE } from "./support.ts";
 
 const MODULE = `${TRIPLE}@a.b = global i32 0\n`;
 const REPAIRED = `${TRIPLE}@a_$_b = global i32 0\n`;
 
 const test = base.extend({
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
-  tab: async ({}, use) => {
+  preferences: [{}, { option: true }],
+  tab: async ({ preferences }, use) => {
     const browser = await puppeteer.launch({
       browser: "firefox",
       executablePath: process.env.FIREFOX,
+      extraPrefsFirefox: preferences,
       defaultViewport: { width: 1366, height: 768 },
     });
     await use(await browser.newPage());
@@ -64,6 +66,32 @@ test("Firefox pastes, repairs, copies and reloads", async ({ tab, site }) => {
   await settled(tab);
   expect(await text(tab, ".cm-content")).toBe(MODULE.replaceAll("\n", ""));
   expect(await text(tab, ".diff ins")).toBe("@a_$_b");
+});
+
+test.describe("with a quota of 8 MB", () => {
+  // The offline copy would take a share of the quota.
+  const preferences = { "dom.quotaManager.temporaryStorage.fixedLimit": 8000, "dom.serviceWorkers.enabled": false };
+  test.use({ preferences });
+
+  test("Firefox evicts the oldest texts, but none for a text that cannot fit", async ({ tab, site }, info) => {
+    mkdirSync(info.outputPath(), { recursive: true });
+    async function open(name: string, size: number): Promise<void> {
+      writeFileSync(info.outputPath(name), bulky(name, size));
+      await (await tab.$("input[type=file]")).uploadFile(info.outputPath(name));
+      await expect.poll(() => text(tab, ".name")).toContain(name);
+      await settled(tab);
+    }
+    await tab.goto(site.url);
+    await settled(tab);
+    for (const name of ["first", "second", "third", "fourth"]) await open(name, 2_200_000);
+    expect(await kept(tab)).toEqual(["@fourth", "@third", "@second"]);
+    await open("huge", 12_000_000);
+    expect(await text(tab, ".unsaved")).toContain("Not saved");
+    expect(await kept(tab)).toEqual(["@fourth", "@third", "@second"]);
+    tab.once("dialog", (dialog) => dialog.accept());
+    await open("fifth", 2_200_000);
+    expect(await kept(tab)).toEqual(["@fifth", "@fourth", "@third"]);
+  });
 });
 
 test("Firefox runs a demo from another origin", async ({ tab, site }, info) => {

@@ -36,6 +36,35 @@ test("a duplicate of a tab starts on its text, and goes its own way", async ({ a
   await expect(app.input).toHaveText(MINE);
 });
 
+for (const order of ["together", "one after the other"]) {
+  test(`a tab that is duplicated on another page shares no entry, going back ${order}`, async ({ app, page, site }) => {
+    await app.paste(MINE);
+    await page.getByRole("link", { name: "Reference" }).click();
+    await page.waitForURL("**/rules.html");
+    const duplicate = await app.duplicate();
+    const returns = [() => page.goBack(), () => duplicate.visit(site.url)];
+    if (order === "together") for (const goBack of returns) await goBack();
+    for (const [index, tab] of [app, duplicate].entries()) {
+      if (order !== "together") await returns[index]();
+      await tab.input.press("ControlOrMeta+End");
+      await tab.type(String(index));
+    }
+    for (const [index, tab] of [app, duplicate].entries()) {
+      await tab.reload();
+      await expect(tab.input).toHaveText(`${MINE}${index}`);
+    }
+    await expect(await app.history()).toHaveText([/another tab/, /in the editor/, /this tab/]);
+  });
+}
+
+test("a reload goes on in the same entry", async ({ app, page }) => {
+  await app.paste(MINE);
+  await app.reload();
+  await app.input.press("End");
+  await app.type("1");
+  expect(await kept(page)).toEqual(["@my.draft"]);
+});
+
 test("a link, once edited, takes nothing away", async ({ app, site }) => {
   await app.paste(MINE);
   await app.visit(`${site.url}#code=@theirs = global i8 0`);

@@ -75,3 +75,41 @@ for (const way of ["Clear", "an example"]) {
     await expect(page.getByRole("alert")).toContainText("Not saved");
   });
 }
+
+for (const [fault, open] of Object.entries({
+  throws: "throw new DOMException('', 'UnknownError')",
+  "reports an error": "return real.call(this, name, 1)",
+  "never answers": "return Object.setPrototypeOf(new EventTarget(), IDBOpenDBRequest.prototype)",
+})) {
+  test(`after an open of the database that ${fault}, the next change is saved`, async ({ app, page }) => {
+    // Opening version 1 of this database is an error.
+    await page.evaluate(() => new Promise((resolve) => (indexedDB.open("newer", 2).onsuccess = () => resolve(0))));
+    await page.addInitScript(`{
+      const [real, name] = [IDBFactory.prototype.open, "newer"];
+      IDBFactory.prototype.open = function () { ${open} };
+      globalThis.mend = () => void (IDBFactory.prototype.open = real);
+    }`);
+    await app.reload();
+    await app.paste(MINE);
+    await expect(page.getByRole("alert")).toContainText("Not saved");
+    await page.evaluate("mend()");
+    await app.type("1");
+    await expect(page.getByRole("alert")).toHaveCount(0);
+    expect(await kept(page)).toEqual(["@mine"]);
+  });
+}
+
+test("a connection that has closed unannounced is opened again", async ({ app, page }) => {
+  await page.evaluate(() => {
+    const real = IDBDatabase.prototype.transaction;
+    IDBDatabase.prototype.transaction = function (...values) {
+      IDBDatabase.prototype.transaction = real;
+      this.close();
+      return real.apply(this, values);
+    };
+  });
+  await app.paste(MINE);
+  await app.type("1");
+  await expect(page.getByRole("alert")).toHaveCount(0);
+  expect(await kept(page)).toEqual(["@mine"]);
+});

@@ -1,168 +1,116 @@
-// The recent texts, in IndexedDB. A tab writes only to entries of its own. `docs/formats.md` has the format.
+// The recent texts, as one tab sees them. A tab writes only to entries of its own.
 
-import { type DBSchema, type IDBPDatabase, openDB } from "idb";
-import { after, keep, recall } from "./site.ts";
+import { Database, type Entry, preview, type Stored } from "./database.ts";
+import { Eviction } from "./eviction.ts";
+import { Shown } from "./shown.ts";
 import { claimTab, newId } from "./tab.ts";
 
-type Entry = {
-  version: number;
-  id: string;
-  tab: string;
-  time: number;
-  size: number;
-  preview: string;
-  name: string | undefined;
-  options: unknown;
-};
-
-interface Schema extends DBSchema {
-  entries: { key: string; value: Entry };
-  texts: { key: string; value: Uint8Array };
-}
-
-type Kept = Entry & { bytes: Uint8Array; isOwn: boolean };
+type Kept = Entry & { bytes: Uint8Array };
 type Row = Entry & { when: string; isOwn: boolean; isCurrent: boolean };
 
-const CHANNEL = "ptxfix.removed";
-const SHOWN = "ptxfix.shown";
-/** The editor waits for the history, so a database that never opens has to count as blocked. In milliseconds. */
-const PATIENCE = 8000;
-const MOST_ENTRIES = 50;
-const MOST_BYTES = 300 << 20;
+/** Each tab hears on these which entries the user has removed, and which have gone to make room. */
+const REMOVED = "ptxfix.removed";
+const EVICTED = "ptxfix.evicted";
 
-/** The first line that tells one module from another. */
-function preview(bytes: Uint8Array): string {
-  const lines = new TextDecoder().decode(bytes.subarray(0, 4000)).split(/[\r\n]/);
-  const isGeneric = /^\s*($|;|\/\/|target |\.version|\.target|\.address_size)/;
-  return (lines.find((line) => !isGeneric.test(line)) ?? lines.join(" ")).trim().slice(0, 120);
+function stamped(id: string, tab: string, bytes: Uint8Array, name: string | undefined, options: unknown): Stored {
+  const entry = { version: 1, id, tab, time: Date.now(), size: bytes.length, preview: preview(bytes), name, options };
+  return { entry, bytes };
 }
 
-/** The entries that are past the limits. What each tab last showed is the last to go. */
-function surplus(newestFirst: Entry[]): Entry[] {
-  const isLast = (entry: Entry): boolean => newestFirst.find(({ tab }) => tab === entry.tab) === entry;
-  const byWorth = [...newestFirst.filter(isLast), ...newestFirst.filter((entry) => !isLast(entry))];
-  let bytes = 0;
-  return byWorth.filter(({ size }, index) => {
-    bytes += size;
-    return index >= MOST_ENTRIES || bytes > MOST_BYTES;
-  });
+/** A channel does not hear itself, so this one is new, and the sender's tab hears it too. */
+function announce(channel: string, ids: string[]): void {
+  const sender = new BroadcastChannel(channel);
+  sender.postMessage(ids);
+  sender.close();
 }
 
 export class History {
   readonly #tab = claimTab();
-  #database: Promise<IDBPDatabase<Schema>> | undefined;
-  /** The entry that saving writes to. Without one, it starts a new entry. */
-  #current: { id: string; size: number } | undefined;
-
-  /** The entry whose text is in the editor, whoever wrote it. */
-  #shown: string | undefined;
-  /** Each tab hears here which entries are removed. A channel does not hear itself, so there are two. */
-  readonly #removals = new BroadcastChannel(CHANNEL);
+  readonly #database = new Database();
+  readonly #shown = new Shown();
+  /** Whether the editor has the text of the shown entry. While it has an example or a link's text, it does not. */
+  #isInEditor = false;
+  /** The id of the text that was last replaced in the editor. It is not evicted, however old or large. */
+  #replaced: string | undefined;
+  /** The newest state of the entry that saving writes to. Without one, saving starts a new entry. */
+  #current: Stored | undefined;
+  readonly #eviction = new Eviction(
+    this.#database,
+    () => [this.#shown.id, this.#replaced],
+    (ids) => announce(EVICTED, ids),
+  );
 
   /** `onRemoved` is called when the text in the editor has been removed from the history, by any tab. */
-  constructor(onRemoved: () => void) {
-    new BroadcastChannel(CHANNEL).onmessage = ({ data }: MessageEvent<string[]>) => {
-      if (this.#shown !== undefined && data.includes(this.#shown)) onRemoved();
-    };
+  constructor(onRemoved: (isEvicted: boolean) => void) {
+    for (const channel of [REMOVED, EVICTED]) {
+      new BroadcastChannel(channel).onmessage = ({ data }: MessageEvent<string[]>) => {
+        if (data.some((id) => this.#isCurrent(id))) onRemoved(channel === EVICTED);
+      };
+    }
   }
 
-  #show(id: string | undefined): void {
-    this.#shown = id;
-    if (id !== undefined) keep("session", SHOWN, id);
-  }
-
-  async #open(): Promise<IDBPDatabase<Schema>> {
-    const forget = (): void => {
-      this.#database = undefined;
-    };
-    this.#database ??= openDB<Schema>("ptxfix", 1, {
-      upgrade(database): void {
-        database.createObjectStore("entries", { keyPath: "id" });
-        database.createObjectStore("texts");
-      },
-      // A later release is upgrading the database, or the user has cleared the site's data.
-      blocking: (_old, _new, { target }) => {
-        (target as IDBDatabase).close();
-        forget();
-      },
-      terminated: forget,
-    });
-    const silence = after(PATIENCE).then(() => Promise.reject(new Error("the database does not answer")));
-    return Promise.race([this.#database, silence]);
-  }
-
-  async #newestFirst(): Promise<Entry[]> {
-    const entries = await (await this.#open()).getAll("entries");
-    return entries.sort((one, other) => other.time - one.time);
+  #isCurrent(id: string): boolean {
+    return this.#isInEditor && id === this.#shown.id;
   }
 
   /** The id of what this tab last showed, or else of the newest text of any tab. */
   async last(): Promise<string | undefined> {
-    const entries = await this.#newestFirst();
-    const shown = entries.find(({ id }) => id === recall("session", SHOWN));
-    return (shown ?? entries.find(({ tab }) => tab === this.#tab) ?? entries.find(({ size }) => size > 0))?.id;
+    const entries = await this.#database.newestFirst();
+    const shown = entries.find(({ id }) => id === this.#shown.id);
+    const own = entries.find(({ tab }) => this.#tab.ids.includes(tab));
+    return (shown ?? own ?? entries.find(({ size }) => size > 0))?.id;
   }
 
   async read(id: string): Promise<Kept | undefined> {
-    const stores = (await this.#open()).transaction(["entries", "texts"]);
-    const [entry, bytes] = await Promise.all([
-      stores.objectStore("entries").get(id),
-      stores.objectStore("texts").get(id),
-    ]);
-    return entry && bytes && { ...entry, bytes, isOwn: entry.tab === this.#tab };
+    const stored = await this.#database.read(id);
+    return stored && { ...stored.entry, bytes: stored.bytes };
   }
 
   async list(): Promise<Row[]> {
-    const entries = (await this.#newestFirst()).filter(({ size }) => size > 0);
+    const entries = (await this.#database.newestFirst()).filter(({ size }) => size > 0);
     return entries.map((entry) => ({
       ...entry,
       when: new Date(entry.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
-      isOwn: entry.tab === this.#tab,
-      isCurrent: entry.id === this.#shown,
+      isOwn: this.#tab.ids.includes(entry.tab),
+      isCurrent: this.#isCurrent(entry.id),
     }));
   }
 
-  /** Another text is in the editor. Saving goes on in the entry that it came from, if that is this tab's. */
+  /** Another text is in the editor. Saving goes on in the entry that it came from, if that has this page's id. */
   turnTo(kept: Kept | undefined): void {
-    this.#show(kept?.id);
     // An empty entry only records that the tab was cleared, so it can take the next text.
-    if (kept?.isOwn) this.#current = { id: kept.id, size: kept.size };
-    else if (this.#current?.size !== 0) this.#current = undefined;
+    if (this.#current?.entry.size !== 0) {
+      this.#current = undefined;
+      if (this.#isInEditor) this.#replaced = this.#shown.id;
+    }
+    this.#isInEditor = kept !== undefined;
+    if (kept === undefined) return;
+    const { bytes, ...entry } = kept;
+    this.#shown.set(entry.id);
+    if (entry.tab === this.#tab.id) this.#current = { entry, bytes };
   }
 
-  async save(bytes: Uint8Array, name: string | undefined, options: unknown): Promise<void> {
-    const known = this.#current?.id;
-    this.#current = { id: known ?? newId(), size: bytes.length };
-    this.#show(this.#current.id);
-    await this.#write(this.#current.id, this.#tab, bytes, name, options);
-    if (known === undefined) await this.remove(surplus(await this.#newestFirst()).map(({ id }) => id));
+  save(bytes: Uint8Array, name: string | undefined, options: unknown): Promise<void> {
+    const text = stamped(this.#current?.entry.id ?? newId(), this.#tab.id, bytes, name, options);
+    // The writes to one entry share one object, so a write that is tried again never brings back an older state.
+    const current = Object.assign(this.#current ?? text, text);
+    [this.#current, this.#isInEditor] = [current, true];
+    this.#shown.set(text.entry.id);
+    return this.#eviction.write(() => ({ ...current }));
   }
 
   /** Adds a text that no open tab has. */
   adopt(bytes: Uint8Array, name: string | undefined, options: unknown): Promise<void> {
-    return this.#write(newId(), newId(), bytes, name, options);
-  }
-
-  async #write(id: string, tab: string, bytes: Uint8Array, name: string | undefined, options: unknown): Promise<void> {
-    const entry = { version: 1, id, tab, time: Date.now(), size: bytes.length, preview: preview(bytes), name, options };
-    const stores = (await this.#open()).transaction(["entries", "texts"], "readwrite");
-    const requests = [stores.objectStore("texts").put(bytes, id), stores.objectStore("entries").put(entry)];
-    // Or it would wait for the page's next turn, which a page that is closing does not get.
-    stores.commit();
-    await Promise.all([...requests, stores.done]);
+    const text = stamped(newId(), newId(), bytes, name, options);
+    return this.#eviction.write(() => text);
   }
 
   async remove(ids: string[]): Promise<void> {
-    const stores = (await this.#open()).transaction(["entries", "texts"], "readwrite");
-    const requests = ids.flatMap((id) => [
-      stores.objectStore("entries").delete(id),
-      stores.objectStore("texts").delete(id),
-    ]);
-    await Promise.all([...requests, stores.done]);
-    this.#removals.postMessage(ids);
+    await this.#database.remove(ids);
+    announce(REMOVED, ids);
   }
 
   async clear(): Promise<void> {
-    await this.remove((await this.#newestFirst()).map(({ id }) => id));
+    await this.remove((await this.#database.newestFirst()).map(({ id }) => id));
   }
 }
