@@ -100,14 +100,16 @@ export class Eviction {
   async #removeThenWrite(oldestFirst: Entry[], newest: () => Stored): Promise<boolean> {
     // If twice the text's size makes no room, then something else is filling the storage.
     const large = covering(2 * newest().bytes.length, oldestFirst.filter(hasOwnFile));
+    const candidates = oldestFirst.slice(0, oldestFirst.findLastIndex((entry) => large.includes(entry)) + 1);
+    // All are read before any is removed, since Chromium is slow to free the room of a text that it has just read.
+    const copies = await Promise.all(candidates.map(({ id }) => this.#database.read(id)));
     const removed: Stored[] = [];
     let isWritten = false;
     try {
-      for (const entry of oldestFirst.slice(0, oldestFirst.findLastIndex((entry) => large.includes(entry)) + 1)) {
-        const text = await this.#database.read(entry.id);
-        await this.#database.remove([entry.id]);
-        if (text) removed.push(text);
-        isWritten = hasOwnFile(entry) && (await this.#attempt(newest()));
+      for (const copy of copies.filter((copy) => copy !== undefined)) {
+        await this.#database.remove([copy.entry.id]);
+        removed.push(copy);
+        isWritten = hasOwnFile(copy.entry) && (await this.#attempt(newest()));
         if (isWritten) break;
       }
     } finally {
