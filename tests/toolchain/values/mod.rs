@@ -15,6 +15,7 @@ use std::sync::LazyLock;
 use ptxfix_gpu::Tolerance;
 use regex::Regex;
 
+use crate::dialects::with_plain_instructions;
 use crate::judge::{Bench, RELEASES, Verdict, check_all, require};
 use crate::support::{TRIPLE, fix};
 
@@ -41,7 +42,7 @@ fn on_host(module: &str) -> Verdict<Bench> {
         (r#"asm sideeffect "exit;", "[^"]*""#, "@gpu_exit"),
         ("@__nv_", "@"),
     ];
-    let mut text = STAND_INS.iter().fold(module.to_owned(), |text, (pattern, new)| {
+    let mut text = STAND_INS.iter().fold(with_plain_instructions(module), |text, (pattern, new)| {
         Regex::new(pattern).unwrap().replace_all(&text, *new).into_owned()
     });
     text += if text.contains("@gpu_exit") { "declare void @gpu_exit()\n" } else { "" };
