@@ -86,3 +86,15 @@ fn a_new_name_does_not_capture_an_undeclared_one() {
     let fixed = fix(kernel(".global .u32 a.b;", "ld.global.u32 %v, [a_$_b];"), "");
     assert_eq!((fixed.renames(), fixed.problem_rules()), (vec![("a.b", "a_$_b1")], vec!["undeclared-name"]));
 }
+
+#[test]
+fn a_line_that_is_added_at_the_top_does_not_join_a_last_comment() {
+    assert!(fix("; ModuleID = 'k'", "--language ir --nvvm").text.starts_with("target datalayout"));
+}
+
+#[test]
+fn a_second_run_finds_the_kernel_whose_repaired_name_was_taken() {
+    let module = "define void @a.b() {\n  ret void\n}\ndefine void @a_$_b() {\n  ret void\n}\n";
+    let fixed = fix(module, "--kernel a.b --relocatable");
+    assert!(fixed.text.contains("ptx_kernel void @a_$_b1()") && fixed.text.contains("define void @a_$_b()"));
+}

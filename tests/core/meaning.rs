@@ -232,3 +232,20 @@ fn prose_with_a_few_of_the_languages_words_is_still_left_out() {
         }
     }
 }
+
+#[test]
+fn prose_settings_and_scripts_beside_a_module_are_still_left_out() {
+    let lines = [
+        "arch = sm_80",
+        "code version = [1,7]",
+        "my float kernel (fails)",
+        "source = open(\"k.ll\").read()",
+        "print(kernel.asm[\"ptx\"]).strip()",
+        "exit code = 1",
+    ];
+    for module in [format!("{TRIPLE}@a = global i32 0\n"), format!("{HEADER}.global .u32 count;\n")] {
+        for text in lines.iter().flat_map(|line| [format!("{line}\n{module}"), format!("{module}{line}\n")]) {
+            assert_eq!(fix(&text, "").text, module, "{text}");
+        }
+    }
+}

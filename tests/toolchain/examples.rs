@@ -3,7 +3,7 @@ use ptxfix::RULES;
 
 use crate::dialects::with_libnvvm;
 use crate::judge::{Toolchain, about, check_all, require};
-use crate::support::{fix, options};
+use crate::support::{HOST, TRIPLE, fix, options};
 
 #[test]
 fn each_example_fails_as_its_entry_says_and_builds_once_repaired() {
@@ -23,6 +23,11 @@ fn each_example_fails_as_its_entry_says_and_builds_once_repaired() {
             };
             // The judge links libdevice wherever it sees a declaration, which would hide this rule's fault.
             let example = rule.example.replace("\ndeclare float @__nv_", "\ndeclare\nfloat @__nv_");
+            // llc takes a host's module for the host, unless its triple is changed.
+            let example = match rule.rejection {
+                "" => example.replace(HOST, TRIPLE),
+                _ => example,
+            };
             match assemble(example.as_bytes()) {
                 Ok(_) => require(rule.rejection.is_empty(), "the toolchain accepts the example")?,
                 Err(printed) => {

@@ -234,7 +234,7 @@ fn a_garbled_paste_gets_an_error_that_names_the_cause() {
 #[test]
 fn every_file_is_named_by_a_test() {
     let entries = |folder: PathBuf| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let code: String = ["toolchain", "../crates/ptxfix-cli/tests/cli"]
+    let code: String = ["core", "toolchain", "../crates/ptxfix-cli/tests/cli"]
         .into_iter()
         .flat_map(|folder| entries(tests().join(folder)))
         .filter(|path| path.is_file())

@@ -6,7 +6,7 @@ use crate::dialects::{with_libnvvm, without_gpu};
 use crate::judge::{Bench, RELEASES, Toolchain, Verdict, check_all, home, require};
 use crate::support::{Fixed, TRIPLE, fix};
 
-const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faults/meaning");
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faults");
 
 fn sample(name: &str) -> String {
     std::fs::read_to_string(format!("{FOLDER}/{name}")).unwrap()
@@ -35,22 +35,25 @@ fn stored(fixed: &Fixed, kernel: &str) -> Verdict<String> {
 #[test]
 fn a_supplied_function_calls_what_the_program_replaces() {
     for level in ["-O0", "-O1 -fno-builtin"] {
-        let fixed =
-            retargeted("replaced-delete-bypassed.cpp", &format!("{level} -fno-exceptions"), "--kernel work");
+        let fixed = retargeted(
+            "meaning/replaced-delete-bypassed.cpp",
+            &format!("{level} -fno-exceptions"),
+            "--kernel work",
+        );
         assert_eq!(stored(&fixed, "_Z4workPi").unwrap(), "1 1 0");
     }
-    let fixed = retargeted("own-malloc-dropped.c", "-O0", "--kernel k");
+    let fixed = retargeted("meaning/own-malloc-dropped.c", "-O0", "--kernel k");
     assert_eq!(stored(&fixed, "k").unwrap(), "4 0 0");
     // The host's `calloc` does not call `malloc`, and the driver's cannot be reached past the program's.
     assert_eq!(
-        retargeted("own-malloc-dropped.c", "-O0", "--kernel zeroed").problem_rules(),
+        retargeted("meaning/own-malloc-dropped.c", "-O0", "--kernel zeroed").problem_rules(),
         ["runtime-call"]
     );
 }
 
 #[test]
 fn a_static_function_captures_no_call_that_is_meant_for_the_driver() {
-    let fixed = retargeted("static-malloc-captured.c", "-O0 -fno-builtin", "--kernel k");
+    let fixed = retargeted("meaning/static-malloc-captured.c", "-O0 -fno-builtin", "--kernel k");
     assert!(fixed.problems().is_empty() && fixed.renames().contains(&("malloc", "malloc_$_static")));
     let ptx = String::from_utf8(Toolchain::ir(22).assemble(&fixed.bytes).unwrap().read("in.ptx")).unwrap();
     assert!(Regex::new(r"\.extern \.func[^;{]* malloc\s*\(").unwrap().is_match(&ptx), "{ptx}");
@@ -58,10 +61,13 @@ fn a_static_function_captures_no_call_that_is_meant_for_the_driver() {
 
 #[test]
 fn what_only_a_hosts_linker_and_loader_do_is_repaired_or_an_error() {
-    assert_eq!(stored(&retargeted("weak-extern-not-null.c", "-O1", "--kernel k"), "k").unwrap(), "7 0 0");
+    assert_eq!(
+        stored(&retargeted("meaning/weak-extern-not-null.c", "-O1", "--kernel k"), "k").unwrap(),
+        "7 0 0"
+    );
     for (name, rules) in [
-        ("extern-variables-become-zero.c", &["unresolved-extern"; 3][..]),
-        ("init-array-never-runs.c", &["global-constructor"]),
+        ("meaning/extern-variables-become-zero.c", &["unresolved-extern"; 3][..]),
+        ("meaning/init-array-never-runs.c", &["global-constructor"]),
     ] {
         let fixed = retargeted(name, "-O1", "--kernel k --llvm 22");
         assert!(fixed.report.has_errors() && fixed.problem_rules() == rules, "{:?}", fixed.problems());
@@ -70,7 +76,7 @@ fn what_only_a_hosts_linker_and_loader_do_is_repaired_or_an_error() {
 
 #[test]
 fn a_hosts_lock_has_barriers_on_the_right_sides() {
-    let fixed = retargeted("host-spinlock-loses-ordering.c", "-O1", "--kernel k");
+    let fixed = retargeted("meaning/host-spinlock-loses-ordering.c", "-O1", "--kernel k");
     let ptx = String::from_utf8(Toolchain::ir(22).assemble(&fixed.bytes).unwrap().read("in.ptx")).unwrap();
     let order = Regex::new(r"(?m)^\s*(atom|membar|st)\.").unwrap();
     let order = Vec::from_iter(order.captures_iter(&ptx).map(|found| found[1].to_owned()));
@@ -79,16 +85,21 @@ fn a_hosts_lock_has_barriers_on_the_right_sides() {
 
 #[test]
 fn a_kernel_whose_parameters_the_abi_has_split_gets_a_warning_with_their_list() {
-    let fixed = retargeted("kernel-has-host-abi-parameters.cpp", "-O1", "--kernel split");
+    let fixed = retargeted("meaning/kernel-has-host-abi-parameters.cpp", "-O1", "--kernel split");
     let [warning] = fixed.problems()[..] else { panic!("{:?}", fixed.problems()) };
     assert!(warning.help.as_ref().unwrap().contains("`(<2 x float>, float, i32, ptr, ptr)`"), "{warning:?}");
-    assert!(retargeted("kernel-has-host-abi-parameters.cpp", "-O1", "--kernel big").report.has_errors());
-    assert_eq!(retargeted("host-spinlock-loses-ordering.c", "-O1", "--kernel k").problem_rules(), [""; 0]);
+    assert!(
+        retargeted("meaning/kernel-has-host-abi-parameters.cpp", "-O1", "--kernel big").report.has_errors()
+    );
+    assert_eq!(
+        retargeted("meaning/host-spinlock-loses-ordering.c", "-O1", "--kernel k").problem_rules(),
+        [""; 0]
+    );
 }
 
 #[test]
 fn a_right_splice_stays_one() {
-    let module = sample("splice-right-becomes-left.ll");
+    let module = sample("meaning/splice-right-becomes-left.ll");
     check_all(&[14, 16, 19, 21], |release| {
         let fixed = fix(&module, &format!("--llvm {release}"));
         let folded = Bench::new().write("in.ll", &fixed.text).run("opt-22 -O1 -S in.ll")?;
@@ -119,8 +130,8 @@ fn libnvvm_fuses_only_what_may_be_fused() {
              %b = {sum} {of} %a, %x\n  store {of} %b, ptr %p\n  ret void\n}}\n"
         )
     };
-    let native = sample("nvvm-fma-switched-off.ll");
-    let mut cases = vec![(sample("nvvm-fuses-expanded-reduction.ll"), false), (native.clone(), true)];
+    let native = sample("meaning/nvvm-fma-switched-off.ll");
+    let mut cases = vec![(sample("meaning/nvvm-fuses-expanded-reduction.ll"), false), (native.clone(), true)];
     cases.push((computing("float", "fmul contract", "fadd fast"), true));
     for of in ["float", "double", "<2 x float>", "half"] {
         let pairs = [("fmul", "fadd"), ("fmul contract", "fsub"), ("fmul", "fadd contract")];
@@ -142,8 +153,8 @@ fn libnvvm_flushes_subnormals_in_just_the_functions_that_ask() {
         let flushes = |module: &str| {
             Vec::from_iter(through_libnvvm(module, gpu, "").iter().map(|code| code.contains("FMUL.FTZ")))
         };
-        assert_eq!(flushes(&sample("nvvm-ftz-flushes-other-kernel.ll")), [false, true]);
-        let general = sample("nvvm-ftz-general-attribute-missed.ll");
+        assert_eq!(flushes(&sample("meaning/nvvm-ftz-flushes-other-kernel.ll")), [false, true]);
+        let general = sample("meaning/nvvm-ftz-general-attribute-missed.ll");
         assert_eq!(flushes(&general), [true]);
         assert_eq!(flushes(&general.replace("fmul", "fmul contract")), [true]);
         assert_eq!(
@@ -163,7 +174,7 @@ fn libnvvm_flushes_subnormals_in_just_the_functions_that_ask() {
 
 #[test]
 fn libnvvm_draws_no_conclusion_about_a_frozen_value() {
-    let module = sample("nvvm-freeze-is-no-copy.ll");
+    let module = sample("meaning/nvvm-freeze-is-no-copy.ll");
     let ptx = with_libnvvm("sm_80", fix(&module, "--nvvm").text).unwrap();
     assert!(Regex::new(r"setp\.[lg][te]\.s32").unwrap().is_match(&ptx), "{ptx}");
     for of in ["i1", "i64", "i128", "float", "ptr addrspace(1)", "<2 x i16>", "{ i32, ptr }"] {

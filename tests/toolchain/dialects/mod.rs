@@ -40,8 +40,9 @@ pub fn with_libnvvm(gpu: &str, module: impl AsRef<[u8]>) -> Verdict<String> {
 
 /// A converted module with plain instructions in place of the NVVM intrinsics that a conversion adds.
 pub fn with_plain_instructions(module: &str) -> String {
-    const EQUALS: [(&str, &str); 3] = [
-        (r"(?m)^declare .*@llvm\.nvvm\.(\w+\.rn\.[fd]|atomic\.cas).*", ""),
+    const EQUALS: [(&str, &str); 4] = [
+        (r"(?m)^declare .*@llvm\.nvvm\.(\w+\.rn\.[fd]|atomic\.cas|membar\.\w+).*", ""),
+        (r"call void @llvm\.nvvm\.membar\.\w+\(\)", "fence seq_cst"),
         (r"call (\w+) @llvm\.nvvm\.(add|mul)\.rn\.[fd]\(\w+ (\S+), \w+ (\S+)\)", "f$2 $1 $3, $4"),
         (
             r"(\S+) = call (\w+) @llvm\.nvvm\.atomic\.cas\S+\((.*)\)",

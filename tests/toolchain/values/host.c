@@ -36,8 +36,6 @@ void gpu_assertfail(const char *condition, const char *file, int line, const cha
 }
 void gpu_trap(void) { puts("trap"), exit(0); }
 void gpu_exit(void) { puts("thread ends"), exit(0); }
-void gpu_membar_gl(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
-void gpu_membar_sys(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
 // x86 has no instruction that rounds to a bfloat, and libgcc has this helper only from release 13 on.
 // It gives the low half of a register as a float, since code that handles a __bf16 could call the helper again.

@@ -32,12 +32,11 @@ fn on_host(module: &str) -> Verdict<Bench> {
             .run("clang-22 -O1 -S -emit-llvm host.c -o -")
             .unwrap()
     });
-    const STAND_INS: [(&str, &str); 8] = [
+    const STAND_INS: [(&str, &str); 7] = [
         (r"(?m)^target .*|ptx_kernel", ""),
         (r"@vprintf\(", "@gpu_vprintf("),
         (r"@__assertfail\(", "@gpu_assertfail("),
         (r"@llvm\.trap\(", "@gpu_trap("),
-        (r"@llvm\.nvvm\.membar\.(gl|sys)\(", "@gpu_membar_$1("),
         (r"@llvm\.nvvm\.read\.ptx\.sreg\.(\w+)\.x\(", "@gpu_$1("),
         (r#"asm sideeffect "exit;", "[^"]*""#, "@gpu_exit"),
         ("@__nv_", "@"),

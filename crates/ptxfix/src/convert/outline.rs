@@ -68,7 +68,9 @@ impl<'a> Outline<'a> {
             listed_kernels: FxHashSet::default(),
             triple: None,
             data_layout: None,
-            first_statement: lex::token(text, 0).span.start(),
+            first_statement: lex::tokens(text, Span::new(0, text.len()))
+                .next()
+                .map_or(0, |token| token.span.start()),
             is_rust: false,
             last_temporary: last_temporary(text),
         };

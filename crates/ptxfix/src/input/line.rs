@@ -107,10 +107,15 @@ fn is_mostly_code(line: &str, is_code_word: fn(&str) -> bool) -> bool {
     let (code, other): (Vec<&str>, Vec<&str>) =
         words.filter(|word| !word.is_empty()).partition(|word| is_code_word(word));
     let is_sentence = line.trim_end().ends_with(['.', '?', '!', ':']);
-    let has_punctuation = line.contains(['(', '[', '{', '=', ';']);
-    // Numbers alone are a date or a version, and an `@name` alone is a person.
-    let is_keyword =
-        |word: &&str| word.parse::<i64>().is_err() && (has_punctuation || !word.starts_with('@'));
+    // Prose has a space before a bracket.
+    let has_punctuation = line.contains(['[', '{', '=', ';']) || line.replace(" (", "").contains('(');
+    // Numbers, strings, `=` and `.name` are also in settings and in other languages. An `@name` alone is a person.
+    let is_keyword = |word: &&str| match word.as_bytes()[0] {
+        b'0'..=b'9' | b'-' | b'+' | b'=' | b'"' => false,
+        b'.' => line.split_whitespace().any(|spaced| spaced.starts_with(word)),
+        b'@' => has_punctuation,
+        _ => true,
+    };
     let has_keyword = code.iter().any(is_keyword);
     // The declared name is no keyword, so with a declaration's punctuation two slips leave three other words.
     let most_others = if has_punctuation { code.len().max(3) } else { code.len() };

@@ -12,6 +12,8 @@ use crate::text::lossy;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     Exact,
+    /// A kernel whose repaired name has got a number, since another symbol had that name.
+    Numbered,
     /// The symbol has had its illegal name repaired.
     Repaired,
     /// Its demangled name, with or without the types.
@@ -22,13 +24,17 @@ enum Fit {
     Wrapper,
 }
 
-fn fit(symbol: &[u8], wanted: &str) -> Option<Fit> {
+fn fit(symbol: &[u8], is_kernel: bool, wanted: &str) -> Option<Fit> {
     if symbol == wanted.as_bytes() {
         return Some(Fit::Exact);
     }
     let symbol = lossy(symbol);
-    if symbol.contains(FILLER) && symbol == legalize(wanted.as_bytes()) {
-        return Some(Fit::Repaired);
+    let (repaired, is_number) = (legalize(wanted.as_bytes()), |name: &str| name.parse::<u32>().is_ok());
+    match symbol.strip_prefix(&repaired).filter(|_| symbol.contains(FILLER)) {
+        // An unnamed function cannot be chosen, even once a repair has named it after its number.
+        Some("") if is_kernel || !is_number(wanted) => return Some(Fit::Repaired),
+        Some(rest) if is_kernel && repaired != wanted && is_number(rest) => return Some(Fit::Numbered),
+        _ => {}
     }
     let (symbol, wanted) = (symbol.replace(FILLER, "."), comparable(wanted));
     let [whole, path] = [mangling::demangled, mangling::path]
@@ -69,7 +75,7 @@ impl Module<'_> {
         let rank = |id: SymbolId| {
             let symbol = &self.symbols[id];
             self.function_behind(id)?;
-            Some(((fit(symbol.printed()?, wanted)?, symbol.is_local()), id))
+            Some(((fit(symbol.printed()?, symbol.is_kernel, wanted)?, symbol.is_local()), id))
         };
         let ranked = Vec::from_iter((0..self.symbols.len()).filter_map(rank));
         let best = ranked.iter().map(|&(rank, _)| rank).min();

@@ -12,6 +12,7 @@ use crate::analysis::ir::{Module, is_wide_float};
 use crate::fix::Fix;
 use crate::fix::calls::Route;
 use crate::rules::Rewrite;
+use crate::rules::runtime::printf_call::format_index;
 use crate::target::library;
 use crate::text::lossy;
 
@@ -93,10 +94,14 @@ fn fault(module: &Module<'_>, statement: &Statement, may_be_old: bool) -> Option
     }
 }
 
+/// Warns of each variadic call but those of `printf`, whose formats are respelled.
 fn warn_of_printing(pass: &mut Rewrite<'_, '_>, statements: &[Statement]) {
+    let module = pass.module;
+    let is_printf = |callee: Span| module.named_by(callee).and_then(|id| format_index(&module.symbols[id])).is_some();
     for statement in statements {
         if let StatementKind::Instruction(Instruction { call: Some(call), .. }) = &statement.kind
             && call.is_variadic
+            && !is_printf(call.callee.span)
         {
             let finding = RULE
                 .warning(call.callee.span, "this variadic call now passes a `double` for a `long double`");
