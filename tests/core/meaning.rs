@@ -242,10 +242,69 @@ fn prose_settings_and_scripts_beside_a_module_are_still_left_out() {
         "source = open(\"k.ll\").read()",
         "print(kernel.asm[\"ptx\"]).strip()",
         "exit code = 1",
+        "Fixes #123",
+        "Expected: i32 42",
+        "returns null",
     ];
     for module in [format!("{TRIPLE}@a = global i32 0\n"), format!("{HEADER}.global .u32 count;\n")] {
         for text in lines.iter().flat_map(|line| [format!("{line}\n{module}"), format!("{module}{line}\n")]) {
             assert_eq!(fix(&text, "").text, module, "{text}");
         }
     }
+}
+
+#[test]
+fn a_weak_function_or_thread_local_variable_is_an_error() {
+    let hook = storing("declare extern_weak void @hook()", "store ptr @hook, ptr %out");
+    assert_eq!(fix(format!("{HOST}{hook}"), "--retarget").problem_rules(), ["unresolved-extern"]);
+    assert_eq!(fix(format!("{HOST}{hook}"), "--retarget --relocatable").problem_rules(), ["weak-extern"]);
+    let own = storing(
+        "@own = extern_weak thread_local global i32",
+        "%at = call ptr @llvm.threadlocal.address.p0(ptr @own)",
+    );
+    let fixed = fix(format!("{HOST}{own}"), "--retarget");
+    assert!(fixed.problem_rules().contains(&"weak-extern") && !fixed.text.contains("null"));
+}
+
+#[test]
+fn glibcs_hint_that_there_is_one_thread_is_false() {
+    let module = storing(
+        "@__libc_single_threaded = external global i8",
+        "%is_alone = load i8, ptr @__libc_single_threaded",
+    );
+    let fixed = fix(format!("{HOST}{module}"), "--retarget");
+    assert!(fixed.problems().is_empty() && fixed.text.contains("internal global i8 zeroinitializer"));
+}
+
+#[test]
+fn the_systems_scope_is_kept_for_the_gpu_that_is_built_for_or_a_finding_says_that_it_is_not() {
+    let module = storing("", "%old = cmpxchg ptr %out, i32 0, i32 1 monotonic monotonic");
+    let for_old_gpu = TRIPLE.to_owned() + &module.replace(") {", ") \"target-cpu\"=\"sm_52\" {");
+    for (module, flags, is_kept) in [
+        (&for_old_gpu, "--llvm 19", true),
+        (&for_old_gpu, "--llvm 19 --arch sm_52", false),
+        (&format!("{HOST}{module}"), "--llvm 19 --retarget --minimal", true),
+    ] {
+        let fixed = fix(module, flags);
+        assert!(fixed.problems().is_empty(), "{:?}", fixed.problems());
+        assert_eq!(fixed.text.contains("@llvm.nvvm.atomic.cas.gen.i.sys"), is_kept, "{flags}");
+    }
+    for (flags, expected) in
+        [("--llvm 19 --minimal", Some(Severity::Warning)), ("", Some(Severity::Note)), ("--llvm 22", None)]
+    {
+        let report = fix(format!("{TRIPLE}{module}"), flags).report;
+        let finding = report.diagnostics.iter().find(|found| found.message.contains("system's scope"));
+        assert_eq!(finding.map(|found| found.severity), expected, "{flags}");
+    }
+}
+
+#[test]
+fn without_a_release_a_property_that_some_readers_ignore_gets_a_warning() {
+    let module = format!(
+        "{TRIPLE}define ptx_kernel void @k(ptr byval(i32) \"nvvm.grid_constant\" %p) {{\n  ret void\n}}\n"
+    );
+    let fixed = fix(&module, "");
+    let messages = Vec::from_iter(fixed.problems().iter().map(|found| &found.message[..]));
+    assert_eq!(messages, ["llc 21 and older would silently ignore `nvvm.grid_constant`"]);
+    assert!(fix(&module, "--llvm 22").problems().is_empty());
 }

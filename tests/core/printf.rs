@@ -60,7 +60,7 @@ fn the_rest_is_an_error_that_names_the_conversion() {
         let fixed = printing(format, arguments);
         assert_eq!(fixed.problem_rules(), ["printf-call"], "{format}");
         assert!(
-            fixed.report.has_errors() && fixed.problems()[0].help.as_ref().unwrap().contains(cause),
+            fixed.report.has_errors() && fixed.problems()[0].message.contains(cause),
             "{:?}",
             fixed.problems()
         );
@@ -97,15 +97,53 @@ fn a_typed_pointer_to_the_string_gets_its_new_length() {
 }
 
 #[test]
-fn a_format_that_is_chosen_at_run_time_is_held_against_each_string() {
-    let body =
-        "%format = select i1 %c, ptr @f, ptr @g\n  %n = call i32 (ptr, ...) @printf(ptr %format, i64 1)";
-    let rules = |second: &str| {
-        fix(TRIPLE.to_owned() + &calling(&(string("f", "%ld") + &string("g", second)), body), "")
-            .problem_rules()
+fn a_format_is_followed_through_its_function() {
+    const CALL: &str = "%n = call i32 (ptr, ...) @printf(ptr %format, i64 1)";
+    let strings = string("f", "%ld") + &string("g", "%zx");
+    for choice in [
+        "%format = select i1 %c, ptr @f, ptr @g",
+        "%format = getelementptr [4 x i8], ptr @g, i64 0, i64 0",
+        "br i1 %c, label %a, label %b\na:\n  br label %b\nb:\n  %format = phi ptr [ @f, %0 ], [ @g, %a ]",
+        "%slot = alloca ptr\n  store ptr null, ptr %slot\n  store ptr @g, ptr %slot\n  %format = load ptr, ptr %slot",
+    ] {
+        let fixed = fix(TRIPLE.to_owned() + &calling(&strings, &format!("{choice}\n  {CALL}")), "");
+        assert!(fixed.problems().is_empty() && fixed.text.contains(&string("g", "%llx")), "{}", fixed.text);
+
+        let with_other_use = format!("{choice}\n  store ptr %format, ptr %out\n  {CALL}");
+        let fixed = fix(TRIPLE.to_owned() + &calling(&strings, &with_other_use), "");
+        assert!(fixed.problem_rules() == ["printf-call"] && fixed.text.contains(&strings), "{}", fixed.text);
+    }
+}
+
+#[test]
+fn a_format_from_elsewhere_is_held_against_each_string_that_it_can_be() {
+    let errors = |global: &str, its_use: &str| {
+        let body = format!(
+            "{its_use}\n  %format = load ptr, ptr %out\n  %n = call i32 (ptr, ...) @printf(ptr %format, i64 1)"
+        );
+        fix(TRIPLE.to_owned() + &calling(&format!("{global}\ndeclare i32 @puts(ptr)\n"), &body), "")
+            .problems()
             .len()
     };
-    assert_eq!([rules("%lx"), rules("%zx")], [0, 1]);
+    assert_eq!(errors(&string("g", "%lx"), "store ptr @g, ptr %out"), 0);
+    assert_eq!(errors(&string("g", "5% near"), "%m = call i32 @puts(ptr @g)"), 0);
+    for global in [
+        &string("g", "%zx"),
+        "@g = global [4 x i8] c\"%zu\\00\"",
+        "@g = constant [2 x [3 x i8]] [[3 x i8] c\"%d\\00\", [3 x i8] c\"%n\\00\"]",
+        "@g = constant <{ [4 x i8] }> <{ [4 x i8] c\"%zu\\00\" }>",
+    ] {
+        assert_eq!(errors(global, "store ptr @g, ptr %out"), 1, "{global}");
+    }
+}
+
+#[test]
+fn an_exported_format_that_has_got_a_copy_is_dropped_in_the_same_run() {
+    let module = calling(
+        &string("f", "%zu").replace("private ", ""),
+        "%n = call i32 (ptr, ...) @printf(ptr @f, i64 1)",
+    );
+    assert!(!fix(format!("{TRIPLE}{module}"), "--kernel k").text.contains("%zu"));
 }
 
 #[test]

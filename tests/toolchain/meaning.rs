@@ -156,6 +156,10 @@ fn libnvvm_flushes_subnormals_in_just_the_functions_that_ask() {
         assert_eq!(flushes(&sample("meaning/nvvm-ftz-flushes-other-kernel.ll")), [false, true]);
         let general = sample("meaning/nvvm-ftz-general-attribute-missed.ll");
         assert_eq!(flushes(&general), [true]);
+        let oldest = Regex::new(r#""denormal-fp-math"="[^"]*""#)
+            .unwrap()
+            .replace_all(&general, r#""nvptx-f32ftz"="true""#);
+        assert_eq!(flushes(&oldest), [true]);
         assert_eq!(flushes(&general.replace("fmul", "fmul contract")), [true]);
         assert_eq!(
             flushes(
@@ -239,4 +243,39 @@ fn fma_on_bfloat_is_rounded_once() {
     let repaired = fix(format!("{TRIPLE}{function}"), "--relocatable");
     check_all(&RELEASES, |&release| Toolchain::ir(release).relocatable().assemble(&repaired.bytes).map(drop));
     fix(format!("{TRIPLE}{function}"), "--relocatable --llvm 19").assert_has(&["@llvm.fma.bf16(bfloat %x"]);
+}
+
+#[test]
+fn a_constant_bfloat_reaches_each_added_function() {
+    let computations = [
+        "atomicrmw fadd ptr %p, bfloat 1.0 release",
+        "atomicrmw fmax ptr %p, bfloat 1.0 monotonic",
+        "call bfloat @llvm.minimumnum.bf16(bfloat %x, bfloat 1.0)",
+        "call bfloat @llvm.pow.bf16(bfloat %x, bfloat 3.0)",
+    ];
+    check_all(&computations, |computation| {
+        let module = format!(
+            "{TRIPLE}declare bfloat @llvm.minimumnum.bf16(bfloat, bfloat)\ndeclare bfloat @llvm.pow.bf16(bfloat, bfloat)\n\
+             define ptx_kernel void @k(ptr %p) {{\n  %x = load bfloat, ptr %p\n  %r = {computation}\n  store bfloat %r, ptr %p\n  ret void\n}}\n"
+        );
+        (17..=20).try_for_each(|release| {
+            let flags = format!("--arch sm_80 --llvm {release} --llc llc-{release}");
+            Bench::new().write("k.ll", &module).build_cubin(&flags, "k").map(drop)
+        })
+    });
+}
+
+#[test]
+fn libnvvm_flushes_around_libdevice_where_the_module_asks() {
+    let module = |flag: u32| {
+        format!(
+            "{TRIPLE}declare float @__nv_fmaxf(float, float)\ndefine ptx_kernel void @k(ptr %p, float %x, float %y) {{\n  \
+             %r = call float @__nv_fmaxf(float %x, float %y)\n  store float %r, ptr %p\n  ret void\n}}\n\
+             !llvm.module.flags = !{{!0}}\n!0 = !{{i32 4, !\"nvvm-reflect-ftz\", i32 {flag}}}\n"
+        )
+    };
+    for gpu in ["sm_80", "sm_100"] {
+        let flushes = [0, 1].map(|flag| through_libnvvm(&module(flag), gpu, "").concat().contains(".FTZ"));
+        assert_eq!(flushes, [false, true], "{gpu}");
+    }
 }

@@ -17,6 +17,9 @@ use crate::dialects::libnvvm;
 use crate::judge::{Bench, Verdict};
 use crate::support::{TRIPLE, options};
 
+/// Limits a command's processor time. LLVM loops forever on some types that an intrinsic's description permits.
+const UNLESS_IT_HANGS: &str = "ulimit -t 5;";
+
 /// At most `count` of some cases, and the same ones on every run.
 fn sample<T>(mut cases: Vec<T>, count: usize, seed: impl Hash, key: impl Fn(&T) -> &str) -> Vec<T> {
     if std::env::var_os("PTXFIX_WHOLE_SWEEP").is_none() {
@@ -119,7 +122,7 @@ impl Goal {
                 libnvvm(self.gpu, module).map(|bench| String::from_utf8(bench.read("in.ptx")).unwrap())
             }
             Backend::Llc(release) => Bench::new().write("in.ll", module).run(&format!(
-                "llc-{release} -mcpu={} -mattr=+ptx{} in.ll -o -",
+                "{UNLESS_IT_HANGS} llc-{release} -mcpu={} -mattr=+ptx{} in.ll -o -",
                 self.gpu,
                 NEWEST_PTX_FROM_14[release as usize - 14]
             )),

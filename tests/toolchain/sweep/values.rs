@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use regex::Regex;
 
 use super::intrinsics::{Call, calls};
-use super::{Backend, Case, Goal, hash, in_batches, module, sample};
+use super::{Backend, Case, Goal, UNLESS_IT_HANGS, hash, in_batches, module, sample};
 use crate::dialects::without_gpu;
 use crate::judge::{Bench, Verdict, check_all, require};
 
@@ -130,8 +130,9 @@ fn printed(release: u32, cases: &[&Case], prepare: impl Fn(&str) -> Verdict<Stri
         let text = without_gpu(&prepare(&module(batch))?)
             .replace("declare void @fill()", "")
             .replace("declare void @show()", "");
-        let lines =
-            Bench::new().write("in.ll", text + &harness(batch)).run(&format!("lli-{release} in.ll"))?;
+        let lines = Bench::new()
+            .write("in.ll", text + &harness(batch))
+            .run(&format!("{UNLESS_IT_HANGS} lli-{release} in.ll"))?;
         require(lines.lines().count() == batch.len(), "it ends early")?;
         Ok(lines.lines().map(str::to_owned).collect())
     })

@@ -73,6 +73,11 @@ impl<'a> Parser<'a> {
         &self.details
     }
 
+    /// Takes [`Details::operands`] of the last statement.
+    pub fn take_operands(&mut self) -> Vec<super::Operand> {
+        std::mem::take(&mut self.details.operands)
+    }
+
     /// Takes the lists of the last statement back, so that the next one needs no allocation.
     #[inline]
     pub fn recycle(&mut self, statement: &mut Statement) {

@@ -57,13 +57,11 @@ struct ExternVariable {
 
 /// The GPU to build for, given the one that a rule insists on, and the `80` of the `sm_80` that the module names.
 fn gpu(cx: &Context<'_>, needed: Option<Gpu>, named: Option<&str>) -> String {
-    // ptxas 12 starts at sm_50, and 13 at sm_75.
-    let oldest = if cx.cuda_predates(13) { 50 } else { 75 };
     let named = named.filter(|name| name.bytes().all(|byte| byte.is_ascii_alphanumeric()));
     let chosen = needed.map(|gpu| gpu.to_string()).or(cx.options.arch.map(String::from));
     match (chosen.or_else(|| cx.job.setup.arch.clone()), named) {
         (Some(chosen), _) => chosen,
-        (None, Some(name)) if capability(name) >= oldest => format!("sm_{name}"),
+        (None, Some(name)) if capability(name) >= cx.oldest_capability() => format!("sm_{name}"),
         (None, Some(_)) => "sm_75".to_owned(),
         (None, None) => default_gpu().to_string(),
     }

@@ -7,7 +7,7 @@ use super::outline::Outline;
 use super::statements::Converter;
 use super::tally::{Subject, Tally};
 use super::{LIBNVVM, NEWER, alignment};
-use crate::analysis::ir::{Kind, Module, Role};
+use crate::analysis::ir::{Kind, Module, Reference, Role};
 use crate::target::Reader;
 use crate::target::properties::{GRID_CONSTANT, Property, Spelling};
 
@@ -15,22 +15,24 @@ use crate::target::properties::{GRID_CONSTANT, Property, Spelling};
 pub(super) const VERSION: &str = "!{i32 2, i32 0, i32 3, i32 1}";
 const IGNORED: &str = "it would be ignored; use a newer llc";
 
-/// Whether a module has an attribute or an annotation that the reader would ignore.
-pub(super) fn are_misread(reader: Reader, module: &Module<'_>) -> bool {
+/// The name of a module's first attribute or annotation that the reader would ignore.
+pub(crate) fn first_misread(reader: Reader, module: &Module<'_>) -> Option<Span> {
     let text = module.text;
-    let is_misread = |attribute: &Attribute| {
+    let is_misread = |attribute: &&Attribute| {
         Property::of_attribute(attribute.name.of(text))
             .is_some_and(|found| found.spelling(reader) != Spelling::Attribute)
             || alignment::is_misread(reader, text, attribute)
     };
     let mut functions = module.declarations().filter(|(_, found)| found.kind == Kind::Function);
-    functions.any(|(symbol, declaration)| {
+    functions.find_map(|(symbol, declaration)| {
         let attributes = module.header(declaration).map(|(_, attributes)| attributes).unwrap_or_default();
-        let mentions = symbol.references.iter().filter(|found| found.role == Role::Metadata);
-        module.expanded(&attributes).any(is_misread)
-            || mentions.filter_map(|found| module.statement_at(found.statement)).any(|node| {
-                matches!(&node.kind, StatementKind::Metadata(parts) if misread_keys(reader, text, parts).next().is_some())
-            })
+        let mut mentions = symbol.references.iter().filter(|found| found.role == Role::Metadata);
+        let in_annotation = |mention: &Reference| match &module.statement_at(mention.statement)?.kind {
+            StatementKind::Metadata(parts) => Some(misread_keys(reader, text, parts).next()?.0),
+            _ => None,
+        };
+        let in_header = module.expanded(&attributes).find(is_misread).map(|attribute| attribute.name);
+        in_header.or_else(|| mentions.find_map(in_annotation))
     })
 }
 

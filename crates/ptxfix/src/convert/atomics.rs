@@ -24,18 +24,9 @@ pub(super) fn is_rewritten(goal: Goal, text: &[u8], update: &Instruction) -> boo
     };
     let loses_scope = goal.keeps_scopes
         && !goal.reader.has_atomic_scopes()
-        && needs_system_scope(goal, &atomic, update)
+        && atomic.is_system_swap(goal.capability)
         && matches!(bits(&value.of), 8 | 16 | 32 | 64);
     loses_scope || is_lacking(goal.reader, atomic.operation.of(text), &value.of)
-}
-
-/// Whether llc 22 makes an update an `atom.sys.cas`. Nothing outside the block can see shared or local memory.
-fn needs_system_scope(goal: Goal, atomic: &Atomic<'_>, update: &Instruction) -> bool {
-    const FIRST_GPU_WITH_SCOPES: u32 = 60;
-    atomic.has_system_scope()
-        && goal.capability >= FIRST_GPU_WITH_SCOPES
-        && !atomic.is_one_instruction(goal.capability)
-        && matches!(update.operands[0].of, Type::Pointer { space: 0 | 1, .. })
 }
 
 /// Whether a reader cannot parse or cannot compile an `atomicrmw` or a `cmpxchg`.
@@ -144,7 +135,7 @@ impl Converter<'_> {
             () if is_exchange => Subject::Described("a `cmpxchg` of this type"),
             () => Subject::Within(at.of(text), b"atomicrmw"),
         };
-        let scope = if needs_system_scope(goal, &atomic, update) { Scope::System } else { Scope::Gpu };
+        let scope = if atomic.is_system_swap(goal.capability) { Scope::System } else { Scope::Gpu };
         let native = self.native_addition(&name, &signature).map(|body| (body, "now inline asm"));
         let is_native = native.is_some();
         let Some((body, how)) = native.or_else(|| {
@@ -159,6 +150,7 @@ impl Converter<'_> {
         }
         let stem = format!("atomic {name}{}", if scope == Scope::System { " sys" } else { "" });
         let callee = define(&mut self.part.added, &stem, &signature, &body);
+        self.hide_bfloat_constants(update);
         let arguments = Vec::from_iter(
             update.operands.iter().map(|operand| self.draft.take(operand.type_span.to(operand.value.span))),
         );

@@ -3,6 +3,7 @@
 //!
 //! By default libNVVM fuses any product with a sum, and its older dialect keeps subnormals whatever a function asks for.
 
+use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Attribute, Instruction, Scalar, Statement, Type, ValueKind, lex};
 
 use super::LIBNVVM;
@@ -11,13 +12,23 @@ use super::helper::copy;
 use super::statements::Converter;
 use super::tally::Subject;
 use crate::target::dialects::intrinsic_stem;
-use crate::target::math::Operation;
+use crate::target::math::{Operation, libdevice};
 
 /// The first of these that a function has decides.
-const DENORMAL_MODES: [&[u8]; 2] = [b"\"denormal-fp-math-f32\"", b"\"denormal-fp-math\""];
+const DENORMAL_MODES: [&[u8]; 3] =
+    [b"\"denormal-fp-math-f32\"", b"\"denormal-fp-math\"", b"\"nvptx-f32ftz\""];
+
+/// libdevice's functions that only move or test the bits of a float, by how their names start.
+const ON_BITS: &str = "copysign fabs finite float_as_ int_as_ isinf isnan nan nextafter signbit uint_as_";
 
 fn is_flushing(text: &[u8], mode: &Attribute) -> bool {
-    mode.value.is_some_and(|value| value.of(text).starts_with(b"preserve-sign"))
+    mode.value.is_some_and(|value| value.of(text).starts_with(b"preserve-sign") || value.of(text) == b"true")
+}
+
+/// The `i32 1` of a node, if that is the module flag that asks libdevice to flush subnormals.
+pub(super) fn flush_flag(text: &[u8], node: &[Span]) -> Option<Span> {
+    let &[_, key, value] = node else { return None };
+    (key.of(text) == b"!\"nvvm-reflect-ftz\"" && !value.of(text).ends_with(b" 0")).then_some(value)
 }
 
 fn is_float(of: &Type) -> bool {
@@ -49,6 +60,17 @@ impl Converter<'_> {
         is_lowered
     }
 
+    /// Clears the module flag for libdevice where the reader would ignore it, since each call now flushes itself.
+    pub(super) fn clear_flush_flag(&mut self, node: &[Span]) {
+        if let Some(value) = flush_flag(self.text, node)
+            && self.is_for_libnvvm()
+            && !self.reader.reads_denormal_mode()
+        {
+            self.changed(LIBNVVM, node[1], "each call of libdevice now flushes its subnormal floats");
+            self.draft.replace(value, "i32 0");
+        }
+    }
+
     /// Whether the reader would keep subnormals that the current function takes for zeros.
     fn must_flush(&self) -> bool {
         self.body.flushes && !self.reader.reads_denormal_mode()
@@ -56,11 +78,14 @@ impl Converter<'_> {
 
     /// Whether an instruction computes with floats, has no form that flushes, and has to flush.
     fn needs_flushing(&self, instruction: &Instruction) -> bool {
-        self.must_flush()
-            && (matches!(
-                instruction.opcode.of(self.text),
-                b"fdiv" | b"frem" | b"fcmp" | b"fpext" | b"fptrunc"
-            ) || self.calls_math(instruction))
+        let opcode = instruction.opcode.of(self.text);
+        match () {
+            () if !self.is_for_libnvvm() || self.reader.reads_denormal_mode() => false,
+            () if opcode == b"call" => {
+                self.callee_of(instruction).is_some_and(|name| self.is_flushing_math(&name))
+            }
+            () => self.body.flushes && matches!(opcode, b"fdiv" | b"frem" | b"fcmp" | b"fpext" | b"fptrunc"),
+        }
     }
 
     /// Gives an `fadd`, an `fsub` or an `fmul` its mode.
@@ -92,18 +117,24 @@ impl Converter<'_> {
         }
     }
 
-    /// Whether a call is of an intrinsic that computes with floats. `fabs` and `copysign` only move bits.
-    fn calls_math(&self, instruction: &Instruction) -> bool {
-        let Some(call) =
-            instruction.call.as_ref().filter(|call| matches!(call.callee.kind, ValueKind::Global))
-        else {
-            return false;
-        };
-        let name = lex::spelled(&lex::decode(self.text, call.callee.span));
-        name.strip_prefix("llvm.").map(intrinsic_stem).is_some_and(|stem| {
-            !matches!(stem, "fabs" | "copysign")
-                && (stem.starts_with("vector.reduce.") || Operation::named(name.as_bytes()).is_some())
-        })
+    fn callee_of(&self, instruction: &Instruction) -> Option<String> {
+        let call = instruction.call.as_ref().filter(|call| matches!(call.callee.kind, ValueKind::Global))?;
+        Some(lex::spelled(&lex::decode(self.text, call.callee.span)))
+    }
+
+    /// Whether a callee computes with floats, and would flush subnormals under llc. An intrinsic goes by its caller's
+    /// mode, and libdevice by a flag of the module.
+    fn is_flushing_math(&self, callee: &str) -> bool {
+        if let Some(name) = callee.strip_prefix(libdevice::PREFIX) {
+            let is_on_bits = ON_BITS.split(' ').any(|start| name.starts_with(start));
+            return self.outline.libdevice_flushes && libdevice::has(callee.as_bytes()) && !is_on_bits;
+        }
+        let stem = callee.strip_prefix("llvm.").map(intrinsic_stem);
+        self.body.flushes
+            && stem.is_some_and(|stem| {
+                !matches!(stem, "fabs" | "copysign")
+                    && (stem.starts_with("vector.reduce.") || Operation::named(callee.as_bytes()).is_some())
+            })
     }
 
     pub(super) fn flush_operands(&mut self, instruction: &Instruction) {

@@ -1,11 +1,11 @@
 //! Instructions: their flags, their attachments, and the opcodes that a reader lacks.
 
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Details, Instruction, Signature, Statement, Type, ValueKind};
+use ptxfix_syntax::ir::{Details, Instruction, Scalar, Signature, Statement, Type, ValueKind};
 
 use super::constants::Place;
 use super::expansions;
-use super::helper::{StandIn, call, copy};
+use super::helper::{StandIn, call, copy, define};
 use super::statements::{Converter, DROPPED};
 use super::tally::Subject;
 use crate::target::dialects::Form;
@@ -152,6 +152,25 @@ impl Converter<'_> {
         self.part.added.append(&mut added);
         let arguments = Vec::from_iter(values.into_iter().map(|value| (of.clone(), value)));
         Some(self.invocation(&stand_in, of, &arguments))
+    }
+
+    /// Prepares the operands of an instruction that becomes a call of an added function. Where a constant `bfloat` cannot
+    /// be passed, each `bfloat` is first made the result of another call, which llc does not fold.
+    pub(super) fn hide_bfloat_constants(&mut self, instruction: &Instruction) {
+        if self.reader.passes_constant_bfloat() {
+            return;
+        }
+        for operand in &instruction.operands {
+            let ty @ &Type::Value(Scalar::BFloat, lanes) = &operand.of else { continue };
+            let bits = Type::Value(Scalar::Int(16), lanes);
+            let signature = Signature { result: ty.clone(), parameters: vec![bits.clone()] };
+            let body = format!("%r = bitcast {bits} %a to {ty}\nret {ty} %r");
+            let callee = define(&mut self.part.added, "from bits", &signature, &body);
+            let value = self.draft.take(operand.value.span);
+            let cast = self.emit(Place::Instruction, format!("bitcast {ty} {value} to {bits}"));
+            let hidden = self.emit(Place::Instruction, call(&callee, ty, &[(bits, cast)]));
+            self.draft.replace(operand.value.span, hidden);
+        }
     }
 
     /// The last instruction of a stand-in's use. Any others go before the statement.

@@ -255,6 +255,9 @@ impl Converter<'_> {
                 self.draft.insert(pointer.type_span.start(), "i64 -1, ");
             }
             (Change::Callee(callee) | Change::Sized(callee), _) => {
+                if !callee.starts_with("llvm.") {
+                    self.hide_bfloat_constants(instruction);
+                }
                 self.draft.replace(call.callee.span, format!("@{callee}"))
             }
             (&Change::Aligned(ref callee, pointer), _) => {

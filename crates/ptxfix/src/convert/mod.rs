@@ -28,6 +28,7 @@ use ptxfix_syntax::ir::Signature;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::annotations::first_misread;
 use self::outline::Outline;
 use self::statements::Converter;
 use self::tally::Tally;
@@ -84,13 +85,13 @@ impl Goal {
             reader,
             pointers,
             is_opaque,
-            capability: cx.capability(module),
+            capability: cx.built_capability(module),
             keeps_scopes: false,
             pins_rounding: reader.is_libnvvm && is_for_llc && cx.runs(LIBNVVM),
         };
-        // `--minimal` leaves a module that the reader takes as it is.
-        let keeps_scopes = is_for_llc && !(cx.options.minimal && goal.is_met_by(module));
-        Some(Self { keeps_scopes, ..goal })
+        // `--minimal` leaves a GPU's module that the reader takes as it is.
+        let is_left = cx.options.minimal && !cx.is_retargeted && goal.is_met_by(module);
+        Some(Self { keeps_scopes: is_for_llc && !is_left, ..goal })
     }
 
     /// Whether the reader takes a module as it is, so that it need not be read again.
@@ -104,7 +105,7 @@ impl Goal {
         let mut updates = module.instructions(module.sites_of(&["atomicrmw", "cmpxchg"]));
         !self.reader.is_libnvvm
             && module.validity.readers.releases().has(self.reader.release)
-            && !annotations::are_misread(self.reader, module)
+            && first_misread(self.reader, module).is_none()
             && !module.symbols.iter().any(is_replaced)
             && !updates.any(|(_, update)| atomics::is_rewritten(self, module.text, &update))
     }

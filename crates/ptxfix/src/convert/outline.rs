@@ -9,7 +9,7 @@ use ptxfix_syntax::ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::intrinsics::{self, Replacement};
-use super::{Goal, INTRINSIC};
+use super::{Goal, INTRINSIC, floats};
 use crate::analysis::ir::{Name, Types, expanded, is_kernel_convention, nodes_of_tuple};
 use crate::fix::Context;
 use crate::fix::calls::last_temporary;
@@ -48,6 +48,8 @@ pub(super) struct Outline<'a> {
     pub first_statement: usize,
     /// Its debug info is rustc's.
     pub is_rust: bool,
+    /// Its module flag `nvvm-reflect-ftz` asks libdevice to flush subnormals.
+    pub libdevice_flushes: bool,
     /// The number of the last `%ptxfix.N` that the text has already.
     pub last_temporary: usize,
 }
@@ -72,6 +74,7 @@ impl<'a> Outline<'a> {
                 .next()
                 .map_or(0, |token| token.span.start()),
             is_rust: false,
+            libdevice_flushes: false,
             last_temporary: last_temporary(text),
         };
         let mut parser = Parser::new(text);
@@ -128,6 +131,7 @@ impl<'a> Outline<'a> {
             }
             StatementKind::Metadata(parts) => {
                 self.is_rust |= parts.first().is_some_and(|language| language.of(text) == b"DW_LANG_Rust");
+                self.libdevice_flushes |= floats::flush_flag(text, &parts).is_some();
                 let name = lex::token(text, statement.span.start()).span;
                 let (word, value) =
                     (name.of(text)[1..].trim_ascii(), Span::new(name.end(), statement.span.end()));

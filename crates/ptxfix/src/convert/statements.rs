@@ -142,6 +142,7 @@ impl<'a> Converter<'a> {
             StatementKind::Metadata(parts) => {
                 self.metadata(parts, details);
                 self.annotation(span, parts);
+                self.clear_flush_flag(parts);
             }
             // It lists the uses of a value, and these may have changed.
             StatementKind::UseListOrder => self.draft.remove_statement(span),

@@ -132,6 +132,17 @@ impl<'a> Context<'a> {
         self.arch().map(Arch::number).or_else(in_module).unwrap_or(default_gpu().number())
     }
 
+    /// The number of the oldest GPU that the user's ptxas has. Release 12 starts at sm_50, and 13 at sm_75.
+    pub fn oldest_capability(&self) -> u32 {
+        if self.cuda_predates(13) { 50 } else { 75 }
+    }
+
+    /// The number of the GPU that the commands build for. That is sm_75 if the module names one that ptxas lacks.
+    pub fn built_capability(&self, module: &ir::Module<'_>) -> u32 {
+        let named = self.capability(module);
+        if self.arch().is_some() || named >= self.oldest_capability() { named } else { 75 }
+    }
+
     /// What the output is converted for, if the user has chosen.
     pub fn reader(&self, module: &ir::Module<'_>) -> Option<Reader> {
         let libnvvm = self.options.nvvm.then(|| Reader::libnvvm(self.capability(module)));

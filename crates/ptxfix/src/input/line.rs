@@ -106,7 +106,9 @@ fn is_mostly_code(line: &str, is_code_word: fn(&str) -> bool) -> bool {
     let words = line.split(|letter: char| letter.is_whitespace() || "()[]{}<>,;*".contains(letter));
     let (code, other): (Vec<&str>, Vec<&str>) =
         words.filter(|word| !word.is_empty()).partition(|word| is_code_word(word));
-    let is_sentence = line.trim_end().ends_with(['.', '?', '!', ':']);
+    let has_heading =
+        other.first().is_some_and(|word| word.ends_with(':') && word.starts_with(char::is_uppercase));
+    let is_sentence = has_heading || line.trim_end().ends_with(['.', '?', '!', ':']);
     // Prose has a space before a bracket.
     let has_punctuation = line.contains(['[', '{', '=', ';']) || line.replace(" (", "").contains('(');
     // Numbers, strings, `=` and `.name` are also in settings and in other languages. An `@name` alone is a person.
@@ -116,7 +118,14 @@ fn is_mostly_code(line: &str, is_code_word: fn(&str) -> bool) -> bool {
         b'@' => has_punctuation,
         _ => true,
     };
-    let has_keyword = code.iter().any(is_keyword);
+    // One attribute or constant beside a plain word is English, as in "returns null".
+    let declares = |word: &&str| {
+        word.starts_with('.')
+            || keywords::starts_type(word.as_bytes())
+            || keywords::starts_entity(word.as_bytes())
+    };
+    let is_marked = has_punctuation || code.len() > 1 || code.iter().any(declares);
+    let has_keyword = is_marked && code.iter().any(is_keyword);
     // The declared name is no keyword, so with a declaration's punctuation two slips leave three other words.
     let most_others = if has_punctuation { code.len().max(3) } else { code.len() };
     !is_sentence && has_keyword && code.len() + other.len() > 1 && other.len() <= most_others

@@ -45,6 +45,11 @@ impl Reader {
         self.release >= 22
     }
 
+    /// Whether it can pass a constant `bfloat` to a function. llc 19 crashes on that.
+    pub fn passes_constant_bfloat(self) -> bool {
+        self.is_libnvvm || self.release != 19
+    }
+
     /// Whether it flushes subnormals as a function's attribute says. libNVVM's older dialect has only an option.
     pub fn reads_denormal_mode(self) -> bool {
         self.release >= dialects::OLDEST

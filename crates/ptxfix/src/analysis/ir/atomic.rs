@@ -15,6 +15,8 @@ pub(crate) struct Atomic<'a> {
     /// What it loads or stores. A pointer counts as an `i64`.
     pub of: Scalar,
     is_vector: bool,
+    /// Its address is generic or global. Nothing outside a block can see shared or local memory.
+    may_be_global: bool,
     text: &'a [u8],
 }
 
@@ -28,6 +30,7 @@ impl<'a> Atomic<'a> {
         let opcode = instruction.opcode.of(text);
         let value = instruction.operands.get(usize::from(opcode != b"store")).map(|operand| &operand.of);
         let accessed = instruction.of.as_ref().or(value);
+        let space = |ty: &Type| if let Type::Pointer { space, .. } = ty { Some(*space) } else { None };
         Some(Self {
             opcode,
             operation: words()
@@ -37,6 +40,7 @@ impl<'a> Atomic<'a> {
             scope: instruction.scope.unwrap_or_default().of(text),
             of: if let Some(&Type::Value(scalar, _)) = accessed { scalar } else { Scalar::Int(64) },
             is_vector: accessed.is_some_and(|of| of.lanes().is_some()),
+            may_be_global: instruction.types().find_map(space).is_some_and(|space| space <= 1),
             text,
         })
     }
@@ -61,6 +65,16 @@ impl<'a> Atomic<'a> {
             (b"fadd", Scalar::BFloat) => capability >= 90,
             _ => false,
         }
+    }
+
+    /// Whether llc 22 makes it an `atom.sys.cas` for a GPU. Older releases and libNVVM give that the GPU's scope.
+    pub fn is_system_swap(&self, capability: u32) -> bool {
+        const FIRST_GPU_WITH_SCOPES: u32 = 60;
+        self.is_update()
+            && self.has_system_scope()
+            && self.may_be_global
+            && capability >= FIRST_GPU_WITH_SCOPES
+            && !self.is_one_instruction(capability)
     }
 
     /// A scope that NVPTX does not know counts as the system's, which is the widest.

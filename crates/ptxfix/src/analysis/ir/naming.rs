@@ -32,7 +32,8 @@ fn fit(symbol: &[u8], is_kernel: bool, wanted: &str) -> Option<Fit> {
     let (repaired, is_number) = (legalize(wanted.as_bytes()), |name: &str| name.parse::<u32>().is_ok());
     match symbol.strip_prefix(&repaired).filter(|_| symbol.contains(FILLER)) {
         // An unnamed function cannot be chosen, even once a repair has named it after its number.
-        Some("") if is_kernel || !is_number(wanted) => return Some(Fit::Repaired),
+        _ if is_number(wanted) && !is_kernel => return None,
+        Some("") => return Some(Fit::Repaired),
         Some(rest) if is_kernel && repaired != wanted && is_number(rest) => return Some(Fit::Numbered),
         _ => {}
     }

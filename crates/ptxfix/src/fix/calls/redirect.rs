@@ -114,7 +114,7 @@ impl<'m> Redirects<'m> {
         let has_pointer = call.parameters.iter().any(|parameter| matches!(parameter, Type::Pointer { .. }));
         let opaque_pointers = self.module.has_opaque_pointers;
         let bfloat_as_bits = call.precision() == Some(Scalar::BFloat)
-            && self.cx.llc.may_predate(19)
+            && self.cx.llc.may_predate(20)
             && is_plain_call
             && !has_pointer;
         let dialect = Dialect { opaque_pointers, bfloat_as_bits };

@@ -1,10 +1,11 @@
-use ptxfix_syntax::ir::Signature;
+use ptxfix_syntax::ir::{Instruction, Signature};
 
-use crate::analysis::ir::Module;
+use crate::analysis::ir::{Atomic, Module};
 use crate::convert::{self, Goal};
 use crate::fix::{Finding, Fix};
 use crate::rules::{Check, IrPass, Phase, Rewrite, Rule};
-use crate::target::dialects::{Form, NEWEST};
+use crate::target::Reader;
+use crate::target::dialects::{Form, NEWEST, OLDEST};
 use crate::text::{lossy, quoted};
 
 pub(crate) const RULE: Rule = Rule {
@@ -37,6 +38,8 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[
         (Phase::Structure, Check::Rewrite(declare_intrinsics)),
         (Phase::Checks, Check::Ir(name_readers)),
+        (Phase::Checks, Check::Ir(ignored_properties)),
+        (Phase::Checks, Check::Ir(narrowed_scopes)),
     ],
 };
 
@@ -112,6 +115,43 @@ fn name_readers(pass: &mut IrPass<'_, '_>) {
         }
     };
     pass.out.add(finding);
+}
+
+/// Without a chosen release, warns of a kernel's property that some of those that read the text would ignore.
+fn ignored_properties(pass: &mut IrPass<'_, '_>) {
+    let (module, releases) = (pass.module, pass.module.validity.readers.releases());
+    if pass.cx.reader(module).is_some() {
+        return;
+    }
+    let ignored_by = |release: u32| {
+        Some((release, convert::first_misread(Reader { release, is_libnvvm: false }, module)?))
+    };
+    let Some((release, at)) = (releases.first.max(OLDEST)..=releases.last).map_while(ignored_by).last()
+    else {
+        return;
+    };
+    let name = quoted(lossy(at.of(module.text)).trim_matches(['!', '"']));
+    pass.out.add(choosing(RULE.warning(at, format!("llc {release} and older would silently ignore {name}"))));
+}
+
+/// Reports the first compare-and-swap of the system's scope that is not converted, and that llc may narrow.
+fn narrowed_scopes(pass: &mut IrPass<'_, '_>) {
+    let (cx, module) = (pass.cx, pass.module);
+    let may_narrow = match cx.reader(module) {
+        Some(reader) => !reader.has_atomic_scopes() && !pass.out.will_convert && !module.is_for_libnvvm(),
+        None => module.validity.readers.releases().first < NEWEST,
+    };
+    let capability = cx.built_capability(module);
+    let mut updates = module.instructions(module.sites_of(&["atomicrmw", "cmpxchg"]).filter(|_| may_narrow));
+    let is_narrowed = |update: &Instruction| {
+        Atomic::read(module.text, update).is_some_and(|atomic| atomic.is_system_swap(capability))
+    };
+    let Some((site, _)) = updates.find(|(_, update)| is_narrowed(update)) else { return };
+    let message = "before release 22, llc narrows this atomic from the system's scope to the GPU's";
+    pass.out.add(match cx.reader(module) {
+        Some(_) => RULE.warning(site.opcode, message).advise("without `--minimal`, the scope is kept"),
+        None => choosing(RULE.note(site.opcode, message)),
+    });
 }
 
 fn choosing(finding: Finding) -> Finding {

@@ -1,8 +1,7 @@
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Scalar, Type, ValueKind};
 
-use crate::analysis::ir::Site;
-use crate::analysis::ir::{Kind, widest_laid_out};
+use crate::analysis::ir::{Kind, Module, Site, widest_laid_out};
 use crate::fix::Fix;
 use crate::rules::{Check, IrPass, Phase, Rewrite, Rule};
 use crate::text::quoted;
@@ -62,22 +61,20 @@ fn lacks(pass: &mut IrPass<'_, '_>) {
     let (module, text) = (pass.module, pass.module.text);
     let Some(reader) = pass.cx.reader(module) else { return };
     let spells = |word: &str| memchr::memmem::find(text, word.as_bytes()).is_some();
+    // llc 18 widens a `bfloat` with a `cvt` of PTX 7.1, whichever version it writes.
+    if reader.release == 18
+        && spells("bfloat")
+        && let Some(at) = computing_with_bfloat(module)
+    {
+        let finding = pass.needing_ptx(RULE.id, at, "computing with `bfloat`", 71);
+        pass.out.add_all(finding);
+    }
     let mut report = |at: Option<Span>, problem: &str, help: &str| {
         pass.out.add_all(at.map(|at| RULE.error(at, format!("{reader} {problem}")).advise(help)));
     };
     if !reader.is_libnvvm && reader.release < 17 && spells("bfloat") {
-        // `freeze` computes nothing, and `frem` has a rule of its own.
-        let computes = |site: &&Site| {
-            let opcode = site.opcode.of(text);
-            opcode.starts_with(b"f") && !opcode.starts_with(b"fre")
-                || opcode.ends_with(b"tofp")
-                || opcode == b"atomicrmw"
-        };
-        let found = module
-            .instructions(module.sites.iter().filter(computes))
-            .find(|(_, found)| found.types().any(|of| matches!(of, Type::Value(Scalar::BFloat, _))));
         report(
-            found.map(|(site, _)| site.opcode),
+            computing_with_bfloat(module),
             "cannot compute with `bfloat`",
             "use llc 17 or later, or compute in `float`",
         );
@@ -110,4 +107,19 @@ fn lacks(pass: &mut IrPass<'_, '_>) {
             "use llc 22, or arrays of `i128`",
         );
     }
+}
+
+/// The opcode of the first instruction that computes with a `bfloat`.
+fn computing_with_bfloat(module: &Module<'_>) -> Option<Span> {
+    // `freeze` computes nothing, and `frem` has a rule of its own.
+    let computes = |site: &&Site| {
+        let opcode = site.opcode.of(module.text);
+        opcode.starts_with(b"f") && !opcode.starts_with(b"fre")
+            || opcode.ends_with(b"tofp")
+            || opcode == b"atomicrmw"
+    };
+    let mut instructions = module.instructions(module.sites.iter().filter(computes));
+    let (site, _) = instructions
+        .find(|(_, found)| found.types().any(|of| matches!(of, Type::Value(Scalar::BFloat, _))))?;
+    Some(site.opcode)
 }

@@ -33,8 +33,12 @@ define i32 @main() {
     ),
     options: "--kernel fill",
     messages: &[],
-    // Once more after a panic handler has lost its body.
-    checks: &[(Phase::Kernels, Check::Rewrite(check)), (Phase::Structure, Check::Rewrite(check))],
+    // Once more after a panic handler has lost its body, and after a format has got a copy.
+    checks: &[
+        (Phase::Kernels, Check::Rewrite(check)),
+        (Phase::Structure, Check::Rewrite(check)),
+        (Phase::Names, Check::Rewrite(check)),
+    ],
 };
 
 fn check(pass: &mut Rewrite<'_, '_>) {

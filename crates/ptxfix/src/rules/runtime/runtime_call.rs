@@ -93,6 +93,14 @@ fn check(pass: &mut IrPass<'_, '_>) {
         )
         .advise("defined as zeros")
     });
+    variables(
+        pass,
+        |name| name == b"__libc_single_threaded",
+        |name, at| {
+            RULE.error(at, format!("{} belongs to the host's C library", quoted(name)))
+                .advise("defined as false, so that `std::shared_ptr` counts with atomics")
+        },
+    );
     (0..pass.module.symbols.len()).for_each(|id| _ = type_record(pass, id));
 }
 

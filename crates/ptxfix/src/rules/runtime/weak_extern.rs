@@ -13,7 +13,7 @@ pub(crate) const RULE: Rule = Rule {
     explanation: "On a CPU, the address of an `extern_weak` variable is null if no module defines it, and programs test \
         for that. llc makes such a variable a definition, so on a GPU the test always finds it.\n\n\
         In a retargeted module, each use becomes `null`. If other modules are linked with it, ptxfix cannot know whether \
-        one of them defines the variable, and reports an error.",
+        one of them defines the variable, and reports an error. So it does for a weak function, which ptxas needs defined.",
     example: "target triple = \"x86_64-unknown-linux-gnu\"
 
 @limit = extern_weak global i32
@@ -35,19 +35,24 @@ fn check(pass: &mut Rewrite<'_, '_>) {
         return;
     }
     for (symbol, declaration) in module.declarations() {
-        let is_weak_extern = declaration.kind == Kind::Variable
-            && !declaration.is_definition
-            && lex::tokens(text, declaration.span).any(|token| token.span.of(text) == b"extern_weak");
+        let has_word =
+            |word: &[u8]| lex::tokens(text, declaration.span).any(|token| token.span.of(text) == word);
+        // In a single module, `unresolved-extern` has the error for a function.
+        let is_weak_extern = !declaration.is_definition
+            && (declaration.kind == Kind::Variable || cx.options.relocatable)
+            && has_word(b"extern_weak");
         if !is_weak_extern || symbol.uses().next().is_none() {
             continue;
         }
         let message = format!(
-            "{} is weak, so its address is null where nothing defines it, but llc defines it",
+            "{} is weak, so its address is null where nothing defines it, but never on a GPU",
             quoted(symbol.shown())
         );
         let finding = RULE.error(declaration.name, message).about(symbol.shown());
-        let has_fixed_mention =
-            symbol.has(Role::Mention) || symbol.has(Role::UseListOrder) || symbol.text().is_none();
+        let has_fixed_mention = symbol.has(Role::Mention)
+            || symbol.has(Role::UseListOrder)
+            || symbol.text().is_none()
+            || has_word(b"thread_local");
         if cx.keeps_exports() || !pass.is_whole() || has_fixed_mention {
             pass.out.add(
                 finding.advise("declare it without `weak` if a module defines it, and else remove its uses"),

@@ -4,31 +4,31 @@ use std::collections::BTreeMap;
 
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Value, ValueKind, lex};
-use rustc_hash::FxHashSet;
 
+use super::origins::DataFlow;
 use super::{RULE, format, format_index};
 use crate::analysis::SymbolId;
-use crate::analysis::ir::{Module, Role};
+use crate::analysis::ir::{Module, Reference, Role};
 use crate::fix::Fix;
 use crate::rules::Rewrite;
 use crate::target::names::FILLER;
 use crate::text::quoted;
 
-/// A call's format argument, where that is the start of a constant string.
+/// The address of the start of a constant string.
 pub(super) struct Constant {
     id: SymbolId,
-    /// The whole argument, and the `@name` in it.
-    argument: Span,
+    /// The expression or the instruction that spells the string's type, and the `@name` in it.
+    whole: Span,
     mention: Span,
     /// Up to its first zero.
     pub text: Vec<u8>,
 }
 
 impl Constant {
-    pub fn read(module: &Module<'_>, argument: &Value) -> Option<Self> {
-        let mention = start_of_global(module.text, argument)?;
+    pub fn read(module: &Module<'_>, address: &Value, whole: Span) -> Option<Self> {
+        let mention = start_of_global(module.text, address)?;
         let id = module.named_by(mention)?;
-        Some(Self { id, argument: argument.span, mention, text: string(module, id)? })
+        Some(Self { id, whole, mention, text: string(module, id)? })
     }
 }
 
@@ -55,33 +55,67 @@ fn string(module: &Module<'_>, id: SymbolId) -> Option<Vec<u8>> {
     Some(bytes[..end].to_vec())
 }
 
-/// Each call that has a constant format, with the format as `vprintf` spells it if it has a spelling.
-fn calls(module: &Module<'_>) -> Vec<(Constant, Option<Vec<u8>>)> {
-    let mut calls = Vec::new();
+/// Each constant that is used only as a format, with its spelling for `vprintf` if all its calls agree on one.
+fn formats(module: &Module<'_>) -> BTreeMap<Span, (Constant, Option<Vec<u8>>)> {
+    let (mut formats, mut flow) = (BTreeMap::new(), DataFlow::default());
     for (symbol, index) in module.symbols.iter().filter_map(|symbol| Some((symbol, format_index(symbol)?))) {
         for reference in symbol.references.iter().filter(|found| found.role == Role::Callee) {
             let Some(call) = module.instruction_at(reference.statement) else { continue };
             let Some((format, arguments)) = call.operands.get(index..).and_then(<[_]>::split_first) else {
                 continue;
             };
-            let Some(constant) = Constant::read(module, &format.value) else { continue };
             let types = Vec::from_iter(arguments.iter().map(|argument| argument.of.clone()));
-            let supported = format::supported(&constant.text, &types)
-                .ok()
-                .filter(|_| types.iter().all(format::is_passed));
-            calls.push((constant, supported.map(|supported| supported.format)));
+            let origins = flow.origins(module, reference, &format.value);
+            for constant in origins.constants.into_iter().filter(|_| !origins.has_other_uses) {
+                let supported = format::supported(&constant.text, &types)
+                    .ok()
+                    .filter(|_| types.iter().all(format::is_passed));
+                let spelling = supported.map(|supported| supported.format);
+                let (_, agreed) = formats.entry(constant.mention).or_insert((constant, spelling.clone()));
+                agreed.take_if(|agreed| Some(&*agreed) != spelling.as_ref());
+            }
         }
     }
-    calls
+    formats
+}
+
+/// Functions of the C library that neither keep nor copy the strings that they are given.
+const ONLY_READING: [&[u8]; 11] = [
+    b"puts",
+    b"fputs",
+    b"fwrite",
+    b"perror",
+    b"strlen",
+    b"strcmp",
+    b"strncmp",
+    b"memcmp",
+    b"bcmp",
+    b"__assert_fail",
+    b"__assertfail",
+];
+
+/// Whether a mention of a global is an argument of a call from which it cannot reach a format.
+fn is_only_read(module: &Module<'_>, mention: &Reference) -> bool {
+    let call = module.instruction_at(mention.statement).and_then(|instruction| instruction.call);
+    let Some(callee) = call.and_then(|call| module.named_by(call.callee.span)).map(|id| &module.symbols[id])
+    else {
+        return false;
+    };
+    !callee.is_defined() && callee.text().is_some_and(|name| ONLY_READING.contains(&name))
 }
 
 /// A conversion that `vprintf` lacks, in a string that a call may get as its format at run time.
 pub(super) fn lacking_in_other_strings(module: &Module<'_>) -> Option<String> {
-    let formats = FxHashSet::from_iter(calls(module).into_iter().map(|(constant, _)| constant.mention));
-    module.symbols.iter().enumerate().find_map(|(id, symbol)| {
-        symbol.uses().find(|found| !formats.contains(&found.span))?;
-        let conversion = quoted(format::first_lacking(&string(module, id)?)?);
-        Some(format!("its format may be {}, and `vprintf` has no {conversion}", quoted(symbol.shown())))
+    let (text, formats) = (module.text, formats(module));
+    module.declarations().find_map(|(symbol, declaration)| {
+        let strings = lex::tokens(text, declaration.value?).filter(|token| token.kind == lex::Kind::String);
+        let contents = Vec::from_iter(strings.flat_map(|token| lex::decode(text, token.span).into_owned()));
+        let conversion = quoted(format::first_lacking(&contents)?);
+        symbol.uses().find(|found| !formats.contains_key(&found.span) && !is_only_read(module, found))?;
+        Some(format!(
+            "this format may come from {}, and `vprintf` has no {conversion}",
+            quoted(symbol.shown())
+        ))
     })
 }
 
@@ -89,7 +123,7 @@ pub(super) fn lacking_in_other_strings(module: &Module<'_>) -> Option<String> {
 pub(super) fn respell(pass: &mut Rewrite<'_, '_>) {
     let module = pass.module;
     let mut by_string: BTreeMap<SymbolId, Vec<(Constant, Vec<u8>)>> = BTreeMap::new();
-    for (constant, respelled) in calls(module) {
+    for (constant, respelled) in formats(module).into_values() {
         if let Some(respelled) = respelled.filter(|respelled| *respelled != constant.text) {
             by_string.entry(constant.id).or_default().push((constant, respelled));
         }
@@ -112,7 +146,7 @@ pub(super) fn respell(pass: &mut Rewrite<'_, '_>) {
             .into_iter()
             .for_each(|text| fix.replace(global.type_span.to(value.span), typed_string(text)));
         for (constant, text) in &calls {
-            resize(module.text, constant.argument, text.len() + 1, &mut fix);
+            resize(module.text, constant.whole, text.len() + 1, &mut fix);
             if in_place != Some(text) {
                 let name = namer.pick(&format!("ptxfix{FILLER}format"), None);
                 let space = match global.address_space {

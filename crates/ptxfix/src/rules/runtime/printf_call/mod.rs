@@ -1,19 +1,20 @@
 mod constants;
 mod format;
+mod origins;
 
 use std::cell::LazyCell;
 
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Scalar, Signature, Type, lex};
-use rustc_hash::FxHashMap;
+use ptxfix_syntax::ir::{Scalar, Signature, Type};
 
-use self::constants::Constant;
+use self::origins::{DataFlow, Origins};
 use crate::analysis::SymbolId;
-use crate::analysis::ir::{Call, Module, Name, Reference, Symbol};
+use crate::analysis::ir::{Call, Module, Symbol};
 use crate::fix::calls::{Dialect, Value, Wrapper, Writer};
 use crate::fix::{Finding, Fix};
 use crate::rules::{Check, IrPass, Phase, Rule, messages};
 use crate::target::math::{Body, Target};
+use crate::text::quoted;
 
 pub(crate) const RULE: Rule = Rule {
     id: "printf-call",
@@ -26,8 +27,8 @@ pub(crate) const RULE: Rule = Rule {
         C would have promoted from a narrow integer is reported, since the text does not say whether it is signed.\n\n\
         `vprintf` has only the sizes `h`, `l` and `ll`, so `%zu`, `%td`, `%jd` and the `%Lf` of a `double` are respelled. \
         What has no equal is reported: `%.*s`, `%hhd`, `%F`, `%n`, `%1$d`, more than 32 arguments, or an argument of \
-        the wrong kind. A format that is chosen at run time is reported if one of the module's strings has such a \
-        conversion.\n\n\
+        the wrong kind. A format is followed through the `select`s, `phi`s and variables of its function. One that \
+        comes from elsewhere is reported if one of the module's strings has such a conversion.\n\n\
         `vprintf` returns the number of arguments, not of characters. Under `--retarget`, a call whose result is used \
         waits for `--allow printf-call`.",
     example: ir_example!(
@@ -80,26 +81,28 @@ pub(super) fn redirect(pass: &mut IrPass<'_, '_>, id: SymbolId, finding: impl Fn
     let is_hosts = pass.cx.options.retarget;
     let captor = module.definition_of("vprintf").filter(|_| is_hosts);
     let lacking_elsewhere = LazyCell::new(|| constants::lacking_in_other_strings(module));
-    let mut mentions = Mentions::default();
+    let mut flow = DataFlow::default();
     for reference in symbol.uses() {
         let mut finding = finding(reference.span).about(symbol.shown());
         let call = Call::to(module, reference);
         let planned = match (&call, pass.redirects.obstacle(&vprintf, reference.function)) {
-            (_, Some(obstacle)) => Err(obstacle),
-            _ if captor.is_some() => {
-                Err("the module has its own `vprintf`, which the host's does not call".to_owned())
-            }
-            (None, _) => Err("this use is no plain call".to_owned()),
-            (Some(call), _) => arguments(call, skipped).and_then(|types| {
-                let narrowed = narrowed(module, reference, skipped, &types[skipped + 1..], || {
-                    lacking_elsewhere.clone()
-                })?;
-                Ok((call, packer(module, types, skipped, &narrowed, &vprintf)))
+            (_, Some(obstacle)) => Err(Obstacle::Call(obstacle)),
+            _ if captor.is_some() => Err(Obstacle::Call(
+                "the module has its own `vprintf`, which the host's does not call".to_owned(),
+            )),
+            (None, _) => Err(Obstacle::Call("this use is no plain call".to_owned())),
+            (Some(call), _) => arguments(call, skipped).map_err(Obstacle::Call).and_then(|types| {
+                let instruction = module.instruction_at(reference.statement);
+                let format = instruction.as_ref().and_then(|call| call.operands.get(skipped));
+                let origins =
+                    format.map(|format| flow.origins(module, reference, &format.value)).unwrap_or_default();
+                let narrowed = narrowed(&origins, &types[skipped + 1..], || lacking_elsewhere.clone());
+                Ok((call, packer(module, types, skipped, &narrowed.map_err(Obstacle::Format)?, &vprintf)))
             }),
         };
         let is_moved = match planned {
             Ok((call, packer)) => {
-                if is_hosts && mentions.is_result_used(module, reference, call) {
+                if is_hosts && call.result.is_some_and(|result| flow.is_used(module, reference, result)) {
                     finding =
                         finding.guessing("sent to `vprintf`, whose result counts arguments, not characters");
                 }
@@ -111,9 +114,15 @@ pub(super) fn redirect(pass: &mut IrPass<'_, '_>, id: SymbolId, finding: impl Fn
                     .then(|| pass.redirects.take(&route, Some(id), &[reference.span]))
                     .is_some()
             }
-            Err(why) => pass
-                .out
-                .add(finding.advise(format!("ptxfix cannot send this call to `vprintf`, since {why}"))),
+            Err(Obstacle::Call(why)) => {
+                pass.out.add(finding.advise(format!("ptxfix cannot send this call to `vprintf`, since {why}")))
+            }
+            Err(Obstacle::Format(fault)) => pass.out.add(
+                RULE.finding(pass.cx.severity_of_extern(), reference.span, fault).about(symbol.shown()).advise(
+                    "a GPU prints through `vprintf`: change the format to the sizes `h`, `l` and `ll`, a precision in \
+                     digits, and at most 32 arguments of the right kinds",
+                ),
+            ),
         };
         if !is_moved {
             pass.explained.insert(id);
@@ -122,46 +131,42 @@ pub(super) fn redirect(pass: &mut IrPass<'_, '_>, id: SymbolId, finding: impl Fn
     pass.redirects.retire(id, None, pass.out);
 }
 
-/// Holds a call's format against `vprintf` and the `arguments` after it. Gives those of them that are to pass as an
+/// Why a call cannot go to `vprintf`.
+enum Obstacle {
+    Call(String),
+    Format(String),
+}
+
+/// Holds what a format can be against `vprintf` and the `arguments` after it. Gives those of them that are to pass as an
 /// `int`, or why `vprintf` would print something else. `lacking_elsewhere` gives that reason for an unknown format.
 fn narrowed(
-    module: &Module<'_>,
-    callee: &Reference,
-    format_index: usize,
+    origins: &Origins,
     arguments: &[Type],
     lacking_elsewhere: impl FnOnce() -> Option<String>,
 ) -> Result<Vec<usize>, String> {
-    let call = module.instruction_at(callee.statement);
-    match call.and_then(|call| Constant::read(module, &call.operands.get(format_index)?.value)) {
-        Some(constant) => match format::supported(&constant.text, arguments)? {
-            supported if supported.format == constant.text => Ok(supported.narrowed),
-            _ => Err("its format has to be respelled, which takes a whole module".to_owned()),
-        },
-        None if arguments.len() > format::MOST_ARGUMENTS => Err(format::too_many()),
-        None => lacking_elsewhere().map_or(Ok(Vec::new()), Err),
+    if origins.has_unknown && arguments.len() > format::MOST_ARGUMENTS {
+        return Err(format::too_many());
     }
-}
-
-/// How often each local name occurs in one function.
-#[derive(Default)]
-struct Mentions<'a> {
-    function: Option<u32>,
-    counts: FxHashMap<Name<'a>, usize>,
-}
-
-impl<'a> Mentions<'a> {
-    fn is_result_used(&mut self, module: &Module<'a>, callee: &Reference, call: &Call) -> bool {
-        let (text, Some(result), Some(function)) = (module.text, call.result, callee.function) else {
-            return false;
-        };
-        if self.function.replace(function) != Some(function) {
-            self.counts.clear();
-            let tokens = lex::tokens(text, module.functions[function as usize].body);
-            for local in tokens.filter(|token| token.kind == lex::Kind::Local) {
-                *self.counts.entry(Name::of(text, local.span)).or_default() += 1;
-            }
+    let mut narrowed = origins.has_unknown.then(Vec::new);
+    for constant in &origins.constants {
+        let (supported, shown) = (format::supported(&constant.text, arguments)?, quoted(&constant.text));
+        if supported.format != constant.text {
+            let why = if origins.has_other_uses {
+                "the string has other uses"
+            } else {
+                "ptxfix cannot respell it here"
+            };
+            return Err(format!("`vprintf` needs {} for {shown}, and {why}", quoted(&supported.format)));
         }
-        self.counts.get(&Name::of(text, result)).is_some_and(|&count| count > 1)
+        if *narrowed.get_or_insert_with(|| supported.narrowed.clone()) != supported.narrowed {
+            return Err(format!(
+                "{shown} and another format of this call read an argument at different widths"
+            ));
+        }
+    }
+    match origins.has_unknown.then(lacking_elsewhere).flatten() {
+        Some(lacking) => Err(lacking),
+        None => Ok(narrowed.unwrap_or_default()),
     }
 }
 

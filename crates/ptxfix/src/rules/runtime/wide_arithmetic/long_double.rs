@@ -97,7 +97,8 @@ fn fault(module: &Module<'_>, statement: &Statement, may_be_old: bool) -> Option
 /// Warns of each variadic call but those of `printf`, whose formats are respelled.
 fn warn_of_printing(pass: &mut Rewrite<'_, '_>, statements: &[Statement]) {
     let module = pass.module;
-    let is_printf = |callee: Span| module.named_by(callee).and_then(|id| format_index(&module.symbols[id])).is_some();
+    let is_printf =
+        |callee: Span| module.named_by(callee).and_then(|id| format_index(&module.symbols[id])).is_some();
     for statement in statements {
         if let StatementKind::Instruction(Instruction { call: Some(call), .. }) = &statement.kind
             && call.is_variadic
