@@ -10,8 +10,8 @@ const TABLE: &str = include_str!("../../crates/ptxfix/src/target/nvvm.txt");
 /// `cargo xtask nvvm` writes the table anew.
 #[test]
 fn every_name_in_a_releases_library_is_listed_for_it() {
-    check_all(&[0, 1, 2, 3], |&column| {
-        let release = RELEASES[column];
+    check_all(&RELEASES, |&release| {
+        let column = (release - RELEASES[0]) as usize;
         let strings = format!(
             "grep -aoE 'llvm\\.nvvm\\.[A-Za-z0-9_.]+' $(ldd $(command -v llc-{release}) | grep -o '/[^ ]*libLLVM[^ ]*')"
         );

@@ -116,14 +116,14 @@ pub fn compilers() -> Result<PathBuf> {
     Ok(home)
 }
 
-/// Each llc, and its descriptions of the intrinsics.
-pub fn llvm_headers() -> Result<()> {
-    debian(COMPILERS)?;
+/// Installs each llc, and the descriptions of the intrinsics. Gives the same folder as [`compilers`].
+pub fn llvm_headers() -> Result<PathBuf> {
     debian(&[
         ("llvm-14-dev", "/usr/include/llvm-14/llvm/IR/Intrinsics.td"),
         ("llvm-16-dev", "/usr/include/llvm-16/llvm/IR/Intrinsics.td"),
         ("llvm-19-dev", "/usr/include/llvm-19/llvm/IR/Intrinsics.td"),
-    ])
+    ])?;
+    compilers()
 }
 
 pub fn chromium() -> Result<PathBuf> {

@@ -6,7 +6,7 @@ use ptxfix_isa::Gpu;
 use rustc_hash::FxHashMap;
 
 use super::Reader;
-use super::releases::MEASURED;
+use super::dialects::OLDEST;
 
 pub(crate) const PREFIX: &str = "llvm.nvvm.";
 
@@ -56,7 +56,7 @@ impl Need {
     }
 }
 
-/// Each measured release that knows an intrinsic, with what it needs. The name is without [`PREFIX`].
+/// Each release that knows an intrinsic, with what it needs. The name is without [`PREFIX`].
 pub(crate) fn needs(name: &str) -> Vec<(u32, Need)> {
     let stems = name.rmatch_indices('.').map(|(at, _)| &name[..at]);
     let overloaded = || [name].into_iter().chain(stems).find_map(|stem| TABLE.get(&format!("{stem}.*")[..]));
@@ -65,19 +65,15 @@ pub(crate) fn needs(name: &str) -> Vec<(u32, Need)> {
         Some((gpus, ptx)) => Need { gpus, ptx: ptx.parse().ok() },
         None => Need { gpus: cell, ptx: None },
     };
-    MEASURED
-        .into_iter()
+    (OLDEST..)
         .zip(cells)
         .filter(|&(_, cell)| cell != "-")
         .map(|(release, cell)| (release, need(cell)))
         .collect()
 }
 
-/// Whether a reader is sure to know an intrinsic. One between two measured releases has what the older has.
+/// Whether a reader knows an intrinsic. libNVVM has most of those of the llc that is nearest to its dialect.
 pub(crate) fn is_known_to(reader: Reader, name: &str) -> bool {
-    let measured = MEASURED.into_iter().rfind(|&release| release <= reader.release).unwrap_or(MEASURED[0]);
-    let is_barrier = name.starts_with("barrier.cta.") && !name.starts_with("barrier.cta.red");
-    let measured = if is_barrier && reader.release == 21 { 22 } else { measured };
     let is_lacking = match (name.split('.').next().unwrap_or_default(), reader.release) {
         _ if !reader.is_libnvvm => false,
         // It has the last three with other parameters.
@@ -92,7 +88,7 @@ pub(crate) fn is_known_to(reader: Reader, name: &str) -> bool {
         ("shfl", 7) => name.ends_with('p'),
         _ => false,
     };
-    !is_lacking && needs(name).iter().any(|&(release, _)| release == measured)
+    !is_lacking && needs(name).iter().any(|&(release, _)| release == reader.release.max(OLDEST))
 }
 
 /// The name that a wrong one most likely stands for.
@@ -109,7 +105,9 @@ pub(crate) fn nearest(name: &str) -> Option<&'static str> {
     let own_word =
         |word| SYNONYMS.iter().find(|(cuda, _)| cuda.eq_ignore_ascii_case(word)).map_or(word, |row| row.1);
     let wanted = Vec::from_iter(name.split('.').map(own_word)).join(".");
-    let known =
-        TABLE.iter().filter(|(_, cells)| **cells != "- - - -").map(|(name, _)| name.trim_end_matches(".*"));
+    let known = TABLE
+        .iter()
+        .filter(|(_, cells)| cells.split(' ').any(|cell| cell != "-"))
+        .map(|(name, _)| name.trim_end_matches(".*"));
     str::from_utf8(crate::text::nearest(wanted.as_bytes(), known.map(str::as_bytes))?).ok()
 }

@@ -4,7 +4,7 @@ use ptxfix_isa::Gpu;
 
 use crate::options::LlvmVersion;
 
-pub(super) const MEASURED: [u32; 4] = [14, 16, 19, 22];
+const MEASURED: [u32; 4] = [14, 16, 19, 22];
 
 /// The measured releases between which the user's llc lies. One that was not
 /// measured is assumed to have the faults of both its neighbours.
@@ -35,11 +35,6 @@ impl Llc {
 
     pub fn may_predate(self, release: u32) -> bool {
         self.oldest < release
-    }
-
-    /// Whether a measured release is one of them.
-    pub fn may_be(self, release: u32) -> bool {
-        (self.oldest..=self.newest).contains(&release)
     }
 
     pub fn may_reach(self, release: u32) -> bool {

@@ -14,34 +14,43 @@ use probe::Llc;
 use signatures::Intrinsic;
 
 const TABLE: &str = "crates/ptxfix/src/target/nvvm.txt";
-const RELEASES: [u32; 4] = [14, 16, 19, 22];
+/// The releases whose descriptions of the intrinsics Debian has.
+const DESCRIBED: [u32; 4] = [14, 16, 19, 22];
 
 const HEADER: &str = "\
 # Written by `cargo xtask nvvm`. The names follow `llvm.nvvm.`, and `.*` stands for a suffix of types.
-# The line above them says what llc 14, 16, 19 and 22 need to compile a call:
+# The line above them says what each llc from 14 to 22 needs to compile a call:
 #   -         the release does not know the name
 #   ?         it does, and compiles the probe for no GPU, which may be the probe's fault
 #   70        sm_70 or later; 0 is any GPU
 #   <70       a GPU before sm_70
 #   90a,100a  one of these GPUs
 #   70/63     also `-mattr=+ptx63`, which is more than the GPU implies
+# llc 15, 17, 18, 20 and 21 are probed only where the nearest two of the others differ.
 ";
 
+/// One release's cell for each name.
+type Column = BTreeMap<String, String>;
+
 pub fn run() -> Result<()> {
-    judges::llvm_headers()?;
+    let judges = judges::llvm_headers()?.join("bin");
     // A release reads most names of those before it, and upgrades the calls.
     let mut known: BTreeMap<String, Intrinsic> = BTreeMap::from_iter(signatures::retired());
     let mut lists = Vec::new();
-    for release in RELEASES {
+    for release in DESCRIBED {
         known.extend(signatures::of(release)?);
         lists.push((release, known.clone()));
     }
-    let columns = thread::scope(|scope| {
-        let workers =
-            Vec::from_iter(lists.iter().map(|(release, list)| scope.spawn(|| column(*release, list))));
-        let joined =
-            workers.into_iter().map(|worker| worker.join().map_err(|_| anyhow!("a probe panicked"))?);
-        joined.collect::<Result<Vec<_>>>()
+    let described = in_parallel(&lists, |(release, list)| column(&Llc::new(&judges, *release)?, list))?;
+    let releases = Vec::from_iter(DESCRIBED[0]..=DESCRIBED[DESCRIBED.len() - 1]);
+    let columns = in_parallel(&releases, |&release| match DESCRIBED.binary_search(&release) {
+        Ok(index) => Ok(described[index].clone()),
+        Err(next) => column_between(
+            &Llc::new(&judges, release)?,
+            &lists[next].1,
+            &described[next - 1],
+            &described[next],
+        ),
     })?;
 
     let mut groups: BTreeMap<String, String> = BTreeMap::new();
@@ -56,8 +65,26 @@ pub fn run() -> Result<()> {
     Ok(fs::write(TABLE, HEADER.to_owned() + &groups.collect::<String>())?)
 }
 
-fn column(release: u32, list: &BTreeMap<String, Intrinsic>) -> Result<BTreeMap<String, String>> {
-    let llc = Llc::new(release)?;
-    eprintln!("llc {release}: {} intrinsics", list.len());
+fn in_parallel<T: Sync>(items: &[T], probe: impl Fn(&T) -> Result<Column> + Sync) -> Result<Vec<Column>> {
+    thread::scope(|scope| {
+        let workers = Vec::from_iter(items.iter().map(|item| scope.spawn(|| probe(item))));
+        workers.into_iter().map(|worker| worker.join().map_err(|_| anyhow!("a probe panicked"))?).collect()
+    })
+}
+
+fn column(llc: &Llc, list: &BTreeMap<String, Intrinsic>) -> Result<Column> {
+    eprintln!("{}: {} intrinsics", llc.program.display(), list.len());
     list.iter().map(|(name, intrinsic)| Ok((name.clone(), llc.needs(&intrinsic.caller(name))?))).collect()
+}
+
+/// The column of a release between two others. It has their cell wherever they agree.
+fn column_between(
+    llc: &Llc,
+    list: &BTreeMap<String, Intrinsic>,
+    older: &Column,
+    newer: &Column,
+) -> Result<Column> {
+    let mut changed = list.clone();
+    changed.retain(|name, _| older.get(name) != newer.get(name));
+    Ok(newer.clone().into_iter().chain(column(llc, &changed)?).collect())
 }

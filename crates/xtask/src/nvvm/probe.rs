@@ -1,14 +1,15 @@
 //! Finds the oldest GPU and PTX for which an llc compiles a module.
 
 use std::io::Write;
-use std::process::Stdio;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 
-use crate::process::command;
+use crate::process::path_with;
 
 pub struct Llc {
-    release: u32,
+    pub program: PathBuf,
     /// Each has all that those before it have.
     plain: Vec<u32>,
     /// Such as `90a`.
@@ -17,9 +18,11 @@ pub struct Llc {
 }
 
 impl Llc {
-    pub fn new(release: u32) -> Result<Self> {
+    /// Takes the llc of a release from the judges' folder, or else from `PATH`.
+    pub fn new(judges: &Path, release: u32) -> Result<Self> {
+        let program = which::which_in(format!("llc-{release}"), Some(path_with(judges)?), ".")?;
         let help =
-            command(&format!("llc-{release} -mtriple=nvptx64 -mcpu=help")).stdin(Stdio::null()).output()?;
+            Command::new(&program).args(["-mtriple=nvptx64", "-mcpu=help"]).stdin(Stdio::null()).output()?;
         let help = String::from_utf8_lossy(&help.stderr);
         let named = |prefix: &'static str| {
             help.lines().filter_map(move |line| line.split_whitespace().next()?.strip_prefix(prefix))
@@ -32,12 +35,13 @@ impl Llc {
         let mut specific = Vec::from_iter(named("sm_").filter(|name| name.ends_with('a')).map(str::to_owned));
         specific.sort_by_key(|name| (name.len(), name.clone()));
         specific.dedup();
-        Ok(Self { release, plain: numbers("sm_", 50), specific, versions: numbers("ptx", 40) })
+        Ok(Self { program, plain: numbers("sm_", 50), specific, versions: numbers("ptx", 40) })
     }
 
     /// The PTX, if llc writes any.
     fn compile(&self, module: &str, gpu: impl std::fmt::Display, ptx: Option<u32>) -> Option<String> {
-        let mut llc = command(&format!("llc-{} -mtriple=nvptx64-nvidia-cuda -mcpu=sm_{gpu}", self.release));
+        let mut llc = Command::new(&self.program);
+        llc.args(["-mtriple=nvptx64-nvidia-cuda", &format!("-mcpu=sm_{gpu}")]);
         llc.args(ptx.map(|version| format!("-mattr=+ptx{version}"))).env("LLVM_DISABLE_SYMBOLIZATION", "1");
         let mut child =
             llc.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;

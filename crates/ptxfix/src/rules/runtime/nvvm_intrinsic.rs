@@ -15,7 +15,7 @@ pub(crate) const RULE: Rule = Rule {
     rejection: "Parsing error near '.nvvm': syntax error",
     explanation: "llc writes an `llvm.nvvm.*` name that it does not know as an extern, and ptxas stumbles over the dot. \
         One that it knows fails with `Cannot select` where the GPU or the PTX version is too old.\n\n\
-        ptxfix has a table of these intrinsics, made by compiling a call of each with llc 14, 16, 19 and 22. It suggests \
+        ptxfix has a table of these intrinsics, made by compiling a call of each with llc 14 to 22. It suggests \
         the nearest name for a wrong one, and says which release and which GPU a right one needs. The commands ask llc for \
         the PTX version, and for the GPU too if neither `--arch` nor the module names one.",
     example: ir_example!(
@@ -47,27 +47,18 @@ fn check(pass: &mut IrPass<'_, '_>) {
 fn judge(pass: &mut IrPass<'_, '_>, external: &External) -> Option<Finding> {
     let (cx, at, name) = (pass.cx, external.places[0], quoted(&external.name));
     let known = nvvm::needs(&external.name[PREFIX.len()..]);
-    let unsure =
+    let lacking =
         cx.reader(pass.module).filter(|&reader| !nvvm::is_known_to(reader, &external.name[PREFIX.len()..]));
-    let is_replaced = unsure.is_some()
+    let is_replaced = lacking.is_some()
         && convert::replaces_intrinsic(cx, pass.module, &external.name.as_bytes()["llvm.".len()..]);
     // What stands in for it needs the same GPU.
-    let counts = |release: u32| is_replaced || cx.options.nvvm || pass.readers().may_be(release);
+    let counts = |release: u32| is_replaced || cx.options.nvvm || may_be_used(pass, release);
     let needs = Vec::from_iter(known.iter().filter(|(release, _)| counts(*release)).map(|&(_, need)| need));
     let Some(&need) = needs.last() else { return Some(unknown(pass, external, &known)) };
-    match unsure.filter(|_| !is_replaced) {
-        Some(reader) if reader.is_libnvvm => {
-            return Some(
-                RULE.error(at, format!("libNVVM does not have {name} for this GPU")).advise("use inline asm"),
-            );
-        }
-        Some(reader) => {
-            let finding =
-                RULE.warning(at, format!("{name} may be newer than {reader}")).about(&external.name);
-            pass.out
-                .add(finding.advise("ptxfix knows only that the next of 16, 19 and 22 has it").unchecked());
-        }
-        None => {}
+    if lacking.is_some() && !is_replaced {
+        return Some(
+            RULE.error(at, format!("libNVVM does not have {name} for this GPU")).advise("use inline asm"),
+        );
     }
 
     let is_guarded = pass.module.reflects();
@@ -105,10 +96,19 @@ fn judge(pass: &mut IrPass<'_, '_>, external: &External) -> Option<Finding> {
     pass.needing_ptx(RULE.id, at, &name, if is_replaced && ptx == 62 { 63 } else { ptx })
 }
 
+/// Whether a release is the chosen one, or else reads the output.
+fn may_be_used(pass: &IrPass<'_, '_>, release: u32) -> bool {
+    pass.cx
+        .options
+        .llvm
+        .map_or(release >= pass.module.validity.readers.releases().first, |llvm| llvm.0 == release)
+}
+
 /// `known` has the releases that do know it.
 fn unknown(pass: &IrPass<'_, '_>, external: &External, known: &[(u32, Need)]) -> Finding {
-    let (at, name, llc) = (external.places[0], quoted(&external.name), pass.readers());
-    let newer = known.iter().map(|&(release, _)| release).find(|&release| !llc.may_reach(release));
+    let (at, name) = (external.places[0], quoted(&external.name));
+    let is_newer = |&release: &u32| pass.cx.options.llvm.is_some_and(|llvm| llvm.0 < release);
+    let newer = known.iter().map(|&(release, _)| release).find(is_newer);
     match (newer, known.last()) {
         (Some(release), _) => RULE
             .error(at, format!("{name} is newer than {}", pass.cx.llc_name()))
@@ -122,8 +122,7 @@ fn unknown(pass: &IrPass<'_, '_>, external: &External, known: &[(u32, Need)]) ->
                 Some(nearest) => format!("did you mean `{PREFIX}{nearest}`?"),
                 None => "use the llc that belongs to your compiler, or replace the call".to_owned(),
             };
-            RULE.error(at, format!("{name} is no intrinsic that llc 14, 16, 19 or 22 can compile"))
-                .advise(help)
+            RULE.error(at, format!("{name} is no intrinsic that llc 14 to 22 can compile")).advise(help)
         }
     }
 }
