@@ -50,3 +50,21 @@ test("a byte that a clipboard cannot hold is copied as an escape, and never in a
   await app.button("Copy patch").click();
   await expect(app.toast).toContainText("Download it");
 });
+
+test("the keys delete whole characters and line breaks, keep the indent, and can be undone", async ({ app, page }) => {
+  const text = `${TRIPLE}  ; e\u0301\u{1F600}\n; end\n`;
+  const pressing = async (...keys: string[]): Promise<string> => {
+    for (const key of keys) await app.input.press(key);
+    await app.settled();
+    return String(await app.download()).slice(TRIPLE.length);
+  };
+  await app.open("k.ll", Buffer.from(text));
+  expect(await pressing("ControlOrMeta+Home", "Backspace", "ArrowDown", "End", "Backspace")).toBe(
+    "  ; e\u0301\n; end\n",
+  );
+  expect(await pressing("ArrowLeft", "Delete", "Delete")).toBe("  ; ; end\n");
+  expect(await pressing("Enter")).toBe("  ; \n  ; end\n");
+  expect(await pressing("Shift+End", "Delete", "ControlOrMeta+End", "Delete", "Backspace")).toBe("  ; \n  ");
+  await page.keyboard.type("x");
+  expect(await pressing(...Array(8).fill("ControlOrMeta+z"))).toBe(text.slice(TRIPLE.length));
+});

@@ -1,6 +1,6 @@
 // The input: CodeMirror, with the core's colours and findings.
 
-import { history, historyKeymap, isolateHistory, standardKeymap } from "@codemirror/commands";
+import { history, isolateHistory } from "@codemirror/commands";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import {
   Compartment,
@@ -13,6 +13,7 @@ import {
 import { Decoration, EditorView, highlightActiveLine, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { type Extent, extentOf, type Range, selected } from "./extent.ts";
 import { type Describer, descriptions, prose } from "./hover.ts";
+import { KEYS } from "./keys.ts";
 import { ask } from "./site.ts";
 import { decode, encode, respell, verbatim } from "./verbatim.ts";
 
@@ -89,7 +90,7 @@ export class Editor {
         descriptions(() => this.#describer),
         history(),
         highlightActiveLine(),
-        keymap.of([...standardKeymap, ...historyKeymap]),
+        keymap.of(KEYS),
         placeholder("Paste LLVM IR or PTX, or drop a file"),
         this.#looks.of([this.#colours, this.#wrapping]),
         EditorView.contentAttributes.of({ "aria-label": "Input", tabindex: "0" }),

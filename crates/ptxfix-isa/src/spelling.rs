@@ -41,7 +41,7 @@ pub fn respellings(opcode: &str, mismatch: &Mismatch, toolchain: Toolchain) -> V
     };
     let mut found = match mismatch {
         Mismatch::UnknownMnemonic => {
-            let mut found = near(words[0], table::forms().into_iter().map(Form::mnemonic).collect());
+            let mut found = near(words[0], table::mnemonics().collect());
             found.push(Respelling::new(0, opcode.to_ascii_lowercase()));
             found
         }
@@ -64,7 +64,7 @@ pub fn respellings(opcode: &str, mismatch: &Mismatch, toolchain: Toolchain) -> V
         }
         Mismatch::Foreign(_) | Mismatch::Wrong { .. } | Mismatch::Conflict { .. } => Vec::new(),
     };
-    found.sort();
+    found.sort_unstable();
     found.dedup();
     found.retain(|found| signatures(&found.opcode, toolchain).is_ok());
     found

@@ -58,6 +58,10 @@ pub fn forms_of(mnemonic: &str) -> &'static [Form] {
     FORMS.get(mnemonic).map_or(&[], Vec::as_slice)
 }
 
+pub(crate) fn mnemonics() -> impl Iterator<Item = &'static str> {
+    FORMS.keys().copied()
+}
+
 /// Every form, in the order of the mnemonics.
 pub fn forms() -> Vec<&'static Form> {
     let mut forms: Vec<&Form> = FORMS.values().flatten().collect();

@@ -61,7 +61,8 @@ fn without_own_paths() -> Result<String> {
 
 pub fn esbuild(arguments: &str) -> Result<()> {
     let aliases = format!(
-        "--alias:ptxfix-app=./{GENERATED}/app.js --alias:ptxfix-engine=./{GENERATED}/engine.js --alias:ptxfix-glue=./web/glue/index.ts"
+        "--alias:ptxfix-app=./{GENERATED}/app.js --alias:ptxfix-engine=./{GENERATED}/engine.js --alias:ptxfix-glue=./web/glue/index.ts \
+         --alias:@lezer/common=./web/lezer/index.ts"
     );
     command(&format!("npx esbuild {arguments} --bundle --log-level=warning --log-override:duplicate-object-key=silent {aliases}")).run_quietly()
 }

@@ -1,9 +1,8 @@
 //! What the two rules for opcodes share: finding the wrong ones, and guessing what was meant.
 
-use std::collections::BTreeMap;
-
 use ptxfix_isa::{Mismatch, Toolchain};
 use ptxfix_syntax::Span;
+use rustc_hash::FxHashMap;
 
 use super::{PtxPass, Rule};
 use crate::analysis::asm::before_operand;
@@ -22,7 +21,7 @@ pub(super) struct Wrong<'p> {
 }
 
 pub(super) fn in_no_version<'p>(pass: &PtxPass<'p, '_>) -> Vec<Wrong<'p>> {
-    let (module, mut uses) = (pass.module, BTreeMap::<&[u8], Vec<_>>::new());
+    let (module, mut uses) = (pass.module, FxHashMap::<&[u8], Vec<_>>::default());
     for suspect in module.suspects.iter().filter(|_| pass.has_table()) {
         let at = suspect.instruction.opcode;
         // An operand of inline asm may complete the opcode, as in `ld.v$1`.

@@ -208,7 +208,7 @@ impl<'a> Module<'a> {
     pub fn sites_of(&self, opcodes: &[&str]) -> impl Iterator<Item = &Site> + use<'_> {
         let lists = opcodes.iter().filter_map(|opcode| self.by_opcode.get(opcode.as_bytes()));
         let mut indexes = Vec::from_iter(lists.flatten().copied());
-        indexes.sort();
+        indexes.sort_unstable();
         indexes.into_iter().map(|index| &self.sites[index as usize])
     }
 

@@ -150,7 +150,11 @@ impl Binder<'_> {
         }
         module.calls = calls;
         module.suspects.sort_by_cached_key(|found| found.instruction.opcode);
-        module.opcodes.values_mut().flat_map(|found| &mut found.places).for_each(|places| places.sort());
+        module
+            .opcodes
+            .values_mut()
+            .flat_map(|found| &mut found.places)
+            .for_each(|places| places.sort_unstable());
     }
 }
 

@@ -1,5 +1,3 @@
-use std::collections::BTreeMap;
-
 use ptxfix_syntax::ir::{Instruction, Operand, Signature, Type};
 
 use crate::analysis::ir::{Module, Symbol};
@@ -58,7 +56,7 @@ fn check(pass: &mut Rewrite<'_, '_>) {
         );
         let places = Vec::from_iter(calls.iter().map(|&(at, _)| at));
         let finding = RULE.error(places[0], message).at_each(places.iter().copied()).about(name);
-        let (mut fix, mut needs) = (Fix::default(), BTreeMap::new());
+        let (mut fix, mut needs) = (Fix::default(), Vec::new());
         let plain = calls.iter().try_for_each(|(_, call)| {
             plain(module, symbol, call, &mut needs).map(|text| fix.replace(call.body, text))
         });
@@ -70,6 +68,7 @@ fn check(pass: &mut Rewrite<'_, '_>) {
             .out
             .add(finding.repair("now the plain operation, which rounds to nearest as a GPU does", fix))
         {
+            needs.dedup();
             needs.iter().for_each(|(name, signature)| pass.redirects.gain(name, signature, &places));
             pass.redirects.moved.entry(id).or_default().extend(places);
             pass.redirects.retire(id, None, pass.out);
@@ -82,7 +81,7 @@ fn plain(
     module: &Module<'_>,
     symbol: &Symbol<'_>,
     call: &Instruction,
-    needs: &mut BTreeMap<String, Signature>,
+    needs: &mut Vec<(String, Signature)>,
 ) -> Option<String> {
     let name = lossy(&symbol.text()?[CONSTRAINED.len()..]);
     let (operation, suffix) = name.split_once('.').unwrap_or((&name, ""));
@@ -112,7 +111,7 @@ fn plain(
             let arguments =
                 Vec::from_iter(operands.iter().map(|operand| format!("{} {}", operand.of, spelled(operand))));
             let parameters = operands.iter().map(|operand| operand.of.clone()).collect();
-            needs.insert(callee.clone(), Signature { result: result.clone(), parameters });
+            needs.push((callee.clone(), Signature { result: result.clone(), parameters }));
             format!("call {result} @{callee}({})", arguments.join(", "))
         }
     })

@@ -47,9 +47,10 @@ fn check(pass: &mut Rewrite<'_, '_>) {
             continue;
         };
         let table_of = |call: &Call| module.named_by(*call.arguments.first()?);
-        for table in
-            std::collections::BTreeSet::from_iter(reads.iter().filter_map(|(_, call)| table_of(call)))
-        {
+        let mut tables = Vec::from_iter(reads.iter().filter_map(|(_, call)| table_of(call)));
+        tables.sort_unstable();
+        tables.dedup();
+        for table in tables {
             let symbol = &module.symbols[table];
             let places = Vec::from_iter(
                 reads.iter().filter(|(_, call)| table_of(call) == Some(table)).map(|&(at, _)| at),

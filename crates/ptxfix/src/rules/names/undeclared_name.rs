@@ -1,6 +1,4 @@
-use std::collections::BTreeMap;
-
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::asm::{Asm, is_filled_in};
 use crate::analysis::ptx::{Kind, Module, Role, Undeclared};
@@ -115,7 +113,7 @@ fn check(pass: &mut PtxPass<'_, '_>, severity: Severity) {
 
 /// The uses that one declaration would settle: within a function, those of one name or one range of registers.
 fn by_cause<'m>(module: &'m Module<'_>) -> impl Iterator<Item = Vec<&'m Undeclared>> {
-    let (bodies, mut groups) = (module.bodies(), BTreeMap::<_, Vec<_>>::new());
+    let (bodies, mut groups) = (module.bodies(), FxHashMap::<_, Vec<_>>::default());
     for found in &module.undeclared {
         let name = found.span.of(module.text);
         // An illegal name is `stale-name`'s.

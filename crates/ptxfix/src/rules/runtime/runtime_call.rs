@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::Type;
 use ptxfix_syntax::ir::lex::is_name_byte;
@@ -49,7 +47,7 @@ declare i32 @puts(ptr)
 /// driver's, so it gets another name.
 fn rename_statics(pass: &mut Rewrite<'_, '_>) {
     let (cx, module) = (pass.cx, pass.module);
-    let mut captors = BTreeSet::new();
+    let mut captors = Vec::new();
     for id in (0..module.symbols.len()).filter(|&id| module.symbols[id].uses().next().is_some()) {
         match module.stand_in_for(id).filter(|_| cx.may_supply(module, id)) {
             Some(stand_in @ StandIn::Supplied(_)) => captors.extend(stand_in.own_callees(module)),
@@ -59,6 +57,8 @@ fn rename_statics(pass: &mut Rewrite<'_, '_>) {
             _ => {}
         }
     }
+    captors.sort_unstable();
+    captors.dedup();
     for symbol in captors.into_iter().map(|id| &module.symbols[id]) {
         if !symbol.is_local() || symbol.is_kernel || !pass.is_whole() {
             continue;

@@ -1,7 +1,5 @@
-use std::collections::BTreeMap;
-
 use ptxfix_syntax::Span;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::fix::Fix;
 use crate::report::Severity;
@@ -32,7 +30,7 @@ fn check(pass: &mut IrPass<'_, '_>) {
     let (module, text) = (pass.module, pass.module.text);
     let is_protector = |word: Span| matches!(word.of(text), b"ssp" | b"sspstrong" | b"sspreq");
     // Each word, and whether some function fails with it.
-    let mut words: BTreeMap<Span, bool> = BTreeMap::new();
+    let mut words: FxHashMap<Span, bool> = FxHashMap::default();
     for function in &module.functions {
         for found in module.expanded(&function.attributes).filter(|found| is_protector(found.name)) {
             *words.entry(found.name).or_default() |= function.has_alloca || found.name.of(text) == b"sspreq";

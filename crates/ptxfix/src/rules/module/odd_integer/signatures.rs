@@ -72,7 +72,9 @@ pub(super) fn widen(pass: &mut Rewrite<'_, '_>) {
     let defined =
         module.functions.iter().filter(|function| function.has_odd_signature).map(|function| function.symbol);
     let called = calls(module).filter_map(|(_, call)| module.named_by(call.call?.callee.span));
-    let functions = std::collections::BTreeSet::from_iter(defined.chain(called));
+    let mut functions = Vec::from_iter(defined.chain(called));
+    functions.sort_unstable();
+    functions.dedup();
     let llc = module.readers(pass.cx.llc);
     let mut widener =
         Widener { pass, llc, tokens: BTreeMap::new(), fix: Fix::default(), findings: Vec::new() };

@@ -1,8 +1,7 @@
 mod wording;
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use ptxfix_syntax::Span;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::ptx::{Bound, Kind, Misfit, Reason, Role};
 use crate::report::Severity;
@@ -79,7 +78,7 @@ fn check(pass: &mut PtxPass<'_, '_>) {
     if !pass.has_table() || pass.flaws().any(|flaw| flaw.error.problem.is_about_nesting()) {
         return;
     }
-    let mut by_declaration: BTreeMap<Option<Span>, Vec<Found<'_>>> = BTreeMap::new();
+    let mut by_declaration: FxHashMap<Option<Span>, Vec<Found<'_>>> = FxHashMap::default();
     for suspect in &module.suspects {
         let signatures = &module.opcodes[suspect.instruction.opcode.of(module.text)].signatures;
         let Err(misfit) = suspect.find(module, signatures) else { continue };
@@ -160,7 +159,7 @@ fn destinations(pass: &mut PtxPass<'_, '_>) {
     if module.is_broken() {
         return;
     }
-    let in_calls = BTreeSet::from_iter(module.calls.iter().filter_map(|call| Some(call.table?.name)));
+    let in_calls = FxHashSet::from_iter(module.calls.iter().filter_map(|call| Some(call.table?.name)));
     for found in
         module.uses.iter().filter(|found| matches!(found.role, Role::Branch | Role::Table | Role::Function))
     {

@@ -1,7 +1,5 @@
 //! IR for which llc needs a newer PTX than an old GPU implies.
 
-use std::collections::BTreeSet;
-
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Signature, StatementKind, Type};
 
@@ -35,9 +33,11 @@ pub(super) fn check(pass: &mut IrPass<'_, '_>) {
 /// A variable that holds an address, and that llc has to write byte by byte.
 fn unaligned_address(module: &Module<'_>) -> Option<Span> {
     let addresses = module.symbols.iter().flat_map(|symbol| &symbol.references);
-    let holders = BTreeSet::from_iter(
+    let mut holders = Vec::from_iter(
         addresses.filter(|found| found.role == Role::Initializer).map(|found| found.statement),
     );
+    holders.sort_unstable();
+    holders.dedup();
     let is_unaligned = |of: &Type| {
         let Type::PackedStruct(members) = module.types.resolved(of) else { return false };
         let (mut offset, mut is_unaligned) = (0, false);

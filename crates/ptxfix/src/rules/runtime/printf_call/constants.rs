@@ -1,9 +1,8 @@
 //! The string constants that calls of `printf` pass as formats, and their respelling for `vprintf`.
 
-use std::collections::BTreeMap;
-
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Value, ValueKind, lex};
+use rustc_hash::FxHashMap;
 
 use super::origins::DataFlow;
 use super::{RULE, format, format_index};
@@ -56,8 +55,8 @@ fn string(module: &Module<'_>, id: SymbolId) -> Option<Vec<u8>> {
 }
 
 /// Each constant that is used only as a format, with its spelling for `vprintf` if all its calls agree on one.
-fn formats(module: &Module<'_>) -> BTreeMap<Span, (Constant, Option<Vec<u8>>)> {
-    let (mut formats, mut flow) = (BTreeMap::new(), DataFlow::default());
+fn formats(module: &Module<'_>) -> FxHashMap<Span, (Constant, Option<Vec<u8>>)> {
+    let (mut formats, mut flow) = (FxHashMap::default(), DataFlow::default());
     for (symbol, index) in module.symbols.iter().filter_map(|symbol| Some((symbol, format_index(symbol)?))) {
         for reference in symbol.references.iter().filter(|found| found.role == Role::Callee) {
             let Some(call) = module.instruction_at(reference.statement) else { continue };
@@ -122,17 +121,17 @@ pub(super) fn lacking_in_other_strings(module: &Module<'_>) -> Option<String> {
 /// Gives each format the spelling that `vprintf` reads. C reads that alike, so it is right wherever the call goes.
 pub(super) fn respell(pass: &mut Rewrite<'_, '_>) {
     let module = pass.module;
-    let mut by_string: BTreeMap<SymbolId, Vec<(Constant, Vec<u8>)>> = BTreeMap::new();
-    for (constant, respelled) in formats(module).into_values() {
-        if let Some(respelled) = respelled.filter(|respelled| *respelled != constant.text) {
-            by_string.entry(constant.id).or_default().push((constant, respelled));
-        }
-    }
-    if by_string.is_empty() || !pass.is_whole() {
+    let is_respelled = |(constant, text): (Constant, Option<Vec<u8>>)| {
+        Some((text.filter(|text| *text != constant.text)?, constant))
+    };
+    let mut respelled = Vec::from_iter(formats(module).into_values().filter_map(is_respelled));
+    if respelled.is_empty() || !pass.is_whole() {
         return;
     }
+    respelled.sort_by_cached_key(|(_, constant)| (constant.id, constant.mention.start()));
     let mut namer = module.namer();
-    for (id, calls) in by_string {
+    for calls in respelled.chunk_by(|(_, one), (_, other)| one.id == other.id) {
+        let id = calls[0].1.id;
         let symbol = &module.symbols[id];
         let Some(global) = symbol.declaration.as_ref().and_then(|found| module.global(found)) else {
             continue;
@@ -141,11 +140,11 @@ pub(super) fn respell(pass: &mut Rewrite<'_, '_>) {
         let (mut fix, mut copies) = (Fix::default(), Vec::new());
         // A string that has other uses stays as it is, and the calls get copies.
         let is_private = symbol.is_local() && symbol.references.len() == calls.len();
-        let in_place = is_private.then(|| &calls[0].1);
+        let in_place = is_private.then(|| &calls[0].0);
         in_place
             .into_iter()
             .for_each(|text| fix.replace(global.type_span.to(value.span), typed_string(text)));
-        for (constant, text) in &calls {
+        for (text, constant) in calls {
             resize(module.text, constant.whole, text.len() + 1, &mut fix);
             if in_place != Some(text) {
                 let name = namer.pick(&format!("ptxfix{FILLER}format"), None);
@@ -157,7 +156,7 @@ pub(super) fn respell(pass: &mut Rewrite<'_, '_>) {
                 fix.replace(constant.mention, format!("@{name}"));
             }
         }
-        let (constant, text) = &calls[0];
+        let (text, constant) = &calls[0];
         let message = format!("`vprintf` does not read the format {} as C does", quoted(&constant.text));
         let finding =
             RULE.finding(pass.cx.severity_of_extern(), constant.mention, message).about(symbol.shown());
