@@ -98,3 +98,30 @@ fn a_second_run_finds_the_kernel_whose_repaired_name_was_taken() {
     let fixed = fix(module, "--kernel a.b --relocatable");
     assert!(fixed.text.contains("ptx_kernel void @a_$_b1()") && fixed.text.contains("define void @a_$_b()"));
 }
+
+#[test]
+fn unreached_code_goes_with_its_second_declaration() {
+    let (kernel, twice) = (
+        "define ptx_kernel void @k() {\n  ret void\n}\n",
+        "@v = global i8 0\ndefine void @f() {\n  ret void\n}\n".repeat(2),
+    );
+    assert_eq!(fix(format!("{kernel}{twice}"), "--kernel k").text, kernel);
+}
+
+#[test]
+fn a_doubled_version_does_not_end_the_header() {
+    assert_eq!(fix(format!(".version 7.8\n{HEADER}"), "").text, HEADER);
+}
+
+#[test]
+fn an_operand_of_inline_asm_without_its_brace_gets_no_semicolon() {
+    let module = "define void @k(i32 %x) {\n  call void asm \"st.global.u32 [0], ${;\", \"r\"(i32 %x)\n  ret void\n}\n";
+    assert_eq!(fix(module, "").text, module);
+}
+
+#[test]
+fn a_conversion_does_not_join_a_block_without_a_terminator_to_the_next() {
+    let module = "define void @k(i32 %0) {\n  %2 = add i32 %0, 1\n3:\n  ret void\n}\n";
+    let fixed = fix(module, "--nvvm");
+    assert!(fixed.text == module && fixed.problem_rules().contains(&"broken-block"));
+}

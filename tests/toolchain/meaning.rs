@@ -149,6 +149,7 @@ fn libnvvm_fuses_only_what_may_be_fused() {
 
 #[test]
 fn libnvvm_flushes_subnormals_in_just_the_functions_that_ask() {
+    let general_mode = Regex::new(r#""denormal-fp-math"="[^"]*""#).unwrap();
     for gpu in ["sm_80", "sm_100"] {
         let flushes = |module: &str| {
             Vec::from_iter(through_libnvvm(module, gpu, "").iter().map(|code| code.contains("FMUL.FTZ")))
@@ -156,9 +157,7 @@ fn libnvvm_flushes_subnormals_in_just_the_functions_that_ask() {
         assert_eq!(flushes(&sample("meaning/nvvm-ftz-flushes-other-kernel.ll")), [false, true]);
         let general = sample("meaning/nvvm-ftz-general-attribute-missed.ll");
         assert_eq!(flushes(&general), [true]);
-        let oldest = Regex::new(r#""denormal-fp-math"="[^"]*""#)
-            .unwrap()
-            .replace_all(&general, r#""nvptx-f32ftz"="true""#);
+        let oldest = general_mode.replace_all(&general, r#""nvptx-f32ftz"="true""#);
         assert_eq!(flushes(&oldest), [true]);
         assert_eq!(flushes(&general.replace("fmul", "fmul contract")), [true]);
         assert_eq!(

@@ -65,9 +65,11 @@ impl Call {
 
     fn kernel(&self, index: usize) -> Case {
         let variable = self.arguments.iter().enumerate().filter(|(_, (_, constant))| constant.is_none());
-        let loads = String::from_iter(
-            variable.map(|(index, (of, _))| format!("  %a{index} = load volatile {of}, ptr %io\n")),
-        );
+        let loads = String::from_iter(variable.map(|(index, (of, _))| match &of[..] {
+            // libNVVM takes a pointer that a kernel loads for a global one.
+            "ptr" => format!("  %a{index} = call ptr asm \"mov.b64 $0, 0;\", \"=l\"()\n"),
+            _ => format!("  %a{index} = load volatile {of}, ptr %io\n"),
+        }));
         let store = if self.result == "void" {
             String::new()
         } else {
@@ -100,13 +102,15 @@ pub fn calls(target: &str) -> Vec<Call> {
 /// which is one instruction: the others may be computed in any way, and `values.rs` compares their results.
 fn effects(opcodes: &[String], with_arithmetic: bool) -> BTreeSet<String> {
     static PLUMBING: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(ret|bra|call|mov|cvta|selp|setp|prmt\.b32$|bfe|bfi|and|or|xor|not|shl|shr|(ld|st)(\.(volatile|param|local|global|shared|v\d|[bsuf]\d+))*$|cvt\.[su]\d+\.[su]\d+$|add\.[su]64)").unwrap()
+        Regex::new(r"^(ret|bra|call|mov|cvta|selp|setp|prmt\.b32$|bfe|bfi|and|or|xor|not|shl|shr|(ldu?|st)(\.(volatile|param|local|global|shared|nc|v\d|[bsuf]\d+))*$|WARP_SZ|cvt\.[su]\d+\.[su]\d+$|add\.[su]64)").unwrap()
     });
     static EFFECT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^(%|atom|red|bar|membar|fence|trap|brkpt|exit)").unwrap());
     static SPELLING: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^((?:ld|st|atom).*)\.[bsuf](\d+)$").unwrap());
-    let telling = opcodes
+    // Nothing after a trap runs.
+    let end = opcodes.iter().position(|opcode| opcode == "trap").map_or(opcodes.len(), |trap| trap + 1);
+    let telling = opcodes[..end]
         .iter()
         .filter(|opcode| if with_arithmetic { !PLUMBING.is_match(opcode) } else { EFFECT.is_match(opcode) });
     telling.map(|opcode| SPELLING.replace(opcode, "$1.b$2").into_owned()).collect()

@@ -14,6 +14,10 @@ const NOT_FOR_NUMBERS: &str = "addressofreturnaddress adjust asan call codeview 
     experimental.gc experimental.guard experimental.patchpoint experimental.stackmap gc get.dynamic get.fp hwasan icall init \
     instrprof lifetime load.relative local loop.dec objc preserve ptrauth read reset seh set stack start swift test trap \
     type ubsantrap va_ write_register xray assume clear_cache";
+/// Calls for which an lli is wrong on x86. It leaves half of the exponent unset, takes a lane that is not active, has no
+/// size for a vector, and in release 14 expects libgcc's `half` in the wrong register.
+const WRONG_IN_LLI: &str =
+    "frexp.f64.i64 experimental.vector.extract.last.active.v8i16 objectsize.v4i32 convert.to.fp16.f64";
 const BUFFER: usize = 128;
 
 /// A seeded constant. Small positive numbers are valid as offsets, lengths and shifts.
@@ -31,7 +35,7 @@ fn constant(of: &str, call: &Call, seed: (usize, usize)) -> Option<String> {
     }
     Some(match of {
         // A predicated operation leaves each lane undefined that its mask or its length leaves out.
-        "i1" => (is_predicated || number % 2 == 0).to_string(),
+        "i1" => (is_predicated || number.is_multiple_of(2)).to_string(),
         "i32" if is_predicated && seed.1 == 0 => call.callee.rsplit(".v").next()?.get(..1)?.to_owned(),
         "i8" | "i16" | "i32" | "i64" if seed.0 == 0 && seed.1 > 0 => {
             ((number % 200) as i64 - 100).to_string()
@@ -46,7 +50,7 @@ fn constant(of: &str, call: &Call, seed: (usize, usize)) -> Option<String> {
 /// A function that makes the call on a fresh buffer, and prints the buffer with the result at its end.
 fn case(index: usize, call: &Call) -> Option<Case> {
     let is_listed = |family: &str| call.callee["llvm.".len()..].starts_with(family);
-    if NOT_FOR_NUMBERS.split(' ').any(is_listed)
+    if NOT_FOR_NUMBERS.split(' ').chain(WRONG_IN_LLI.split(' ')).any(is_listed)
         || call.result.contains("ptr")
         || call.result.contains("token")
     {

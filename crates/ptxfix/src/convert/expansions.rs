@@ -123,6 +123,7 @@ impl Expander {
             _ if stem.ends_with("-rn") && signature.precision()?.is_narrow() => {
                 self.through_float(stem, signature)?
             }
+            _ if self.compares_bfloat_badly(stem, first) => self.through_float(stem, signature)?,
             _ if template(stem).is_some() => self.scalar(stem, signature)?,
             _ => return self.through_libdevice(stem, signature).map(StandIn::Function),
         };
@@ -135,6 +136,14 @@ impl Expander {
             true => StandIn::Inline(without_declarations(&mut self.added, &body).join("\n")),
             false => StandIn::Function(define(&mut self.added, stem, signature, &body)),
         })
+    }
+
+    /// Whether the expansion of a minimum or a maximum would compare `bfloat`, which llc 17 does with an instruction
+    /// that only sm_90 has.
+    fn compares_bfloat_badly(&self, stem: &str, operand: &Type) -> bool {
+        self.goal.reader.release == 17
+            && *operand == Type::scalar(Scalar::BFloat)
+            && matches!(stem, "minnum" | "maxnum" | "minimum" | "maximum" | "minimumnum" | "maximumnum")
     }
 
     fn scalar(&self, stem: &str, signature: &Signature) -> Option<String> {

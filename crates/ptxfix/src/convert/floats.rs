@@ -60,12 +60,9 @@ impl Converter<'_> {
         is_lowered
     }
 
-    /// Clears the module flag for libdevice where the reader would ignore it, since each call now flushes itself.
+    /// Clears the module flag for libdevice, which libNVVM ignores, since each call now flushes itself.
     pub(super) fn clear_flush_flag(&mut self, node: &[Span]) {
-        if let Some(value) = flush_flag(self.text, node)
-            && self.is_for_libnvvm()
-            && !self.reader.reads_denormal_mode()
-        {
+        if let Some(value) = flush_flag(self.text, node).filter(|_| self.is_for_libnvvm()) {
             self.changed(LIBNVVM, node[1], "each call of libdevice now flushes its subnormal floats");
             self.draft.replace(value, "i32 0");
         }
@@ -80,11 +77,11 @@ impl Converter<'_> {
     fn needs_flushing(&self, instruction: &Instruction) -> bool {
         let opcode = instruction.opcode.of(self.text);
         match () {
-            () if !self.is_for_libnvvm() || self.reader.reads_denormal_mode() => false,
+            () if !self.is_for_libnvvm() => false,
             () if opcode == b"call" => {
                 self.callee_of(instruction).is_some_and(|name| self.is_flushing_math(&name))
             }
-            () => self.body.flushes && matches!(opcode, b"fdiv" | b"frem" | b"fcmp" | b"fpext" | b"fptrunc"),
+            () => self.must_flush() && matches!(opcode, b"fdiv" | b"frem" | b"fcmp" | b"fpext" | b"fptrunc"),
         }
     }
 
@@ -130,7 +127,7 @@ impl Converter<'_> {
             return self.outline.libdevice_flushes && libdevice::has(callee.as_bytes()) && !is_on_bits;
         }
         let stem = callee.strip_prefix("llvm.").map(intrinsic_stem);
-        self.body.flushes
+        self.must_flush()
             && stem.is_some_and(|stem| {
                 !matches!(stem, "fabs" | "copysign")
                     && (stem.starts_with("vector.reduce.") || Operation::named(callee.as_bytes()).is_some())

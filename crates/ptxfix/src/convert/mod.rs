@@ -127,7 +127,12 @@ pub(crate) fn obstacle(cx: &Context<'_>, module: &Module<'_>) -> Option<&'static
     let is_harmless = |fault: &Fault| {
         !matches!(
             fault,
-            Fault::Type | Fault::Disagreement | Fault::Redefined | Fault::UndefinedLocal | Fault::Word
+            Fault::Type
+                | Fault::Disagreement
+                | Fault::Redefined
+                | Fault::UndefinedLocal
+                | Fault::Word
+                | Fault::Unterminated(_)
         )
     };
     if cx.is_excerpt || module.is_fragment {

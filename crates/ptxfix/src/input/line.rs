@@ -107,7 +107,7 @@ fn is_mostly_code(line: &str, is_code_word: fn(&str) -> bool) -> bool {
     let (code, other): (Vec<&str>, Vec<&str>) =
         words.filter(|word| !word.is_empty()).partition(|word| is_code_word(word));
     let has_heading =
-        other.first().is_some_and(|word| word.ends_with(':') && word.starts_with(char::is_uppercase));
+        other.first().is_some_and(|word| word.ends_with(':') && word.as_bytes()[0].is_ascii_uppercase());
     let is_sentence = has_heading || line.trim_end().ends_with(['.', '?', '!', ':']);
     // Prose has a space before a bracket.
     let has_punctuation = line.contains(['[', '{', '=', ';']) || line.replace(" (", "").contains('(');

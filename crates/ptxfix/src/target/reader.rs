@@ -64,6 +64,8 @@ impl Reader {
         match (self.is_libnvvm, self.release) {
             // llc knows this one, and has lowered it for NVPTX only since 20.
             _ if name.starts_with(b"expect.with.probability") => self.release > 19,
+            // These make a breakpoint a trap, which ends the kernel.
+            (false, ..20) | (true, 7) if name == b"debugtrap" => false,
             // Before 19, it makes this one zero.
             (false, ..19) if name == b"readcyclecounter" => false,
             (false, _) => is_known,

@@ -143,7 +143,7 @@ impl AsmText {
                 [b'$', b'|', ..] => (if alternative.is_some() { b"" } else { b"|" }, 2),
                 [b'$', b')', ..] => (if alternative.is_some() { b"" } else { b"}" }, 2),
                 [b'$', b'{', ..] => {
-                    let length = memchr::memchr(b'}', rest).map_or(rest.len(), |close| close + 1);
+                    let length = memchr::memchr(b'}', rest).map_or(2, |close| close + 1);
                     match &rest[..length] {
                         b"${:uid}" => (uid.as_bytes(), length),
                         b"${:private}" => (b"L", length),

@@ -54,7 +54,12 @@ impl Header {
             _ => return,
         };
         let operand = words.remove(0);
-        if slot.is_none() && self.repeated.is_empty() {
+        // A directive that is doubled does not end the first header.
+        let mut spans =
+            self.repeated.iter().map(|line| line.span).filter(|line| line.start() >= self.end).chain([span]);
+        let follows_header = spans
+            .try_fold(self.end, |end, next| (lex::trivia(text, end) == next.start()).then_some(next.end()));
+        if slot.is_none() && (self.repeated.is_empty() || follows_header.is_some()) {
             *slot = Some(operand);
         } else if directive == Directive::Target
             && self.address_size.is_none()

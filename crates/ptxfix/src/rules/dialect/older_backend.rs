@@ -1,7 +1,7 @@
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Scalar, Type, ValueKind};
 
-use crate::analysis::ir::{Kind, Module, Site, widest_laid_out};
+use crate::analysis::ir::{Kind, Module, widest_laid_out};
 use crate::fix::Fix;
 use crate::rules::{Check, IrPass, Phase, Rewrite, Rule};
 use crate::text::quoted;
@@ -61,10 +61,10 @@ fn lacks(pass: &mut IrPass<'_, '_>) {
     let (module, text) = (pass.module, pass.module.text);
     let Some(reader) = pass.cx.reader(module) else { return };
     let spells = |word: &str| memchr::memmem::find(text, word.as_bytes()).is_some();
-    // llc 18 widens a `bfloat` with a `cvt` of PTX 7.1, whichever version it writes.
-    if reader.release == 18
+    // llc 17 and 18 widen a `bfloat` with a `cvt` of PTX 7.1, whichever version they write.
+    if matches!(reader.release, 17 | 18)
         && spells("bfloat")
-        && let Some(at) = computing_with_bfloat(module)
+        && let Some(at) = first_on_bfloat(module, |opcode| computes(opcode) || opcode == b"call")
     {
         let finding = pass.needing_ptx(RULE.id, at, "computing with `bfloat`", 71);
         pass.out.add_all(finding);
@@ -74,7 +74,7 @@ fn lacks(pass: &mut IrPass<'_, '_>) {
     };
     if !reader.is_libnvvm && reader.release < 17 && spells("bfloat") {
         report(
-            computing_with_bfloat(module),
+            first_on_bfloat(module, computes),
             "cannot compute with `bfloat`",
             "use llc 17 or later, or compute in `float`",
         );
@@ -109,16 +109,17 @@ fn lacks(pass: &mut IrPass<'_, '_>) {
     }
 }
 
-/// The opcode of the first instruction that computes with a `bfloat`.
-fn computing_with_bfloat(module: &Module<'_>) -> Option<Span> {
-    // `freeze` computes nothing, and `frem` has a rule of its own.
-    let computes = |site: &&Site| {
-        let opcode = site.opcode.of(module.text);
-        opcode.starts_with(b"f") && !opcode.starts_with(b"fre")
-            || opcode.ends_with(b"tofp")
-            || opcode == b"atomicrmw"
-    };
-    let mut instructions = module.instructions(module.sites.iter().filter(computes));
+/// Whether an opcode computes with floats. `freeze` computes nothing, and `frem` has a rule of its own.
+fn computes(opcode: &[u8]) -> bool {
+    opcode.starts_with(b"f") && !opcode.starts_with(b"fre")
+        || opcode.ends_with(b"tofp")
+        || opcode == b"atomicrmw"
+}
+
+/// The first of some opcodes whose instruction has a `bfloat`.
+fn first_on_bfloat(module: &Module<'_>, is_wanted: fn(&[u8]) -> bool) -> Option<Span> {
+    let mut instructions =
+        module.instructions(module.sites.iter().filter(|site| is_wanted(site.opcode.of(module.text))));
     let (site, _) = instructions
         .find(|(_, found)| found.types().any(|of| matches!(of, Type::Value(Scalar::BFloat, _))))?;
     Some(site.opcode)

@@ -57,7 +57,8 @@ fn check(pass: &mut Rewrite<'_, '_>) {
     // A repair may leave a function's declaration unused, and a second run must not find that.
     let stays = |id: SymbolId| {
         let symbol = &module.symbols[id];
-        is_live[id] || symbol.kind() == Kind::Function && !symbol.is_defined() && symbol.references.is_empty()
+        let is_unused = symbol.references.iter().all(|found| found.role == Role::Redeclaration);
+        is_live[id] || symbol.kind() == Kind::Function && !symbol.is_defined() && is_unused
     };
     let mut dead = Vec::from_iter(
         (0..module.symbols.len()).filter(|&id| !stays(id) && module.symbols[id].declaration.is_some()),
@@ -87,6 +88,10 @@ fn check(pass: &mut Rewrite<'_, '_>) {
 fn removal(module: &Module<'_>, dead: &[SymbolId]) -> Fix {
     let text = module.text;
     let mut gone = Vec::from_iter(dead.iter().filter_map(|&id| lines_of(module, id)));
+    let mentions = dead.iter().flat_map(|&id| &module.symbols[id].references);
+    let repeated = mentions.filter(|found| found.role == Role::Redeclaration);
+    gone.extend(repeated.filter_map(|found| lines_of_redeclaration(module, found.span)));
+    gone.sort_by_cached_key(|&span| span);
     let is_in = |spans: &[Span], span: Span| {
         spans[..spans.partition_point(|found| found.start() <= span.start())]
             .last()
@@ -150,6 +155,14 @@ fn lines_of(module: &Module<'_>, id: SymbolId) -> Option<Span> {
     let start =
         Some(with_comment(text, lines.start())).filter(|&start| has_comment && follows_blank(text, start));
     Some(with_gap(text, Span::new(start.unwrap_or(lines.start()), lines.end())))
+}
+
+/// A second declaration or definition of a symbol, given the name in it.
+fn lines_of_redeclaration(module: &Module<'_>, name: Span) -> Option<Span> {
+    let header = module.statement_at(line_start(module.text, name.start()) as u32)?.span;
+    let body =
+        module.functions.iter().map(|function| function.body).find(|body| body.start() == header.end());
+    header.contains(name).then(|| body.map_or(header, |body| header.to(body)).with_line(module.text))
 }
 
 fn follows_blank(text: &[u8], line: usize) -> bool {
