@@ -290,7 +290,7 @@ fn the_systems_scope_is_kept_for_the_gpu_that_is_built_for_or_a_finding_says_tha
         assert_eq!(fixed.text.contains("@llvm.nvvm.atomic.cas.gen.i.sys"), is_kept, "{flags}");
     }
     for (flags, expected) in
-        [("--llvm 19 --minimal", Some(Severity::Warning)), ("", Some(Severity::Note)), ("--llvm 22", None)]
+        [("--llvm 19 --minimal", Some(Severity::Note)), ("", Some(Severity::Note)), ("--llvm 22", None)]
     {
         let report = fix(format!("{TRIPLE}{module}"), flags).report;
         let finding = report.diagnostics.iter().find(|found| found.message.contains("system's scope"));
@@ -299,12 +299,16 @@ fn the_systems_scope_is_kept_for_the_gpu_that_is_built_for_or_a_finding_says_tha
 }
 
 #[test]
-fn without_a_release_a_property_that_some_readers_ignore_gets_a_warning() {
+fn without_a_release_a_property_that_some_readers_ignore_gets_a_note() {
     let module = format!(
         "{TRIPLE}define ptx_kernel void @k(ptr byval(i32) \"nvvm.grid_constant\" %p) {{\n  ret void\n}}\n"
     );
-    let fixed = fix(&module, "");
-    let messages = Vec::from_iter(fixed.problems().iter().map(|found| &found.message[..]));
-    assert_eq!(messages, ["llc 21 and older would silently ignore `nvvm.grid_constant`"]);
-    assert!(fix(&module, "--llvm 22").problems().is_empty());
+    let has_note = |flags: &str| {
+        let report = fix(&module, flags).report;
+        report
+            .diagnostics
+            .iter()
+            .any(|found| found.message == "llc 21 and older would silently ignore `nvvm.grid_constant`")
+    };
+    assert_eq!(["", "--llvm 22"].map(has_note), [true, false]);
 }

@@ -164,7 +164,8 @@ fn an_nvvm_intrinsic_is_held_against_the_release_and_the_gpu() {
     for (name, flags, says) in [
         ("read.ptx.sreg.threadIdx.x", "", "did you mean `llvm.nvvm.read.ptx.sreg.tid.x`?"),
         ("memebar.sys", "", "did you mean"),
-        ("barrier.cluster.wait", "--llvm 16", "llc 19 knows it"),
+        ("barrier.cluster.wait", "--llvm 16", "llc 17 knows it"),
+        ("read.ptx.sreg.total_smem_size", "--llvm 21", "is newer than llc 21: llc 22 knows it"),
         ("barrier.cluster.wait", "--arch sm_80", "needs sm_90 or later, and the GPU is sm_80"),
         ("barrier.cluster.wait", "", "-mcpu=sm_90"),
         ("wgmma.fence.sync.aligned", "--arch sm_90", "needs sm_90a"),

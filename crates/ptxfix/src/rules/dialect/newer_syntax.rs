@@ -1,6 +1,6 @@
-use ptxfix_syntax::ir::{Instruction, Signature};
+use ptxfix_syntax::ir::Signature;
 
-use crate::analysis::ir::{Atomic, Module};
+use crate::analysis::ir::Module;
 use crate::convert::{self, Goal};
 use crate::fix::{Finding, Fix};
 use crate::rules::{Check, IrPass, Phase, Rewrite, Rule};
@@ -39,7 +39,6 @@ pub(crate) const RULE: Rule = Rule {
         (Phase::Structure, Check::Rewrite(declare_intrinsics)),
         (Phase::Checks, Check::Ir(name_readers)),
         (Phase::Checks, Check::Ir(ignored_properties)),
-        (Phase::Checks, Check::Ir(narrowed_scopes)),
     ],
 };
 
@@ -117,7 +116,7 @@ fn name_readers(pass: &mut IrPass<'_, '_>) {
     pass.out.add(finding);
 }
 
-/// Without a chosen release, warns of a kernel's property that some of those that read the text would ignore.
+/// Without a chosen release, names a kernel's property that some of those that read the text would ignore.
 fn ignored_properties(pass: &mut IrPass<'_, '_>) {
     let (module, releases) = (pass.module, pass.module.validity.readers.releases());
     if pass.cx.reader(module).is_some() {
@@ -131,27 +130,7 @@ fn ignored_properties(pass: &mut IrPass<'_, '_>) {
         return;
     };
     let name = quoted(lossy(at.of(module.text)).trim_matches(['!', '"']));
-    pass.out.add(choosing(RULE.warning(at, format!("llc {release} and older would silently ignore {name}"))));
-}
-
-/// Reports the first compare-and-swap of the system's scope that is not converted, and that llc may narrow.
-fn narrowed_scopes(pass: &mut IrPass<'_, '_>) {
-    let (cx, module) = (pass.cx, pass.module);
-    let may_narrow = match cx.reader(module) {
-        Some(reader) => !reader.has_atomic_scopes() && !pass.out.will_convert && !module.is_for_libnvvm(),
-        None => module.validity.readers.releases().first < NEWEST,
-    };
-    let capability = cx.built_capability(module);
-    let mut updates = module.instructions(module.sites_of(&["atomicrmw", "cmpxchg"]).filter(|_| may_narrow));
-    let is_narrowed = |update: &Instruction| {
-        Atomic::read(module.text, update).is_some_and(|atomic| atomic.is_system_swap(capability))
-    };
-    let Some((site, _)) = updates.find(|(_, update)| is_narrowed(update)) else { return };
-    let message = "before release 22, llc narrows this atomic from the system's scope to the GPU's";
-    pass.out.add(match cx.reader(module) {
-        Some(_) => RULE.warning(site.opcode, message).advise("without `--minimal`, the scope is kept"),
-        None => choosing(RULE.note(site.opcode, message)),
-    });
+    pass.out.add(choosing(RULE.note(at, format!("llc {release} and older would silently ignore {name}"))));
 }
 
 fn choosing(finding: Finding) -> Finding {

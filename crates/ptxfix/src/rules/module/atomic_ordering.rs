@@ -6,6 +6,7 @@ use crate::convert;
 use crate::fix::{Finding, Fix};
 use crate::report::Severity;
 use crate::rules::{Check, IrPass, Phase, Rewrite, Rule};
+use crate::target::dialects::NEWEST;
 use crate::text::{lossy, quoted};
 
 pub(crate) const RULE: Rule = Rule {
@@ -42,7 +43,11 @@ pub(crate) const RULE: Rule = Rule {
         "PTX does not support \"atomic\" for orderings",
         "Unresolved extern function '__atomic_",
     ]],
-    checks: &[(Phase::Lowering, Check::Rewrite(keep_subnormals)), (Phase::Calls, Check::Ir(check))],
+    checks: &[
+        (Phase::Lowering, Check::Rewrite(keep_subnormals)),
+        (Phase::Calls, Check::Ir(check)),
+        (Phase::Checks, Check::Ir(narrowed_scopes)),
+    ],
 };
 
 /// `atom.add.f32` flushes subnormals. llc makes a loop of the equal `fsub`, which keeps them.
@@ -113,6 +118,27 @@ fn check(pass: &mut IrPass<'_, '_>) {
     for (name, at) in barriers {
         pass.redirects.gain(name, &Signature { result: Type::Void, parameters: Vec::new() }, &[at]);
     }
+}
+
+/// Reports the first compare-and-swap of the system's scope that is not converted, and that llc may narrow.
+fn narrowed_scopes(pass: &mut IrPass<'_, '_>) {
+    let (cx, module) = (pass.cx, pass.module);
+    let may_narrow = match cx.reader(module) {
+        Some(reader) => !reader.has_atomic_scopes() && !pass.out.will_convert && !module.is_for_libnvvm(),
+        None => module.validity.readers.releases().first < NEWEST,
+    };
+    let capability = cx.built_capability(module);
+    let mut updates = module.instructions(module.sites_of(&["atomicrmw", "cmpxchg"]).filter(|_| may_narrow));
+    let is_narrowed = |update: &Instruction| {
+        Atomic::read(module.text, update).is_some_and(|atomic| atomic.is_system_swap(capability))
+    };
+    let Some((site, _)) = updates.find(|(_, update)| is_narrowed(update)) else { return };
+    let message = "before release 22, llc narrows this atomic from the system's scope to the GPU's";
+    let help = match cx.reader(module) {
+        Some(_) => "without `--minimal`, the scope is kept",
+        None => "with `--llvm`, the scope is kept for that release",
+    };
+    pass.out.add(RULE.note(site.opcode, message).advise(help));
 }
 
 fn beyond_repair(pass: &IrPass<'_, '_>, atomic: &Atomic<'_>, instruction: &Instruction) -> Option<Finding> {
