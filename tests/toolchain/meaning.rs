@@ -278,3 +278,12 @@ fn libnvvm_flushes_around_libdevice_where_the_module_asks() {
         assert_eq!(flushes, [false, true], "{gpu}");
     }
 }
+
+#[test]
+fn libnvvm_builds_the_functions_of_libdevice_that_its_verifier_refuses() {
+    let module = format!(
+        "{TRIPLE}declare float @__nv_j1f(float)\ndefine ptx_kernel void @k(ptr %p, float %x) {{\n  \
+         %r = call float @__nv_j1f(float %x)\n  store float %r, ptr %p\n  ret void\n}}\n"
+    );
+    assert_eq!(through_libnvvm(&module, "sm_80", "").len(), 1);
+}

@@ -62,9 +62,10 @@ fn compile(
         let run = |name: &str| -> Result<bool> {
             Ok(library.get::<Run>(name)?(program, options.len() as c_int, options.as_ptr()) == 0)
         };
+        // The verifier runs before libdevice is added, since it refuses intrinsics there that the compiler takes.
         let is_compiled = add("nvvmAddModuleToProgram", module, c"input.ll")?
-            && add("nvvmLazyAddModuleToProgram", libdevice, c"libdevice")?
             && run("nvvmVerifyProgram")?
+            && add("nvvmLazyAddModuleToProgram", libdevice, c"libdevice")?
             && run("nvvmCompileProgram")?;
 
         let (part, mut size) = (if is_compiled { "nvvmGetCompiledResult" } else { "nvvmGetProgramLog" }, 0);

@@ -51,11 +51,13 @@ fn replaced(source: &str, old: &str, new: &str) -> String {
 }
 
 /// Without what ptxfix reports: the host's `va_list`, an initializer that points at itself, and a dynamic `alloca`.
+/// Also without an initializer that points into a variable, which llc 14 cannot lower.
 fn meaning_in_c() -> String {
     let source = include_str!("../../dialects/meaning.c");
     let source = replaced(source, "__attribute__((noinline)) long summed", "static inline long summed");
     let source = replaced(&source, "summed(2, first, last)", "first.a[1] + last.a[0]");
     let source = replaced(&source, r#"&last, "last"}"#, r#"NULL, "last"}"#);
+    let source = replaced(&source, "*inner, other", "first.a[3], other");
     let source = replaced(&source, "other.next->next->name", "other.next->name");
     replaced(&source, "varying[seed & 7 | 1]", "varying[7]")
 }
