@@ -55,6 +55,7 @@ pub(super) fn define(added: &mut Added, stem: &str, signature: &Signature, body:
 }
 
 /// What does an intrinsic's work.
+#[derive(Clone)]
 pub(super) enum StandIn {
     Function(String),
     /// Lines with one `ret` at their end, for types that an older llc cannot pass.

@@ -148,8 +148,13 @@ impl Converter<'_> {
     /// An instruction that applies a template to some values of the type `of`, and gives one of that type.
     pub(super) fn expansion(&mut self, stem: &str, of: &Type, values: Vec<String>) -> Option<String> {
         let signature = Signature { result: of.clone(), parameters: vec![of.clone(); values.len()] };
-        let (stand_in, mut added) = expansions::expand(self.outline.goal, stem, &signature)?;
-        self.part.added.append(&mut added);
+        let key = format!("{stem} {of}");
+        if !self.part.stand_ins.contains_key(&key) {
+            let (stand_in, mut added) = expansions::expand(self.outline.goal, stem, &signature)?;
+            self.part.added.append(&mut added);
+            self.part.stand_ins.insert(key.clone(), stand_in);
+        }
+        let stand_in = self.part.stand_ins[&key].clone();
         let arguments = Vec::from_iter(values.into_iter().map(|value| (of.clone(), value)));
         Some(self.invocation(&stand_in, of, &arguments))
     }

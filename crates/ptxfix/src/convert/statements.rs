@@ -3,9 +3,11 @@
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::lex::{self, Kind};
 use ptxfix_syntax::ir::{Details, Function, Global, Parser, Statement, StatementKind, Type};
+use rustc_hash::FxHashMap;
 
 use super::constants::Place;
 use super::draft::Draft;
+use super::helper::StandIn;
 use super::outline::Outline;
 use super::pointers::Locals;
 use super::tally::{Subject, Tally};
@@ -21,6 +23,8 @@ pub(super) struct Part<'a> {
     pub splices: Vec<Splice>,
     pub tally: Tally<'a>,
     pub added: Added,
+    /// The expansions of instructions that `added` already has, by their name and type.
+    pub stand_ins: FxHashMap<String, StandIn>,
     /// The nodes to add to `!nvvm.annotations`.
     pub annotations: Vec<String>,
 }
