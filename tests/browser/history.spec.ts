@@ -109,15 +109,11 @@ test("a tab that was only looked at comes back to the same text", async ({ app }
 test("the last keys typed into a large text are not lost", async ({ app, page }) => {
   await app.open("large.ll", `${MINE}\n${`; ${"x".repeat(97)}\n`.repeat(20_000)}`);
   // The pause in the typing never comes.
-  const timers = await page.evaluateHandle(() => {
-    const real = setTimeout;
-    globalThis.setTimeout = (callback, delay) => (delay === 400 ? 0 : real(callback, delay));
-    return { restore: () => Object.assign(globalThis, { setTimeout: real }) && undefined };
-  });
+  const restoreTimers = await app.withholdPause();
   await app.input.press("ControlOrMeta+Home");
   await page.keyboard.type("; last\n");
   expect(await page.evaluate(() => dispatchEvent(new Event("beforeunload", { cancelable: true })))).toBe(false);
-  await timers.evaluate(({ restore }) => restore());
+  await restoreTimers();
   await app.press("Clear");
   await app.reopen("large.ll");
   await expect(app.input.locator(".cm-line").first()).toHaveText("; last");

@@ -50,6 +50,16 @@ export class Playground {
     await this.settled();
   }
 
+  /** Keeps the pause in the typing from coming, until the function that this gives is called. */
+  async withholdPause(): Promise<() => Promise<void>> {
+    const timers = await this.page.evaluateHandle(() => {
+      const real = setTimeout;
+      globalThis.setTimeout = (callback, delay) => (delay === 400 ? 0 : real(callback, delay));
+      return { restore: () => Object.assign(globalThis, { setTimeout: real }) && undefined };
+    });
+    return () => timers.evaluate(({ restore }) => restore());
+  }
+
   /** Types where the keyboard is, and waits for the result. */
   async type(text: string): Promise<void> {
     await this.page.keyboard.type(text);

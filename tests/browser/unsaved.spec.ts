@@ -61,14 +61,10 @@ for (const way of ["Clear", "an example"]) {
     await app.open("large.ll", bulky("large", 2_000_000));
     await refuseWrites(page);
     // The pause in the typing never comes, so the page has yet to try the save.
-    const timers = await page.evaluateHandle(() => {
-      const real = setTimeout;
-      globalThis.setTimeout = (callback, delay) => (delay === 400 ? 0 : real(callback, delay));
-      return { restore: () => Object.assign(globalThis, { setTimeout: real }) && undefined };
-    });
+    const restoreTimers = await app.withholdPause();
     await app.input.press("ControlOrMeta+Home");
     await page.keyboard.type("; last\n");
-    await timers.evaluate(({ restore }) => restore());
+    await restoreTimers();
     expect(await app.answer(false, () => WAYS[way](app))).toContain("could not be saved");
     await expect(app.input.locator(".cm-line").first()).toHaveText("; last");
     await expect(page.locator(".name")).toContainText("large.ll");

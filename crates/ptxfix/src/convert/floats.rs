@@ -77,7 +77,7 @@ impl Converter<'_> {
     fn needs_flushing(&self, instruction: &Instruction) -> bool {
         let opcode = instruction.opcode.of(self.text);
         match () {
-            () if !self.is_for_libnvvm() => false,
+            () if !self.is_for_libnvvm() || !(self.must_flush() || self.outline.libdevice_flushes) => false,
             () if opcode == b"call" => {
                 self.callee_of(instruction).is_some_and(|name| self.is_flushing_math(&name))
             }

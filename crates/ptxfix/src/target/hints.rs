@@ -1,5 +1,7 @@
 //! What a conversion may drop, since a program does the same on a GPU without it. Nothing else may be dropped.
 
+use super::reader::lists;
+
 /// Attributes that permit an optimization, ask for instrumentation, or concern only a CPU. `alignstack` is here for
 /// its use on a whole function.
 const ATTRIBUTES: &str = "alignstack allocalign allockind allocptr byref coro_elide_safe coro_only_destroy_when_complete \
@@ -16,10 +18,10 @@ const INTRINSICS: &str =
     "dbg.assign experimental.noalias.scope.decl fake.use invariant.end prefetch pseudoprobe var.annotation";
 
 pub(crate) fn has_attribute(name: &[u8]) -> bool {
-    ATTRIBUTES.split(' ').any(|hint| hint.as_bytes() == name)
+    lists(ATTRIBUTES, name)
 }
 
 /// Takes the name between `llvm.` and the types.
 pub(crate) fn has_intrinsic(stem: &str) -> bool {
-    INTRINSICS.split(' ').any(|hint| hint == stem)
+    lists(INTRINSICS, stem.as_bytes())
 }

@@ -26,7 +26,8 @@ const NOT_IN_LIBNVVM: &str = "alignstack jumptable naked nobuiltin noimplicitflo
     safestack sanitize_address sanitize_memory sanitize_thread ssp sspreq sspstrong uwtable";
 const NOT_IN_OLDER_LIBNVVM: &str = "inaccessiblemem_or_argmemonly inaccessiblememonly writeonly";
 
-fn lists(words: &str, word: &[u8]) -> bool {
+/// Whether a word is one of some that have spaces between them.
+pub(super) fn lists(words: &str, word: &[u8]) -> bool {
     words.split(' ').any(|own| own.as_bytes() == word)
 }
 

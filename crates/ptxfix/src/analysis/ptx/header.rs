@@ -55,11 +55,12 @@ impl Header {
         };
         let operand = words.remove(0);
         // A directive that is doubled does not end the first header.
-        let mut spans =
-            self.repeated.iter().map(|line| line.span).filter(|line| line.start() >= self.end).chain([span]);
-        let follows_header = spans
-            .try_fold(self.end, |end, next| (lex::trivia(text, end) == next.start()).then_some(next.end()));
-        if slot.is_none() && (self.repeated.is_empty() || follows_header.is_some()) {
+        let follows_header = || {
+            let doubled = self.repeated.iter().map(|line| line.span).filter(|line| line.start() >= self.end);
+            let adjoin = |end, next: Span| (lex::trivia(text, end) == next.start()).then_some(next.end());
+            doubled.chain([span]).try_fold(self.end, adjoin).is_some()
+        };
+        if slot.is_none() && (self.repeated.is_empty() || follows_header()) {
             *slot = Some(operand);
         } else if directive == Directive::Target
             && self.address_size.is_none()
