@@ -20,6 +20,7 @@ mod ptx_names;
 mod registers;
 mod rejections;
 mod runtime;
+mod snapshots;
 #[path = "../support/mod.rs"]
 mod support;
 mod syntax;
