@@ -129,3 +129,24 @@ fn what_an_older_llc_reads_and_compiles_otherwise_is_an_error() {
         assert_eq!([rules(older), rules(newer)], ["older-backend", ""], "{rest}");
     }
 }
+
+#[test]
+fn a_huge_vector_is_refused_with_the_limit() {
+    let module = |lanes: u32| {
+        let store = format!("store <{lanes} x i32> splat (i32 1), ptr %out");
+        format!(
+            "{}define ptx_kernel void @k(ptr %out) {{\n  {store}\n  ret void\n}}\n",
+            crate::support::TRIPLE
+        )
+    };
+    for flags in ["", "--llvm 14", "--nvvm"] {
+        let refused = fix(module(2_000_000_000), flags);
+        assert_eq!(refused.text, module(2_000_000_000));
+        assert!(
+            refused.problems().iter().any(|found| found.message.contains("32768")),
+            "{:?}",
+            refused.problems()
+        );
+    }
+    assert!(fix(module(32_768), "--llvm 14").problems().is_empty());
+}

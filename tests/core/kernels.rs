@@ -211,7 +211,7 @@ fn a_function_that_is_called_or_returns_a_value_gets_a_new_kernel() {
         ("chosen-kernel", &valued)
     );
     fix(&valued, "--kernel f --allow chosen-kernel")
-        .assert_has(&["@f(float %a0, float* %result)", "store float %value"]);
+        .assert_has(&["@f(float %a0, float* %result)", "store float %v0, float* %result"]);
     let variadic = format!("{TRIPLE}define void @f(...) {{\n  ret void\n}}\n");
     assert_eq!(fix(variadic, "--kernel f --allow all").problem_rules(), ["chosen-kernel"]);
 }

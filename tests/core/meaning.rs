@@ -72,8 +72,8 @@ fn a_kernel_shows_its_parameters_and_takes_its_result_last() {
     assert_eq!(refused.problem_rules(), ["chosen-kernel"]);
     assert!(refused.problems()[0].help.as_ref().unwrap().contains("`(%big, i32, ptr)`"));
     fix(&module, "--retarget --kernel f --allow chosen-kernel").assert_has(&[
-        "define ptx_kernel void @f(ptr byval(%big) %a1, i32 %a2, ptr %result)",
-        "call void @ptxfix_body_f(ptr sret(%big) %result, ptr byval(%big) %a1, i32 %a2)",
+        "define ptx_kernel void @f(ptr byval(%big) %a0, i32 %a1, ptr %result)",
+        "call void @ptxfix_body_f(ptr sret(%big) %result, ptr byval(%big) %a0, i32 %a1)",
     ]);
 }
 

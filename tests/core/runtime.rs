@@ -85,7 +85,7 @@ fn a_way_to_give_up_is_named_in_the_users_words_and_waits_for_allow() {
             "{found:?}"
         );
         let allowed = fix(&module, &format!("--allow {}", found.remedy().unwrap().value));
-        allowed.assert_has(&[&format!("define internal void @{name}(ptr) {{\n  call void @llvm.trap()")]);
+        allowed.assert_has(&[&format!("define internal void @{name}(ptr %a0) {{\n  call void @llvm.trap()")]);
         assert_eq!(fix(&module, "--allow all --relocatable").text, module);
     }
 }

@@ -10,8 +10,10 @@ use crate::support::{cases, fix, options};
 fn assert_snapshot(folder: &str, name: &str, input: &[u8], flags: &str) {
     let mut shown = String::new();
     for found in fix(input, flags).report.diagnostics {
-        let state = if found.fixed { "fixed".to_owned() } else { format!("{:?}", found.severity).to_lowercase() };
-        writeln!(shown, "{}:{}: {state}[{}]: {}", found.line, found.column, found.rule, found.message).unwrap();
+        let state =
+            if found.fixed { "fixed".to_owned() } else { format!("{:?}", found.severity).to_lowercase() };
+        writeln!(shown, "{}:{}: {state}[{}]: {}", found.line, found.column, found.rule, found.message)
+            .unwrap();
         found.help.iter().for_each(|help| writeln!(shown, "    help: {help}").unwrap());
     }
     let patch = ptxfix::fix(input, &options(flags)).unwrap().patch("input");

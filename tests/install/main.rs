@@ -55,11 +55,11 @@ fn the_core_and_the_command_line_can_be_packaged() {
     // Cargo takes a packaged version for unchanging, so a shared build folder would give it the last run's crates.
     let listing = run(
         &folder.path().join("source"),
-        "cargo package --locked --target-dir ../built -p ptxfix-syntax -p ptxfix-isa -p ptxfix -p ptxfix-cli
+        "cargo package --locked --target-dir ../built -p ptxfix-syntax -p ptxfix-ir -p ptxfix-isa -p ptxfix -p ptxfix-cli
         cargo package --list -p ptxfix",
     );
     assert!(
-        ["README.md", "src/target/math/libdevice.txt"]
+        ["README.md", "src/toolchain/math/libdevice.txt"]
             .iter()
             .all(|file| listing.lines().any(|line| line == *file)),
         "{listing}"

@@ -88,6 +88,10 @@ fn decoded(input: &[u8]) -> Vec<u8> {
     }
 }
 
+fn count_syntax_errors(report: &Report) -> usize {
+    report.diagnostics.iter().filter(|found| found.rule == "syntax-error").count()
+}
+
 /// Repairs, and checks what must hold for every input.
 #[track_caller]
 pub fn fix(input: impl AsRef<[u8]>, flags: &str) -> Fixed {
@@ -107,7 +111,12 @@ pub fn fix(input: impl AsRef<[u8]>, flags: &str) -> Fixed {
     let text = String::from_utf8_lossy(&bytes).into_owned();
     options.language = Some(outcome.report().language);
     // Without the text around it, garbage may be taken for a binary file.
-    let again = ptxfix::fix(&bytes[..], &options).map(|again| again.text());
+    let again = ptxfix::fix(&bytes[..], &options);
+    if let Ok(again) = &again {
+        let [before, after] = [outcome.report(), again.report()].map(count_syntax_errors);
+        assert!(after <= before, "with {flags:?}, a fix adds a syntax error to\n{text:.1500}");
+    }
+    let again = again.map(|again| again.text());
     let again = again
         .or_else(|error| if error.to_string().contains("binary") { Ok(bytes.clone()) } else { Err(error) })
         .unwrap();

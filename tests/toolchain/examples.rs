@@ -5,11 +5,17 @@ use crate::dialects::with_libnvvm;
 use crate::judge::{Toolchain, about, check_all, require};
 use crate::support::{HOST, TRIPLE, fix, options};
 
+/// `PTXFIX_RULE` limits it to the rule with that id.
 #[test]
 fn each_example_fails_as_its_entry_says_and_builds_once_repaired() {
-    check_all(RULES, |rule| {
+    let only = std::env::var("PTXFIX_RULE").ok();
+    let rules = Vec::from_iter(RULES.iter().filter(|rule| only.as_ref().is_none_or(|id| id == rule.id)));
+    assert!(!rules.is_empty(), "there is no rule {only:?}");
+    check_all(&rules, |rule| {
         about(rule.id, || {
             let fixed = fix(rule.example, rule.options);
+            let is_reported = fixed.report.diagnostics.iter().any(|found| found.rule == rule.id);
+            require(is_reported, "the rule finds nothing in its example")?;
             let llvm = options(rule.options).llvm.map_or(22, |release| release.to_string().parse().unwrap());
             let ptxas = if rule.options.contains("--cuda 13") { 13 } else { 12 };
             let tools = if fixed.report.language == Language::Ptx {

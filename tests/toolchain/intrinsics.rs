@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::judge::{Bench, RELEASES, check_all, require};
 use crate::support::{TRIPLE, fix};
 
-const TABLE: &str = include_str!("../../crates/ptxfix/src/target/nvvm.txt");
+const TABLE: &str = include_str!("../../crates/ptxfix/src/toolchain/nvvm.txt");
 
 /// `cargo xtask nvvm` writes the table anew.
 #[test]

@@ -27,6 +27,7 @@ mod ptx_wrappers;
 mod rejections;
 mod renaming;
 mod slips;
+mod stack;
 mod stand_in;
 #[path = "../support/mod.rs"]
 mod support;

@@ -26,7 +26,7 @@ fn has_no_error(text: &[u8], statements: impl Iterator<Item = Vec<SyntaxError>>)
     let Some(error) = statements.flatten().next() else { return Ok(()) };
     let at = error.span.start();
     let line = String::from_utf8_lossy(&text[span::line_start(text, at)..span::line_end(text, at)]);
-    Err(format!("{:?} at `{}` in `{line:.300}`", error.problem, error.span.of(text).escape_ascii()))
+    Err(format!("{:?} at `{}` in `{line:.300}`", error.kind, error.span.of(text).escape_ascii()))
 }
 
 fn reads_ir(text: &[u8]) -> Verdict<()> {

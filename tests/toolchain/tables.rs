@@ -30,7 +30,7 @@ fn every_libdevice_function_is_known_by_its_signature() {
     );
     assert_eq!(
         count,
-        include_str!("../../crates/ptxfix/src/target/math/libdevice.txt")
+        include_str!("../../crates/ptxfix/src/toolchain/math/libdevice.txt")
             .lines()
             .map(|line| line.split(": ").last().unwrap().split(' ').count())
             .sum::<usize>()
@@ -41,7 +41,7 @@ fn every_libdevice_function_is_known_by_its_signature() {
 fn a_name_is_renamed_exactly_where_ptxas_refuses_it() {
     let special = Regex::new(r#""(%\w+)""#).unwrap();
     let listed = special
-        .captures_iter(include_str!("../../crates/ptxfix/src/target/special.rs"))
+        .captures_iter(include_str!("../../crates/ptxfix/src/toolchain/special.rs"))
         .map(|found| found.extract::<1>().1[0]);
     let others = "_ $ % 1a a%b WARP_SZ function_name inlined_at A7 A0 A8 %pm0 %pm7_64 %pm8 %envreg0 %envreg31 %envreg32 __ $$ _$_ %_ %1 $1 %r1 add generic tid";
     check_all(&listed.chain(others.split(' ')).collect::<Vec<_>>(), |name| {

@@ -5,11 +5,11 @@ use crate::Span;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SyntaxError {
     pub span: Span,
-    pub problem: Problem,
+    pub kind: SyntaxErrorKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Problem {
+pub enum SyntaxErrorKind {
     /// The span stands where this should.
     Expected(&'static str),
     /// The line ends with the span, and this should have followed.
@@ -52,9 +52,24 @@ pub enum Problem {
     ForeignDirective,
 }
 
-impl Problem {
+impl SyntaxErrorKind {
     pub fn is_about_nesting(self) -> bool {
         matches!(self, Self::StopsEarly | Self::NestedFunction | Self::OutsideFunction | Self::InsideFunction)
+    }
+}
+
+/// A syntax error, with the statement that has it.
+#[derive(Clone, Copy, Debug)]
+pub struct StatementError {
+    pub error: SyntaxError,
+    pub statement: Span,
+    /// The statement could not be read at all.
+    pub is_unread: bool,
+}
+
+impl StatementError {
+    pub fn all(errors: &[SyntaxError], statement: Span, is_unread: bool) -> impl Iterator<Item = Self> {
+        errors.iter().map(move |&error| Self { error, statement, is_unread })
     }
 }
 

@@ -23,12 +23,10 @@ mod error;
 mod job;
 mod options;
 mod report;
-mod text;
 
-// The layers. Each uses only those before it: input, target, analysis, fix, rules, build, run, describe, log.
+// The layers. Each uses only those before it: input, toolchain, analysis, fix, rules, commands, run, describe, log.
 mod analysis;
-mod build;
-mod convert;
+mod commands;
 mod cores;
 mod describe;
 mod fix;
@@ -37,11 +35,11 @@ mod input;
 mod log;
 mod rules;
 mod run;
-mod target;
+mod toolchain;
 
 use std::borrow::Cow;
 
-pub use build::{Argument, Command};
+pub use commands::{Argument, Command};
 pub use describe::Description;
 pub use error::Error;
 pub use highlight::{Class, highlight};

@@ -75,7 +75,7 @@ pub enum SymbolKind {
 }
 
 impl std::fmt::Display for SymbolKind {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(match self {
             Self::Variable => "variable",
             Self::Function => "function",

@@ -31,6 +31,8 @@ enum Task {
         /// Run only these parts
         parts: Vec<test::Part>,
     },
+    /// Put one rule's example to the real tools, before and after its repair
+    Rule { id: String },
     /// Time ptxfix beside sed, llvm-as and ptxas, and in Chromium
     Bench,
     /// Write the table of `llvm.nvvm.*` intrinsics anew from each llc, which takes a quarter of an hour
@@ -44,6 +46,7 @@ fn main() -> Result<()> {
         Task::Serve { port } => dist::build().and_then(|()| serve::serve(port)),
         Task::Dist => dist::build(),
         Task::Test { parts } => test::run(&parts),
+        Task::Rule { id } => test::rule(&id),
         Task::Bench => bench::run(),
         Task::Nvvm => nvvm::run(),
     }

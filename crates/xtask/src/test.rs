@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::thread;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use clap::ValueEnum;
 
 use crate::process::{Run, command};
@@ -80,11 +80,6 @@ fn without_judges(part: Part) -> Result<()> {
 }
 
 fn lint() -> Result<()> {
-    // rustfmt does not follow the modules that the registry's macro declares.
-    let rules = command("git ls-files -co --exclude-standard crates/ptxfix/src/rules/*/*.rs")
-        .read()
-        .context("cannot list the rules with git")?;
-    command("rustfmt --check --edition 2024").args(rules.lines()).run_quietly()?;
     let lines = [
         "cargo fmt --all --check",
         "cargo clippy --locked --workspace --all-targets --all-features -- -D warnings",
@@ -93,4 +88,12 @@ fn lint() -> Result<()> {
         "npx tsc -p web/offline",
     ];
     lines.into_iter().try_for_each(|line| command(line).run())
+}
+
+/// Puts one rule's example to the real tools, before and after its repair.
+pub fn rule(id: &str) -> Result<()> {
+    let judges = judges::compilers()?;
+    command("cargo build --locked").run()?;
+    let test = "cargo test --locked --features judges --test toolchain examples::";
+    command(test).env("PTXFIX_JUDGES", judges).env("PTXFIX_RULE", id).run()
 }

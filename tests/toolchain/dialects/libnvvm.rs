@@ -109,3 +109,40 @@ fn llc_14_builds_line_tables_and_an_offset_in_an_initializer() {
         && ptxfix build k.ll -o k.cubin --llvm 14 --ptxas ptxas-12";
     Bench::new().write("k.cu", source).run(line).unwrap();
 }
+
+/// A kernel that stores only once a loop has ended. `%bad` says that the index is out of range.
+fn guarded(in_loop: &str) -> String {
+    format!(
+        "{}define ptx_kernel void @k(ptr %out, i64 %index, i64 %length) {{\nentry:\n%bad = icmp uge i64 %index, %length\n\
+         br i1 %bad, label %loop, label %done\nloop:\n{in_loop}\ndone:\nstore i32 1, ptr %out\nret void\n}}\n",
+        crate::support::TRIPLE
+    )
+}
+
+#[test]
+fn a_loop_that_may_never_end_survives() {
+    let stepping = "%i = phi i64 [ 0, %entry ], [ %next, %loop ]\n%next = add i64 %i, 2\n\
+                    %ends = icmp eq i64 %next, %length\nbr i1 %ends, label %done, label %loop";
+    for in_loop in ["br label %loop", "br i1 %bad, label %loop, label %done", stepping] {
+        let fixed = fix(guarded(in_loop), "--nvvm --arch sm_80");
+        let bench = super::libnvvm("sm_80", &fixed.bytes).unwrap();
+        assert!(
+            bench.run("cat in.ptx").unwrap().contains("setp"),
+            "libNVVM drops the guard:\n{}",
+            fixed.text
+        );
+        // ptxas itself deletes an idle loop that counts, after llc too.
+        let code = bench.run("ptxas-12 -arch=sm_80 in.ptx -o out && nvdisasm -c out").unwrap();
+        assert!(code.contains("ISETP") || in_loop == stepping, "ptxas drops the guard:\n{}", fixed.text);
+    }
+}
+
+#[test]
+fn a_loop_that_ends_or_must_progress_gets_no_side_effect() {
+    let counting = "%i = phi i64 [ 0, %entry ], [ %next, %loop ]\n%next = add i64 %i, 1\n\
+                    %goes_on = icmp ult i64 %next, %length\nbr i1 %goes_on, label %loop, label %done";
+    let progressing = guarded("br label %loop").replace("%length) {", "%length) mustprogress {");
+    for module in [guarded(counting), progressing] {
+        assert!(!fix(module, "--nvvm --arch sm_80").text.contains("llvm.sideeffect"));
+    }
+}

@@ -3,6 +3,7 @@
 mod libnvvm;
 mod programs;
 mod slips;
+mod spelling;
 mod table;
 
 use regex::Regex;

@@ -12,7 +12,7 @@ use crate::support::options;
 
 const SLIPS_OF_EACH: u64 = 250;
 
-fn modules() -> Vec<String> {
+pub fn modules() -> Vec<String> {
     let compilers = [
         "clang-22 --target=nvptx64-nvidia-cuda -march=sm_80 -Xclang -target-feature -Xclang +ptx75 -O2 -S -emit-llvm -x cl -Xclang -finclude-default-header sources/kernel.cl -o -",
         "clang-22 -O0 -w -S -emit-llvm dialects/meaning.c -o -",

@@ -16,7 +16,7 @@ struct Row {
 
 fn rows() -> Vec<Row> {
     let mut rows = Vec::new();
-    let table = include_str!("../../../crates/ptxfix/src/target/dialects.txt");
+    let table = include_str!("../../../crates/ptxfix-ir/src/dialects.txt");
     for line in table.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let cells = Vec::from_iter(line.split(' '));
         let (first, last) = cells[1].split_once('-').unwrap();

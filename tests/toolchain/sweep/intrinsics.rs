@@ -174,7 +174,7 @@ fn each_other_intrinsic_keeps_its_barriers_and_traps() {
 
 #[test]
 fn the_table_has_each_intrinsic_under_its_whole_name() {
-    let table = include_str!("../../../crates/ptxfix/src/target/dialects.txt");
+    let table = include_str!("../../../crates/ptxfix-ir/src/dialects.txt");
     let listed = BTreeSet::from_iter(
         table.lines().filter(|row| row.starts_with("intrinsic ")).flat_map(|row| row.split(' ')),
     );

@@ -94,7 +94,7 @@ int main(void) {
     printf(" %d %d\n", !new_aligned_or_null(-1ul / 2, 64, NULL), !__rust_alloc(-8ul, 64));
     delete(NULL), delete_aligned(NULL, 0, 64);
 
-    long guard = 0;
+    static long guard;
     printf("%d", __cxa_guard_acquire(&guard)), __cxa_guard_abort(&guard);
     printf(" %d", __cxa_guard_acquire(&guard)), __cxa_guard_release(&guard);
     on_threads(race);

@@ -1,11 +1,13 @@
 //! Attributes and calling conventions.
 
 use super::keywords;
-use super::lex::Kind;
+use super::lex::{self, Kind};
 use super::parser::Parser;
-use super::syntax::{Attribute, Owner};
+use super::syntax::{Argument, Attribute, Convention, Effect, Owner, Word};
+use super::type_grammar::intern;
 use crate::error::Parsed;
-use crate::{Problem, Span, SyntaxError};
+use crate::text::lossy;
+use crate::{Span, SyntaxError, SyntaxErrorKind};
 
 impl Parser<'_> {
     /// Reads as many attributes as there are.
@@ -16,61 +18,83 @@ impl Parser<'_> {
     }
 
     fn attribute(&mut self, owner: Owner) -> Parsed<bool> {
-        let (name, mut value) = (self.token.span, None);
+        let (text, span) = (self.text, self.token.span);
+        let mut attribute =
+            Attribute { span, word: Word { text: "", span }, number: None, argument: None, owner };
         match self.token.kind {
-            Kind::Hash if !name.of(self.text).get(1).is_some_and(u8::is_ascii_digit) => return Ok(false),
-            Kind::Hash => _ = self.advance(),
+            Kind::Hash if !span.of(text).get(1).is_some_and(u8::is_ascii_digit) => return Ok(false),
+            Kind::Hash => attribute.number = lex::number(&self.advance().of(text)[1..]),
             Kind::String => {
-                self.advance();
-                value = self.eat(b'=').then(|| self.string()).transpose()?;
+                let key = lex::quote(&lex::decode(text, self.advance()));
+                let value = self.eat(b'=').then(|| self.expect_kind(Kind::String, "a string")).transpose()?;
+                let value = value.map(|value| lossy(&lex::decode(text, value))).unwrap_or_default();
+                attribute.argument = Some(Box::new(Argument::String { key, value }));
             }
-            _ if keywords::is_attribute(self.word()) => self.attribute_word()?,
-            _ if self.is_at_new_word(owner) => {
-                self.noted.errors.push(SyntaxError { span: name, problem: Problem::Unknown("attribute") });
-                self.attribute_word()?;
+            _ if let Some(word) = keywords::attribute(self.word()) => {
+                attribute.word = Word { text: word, span: self.advance() };
+                self.attribute_arguments(&mut attribute)?;
+            }
+            _ if self.word().starts_with(b"sanitize_") || self.is_at_new_word(owner) => {
+                self.noted.errors.push(SyntaxError { span, kind: SyntaxErrorKind::Unknown("attribute") });
+                self.advance();
+                self.attribute_arguments(&mut attribute)?;
+                attribute.number = None;
             }
             _ => return Ok(false),
         }
-        self.noted.attributes.push(Attribute { span: name.to(self.last), name, value, owner });
+        self.noted.attributes.push(Attribute { span: span.to(self.last), ..attribute });
         Ok(true)
     }
 
-    fn attribute_word(&mut self) -> Parsed<()> {
-        let word = self.advance().of(self.text);
-        // In a group, a number may follow an `=`.
-        if self.eat(b'=') {
-            return self.number().map(drop);
-        }
-        let item: fn(&mut Self) -> Parsed<()> = match word {
-            b"align" if !self.is_at(b'(') => return self.alignment().map(drop),
-            b"align"
-            | b"alignstack"
-            | b"allocsize"
-            | b"dereferenceable"
-            | b"dereferenceable_or_null"
-            | b"vscale_range" => |parser| parser.number().map(drop),
-            b"memory" | b"captures" => Self::effect,
-            b"allockind" => |parser| parser.string().map(drop),
-            b"initializes" => |parser| {
+    fn attribute_arguments(&mut self, attribute: &mut Attribute) -> Parsed<()> {
+        match attribute.word.text {
+            // In a group, a number may follow an `=`.
+            _ if self.is_at(b'=') => attribute.number = Some(self.expect("`=`").and_then(|_| self.number())?),
+            "align" if !self.is_at(b'(') => attribute.number = Some(self.alignment()?),
+            "align"
+            | "alignstack"
+            | "allocsize"
+            | "dereferenceable"
+            | "dereferenceable_or_null"
+            | "vscale_range" => self.arguments(&mut |parser| {
+                parser.number().map(|number| _ = attribute.number.get_or_insert(number))
+            })?,
+            "memory" | "captures" => {
+                let mut effects = Vec::new();
+                self.arguments(&mut |parser| parser.effect().map(|effect| effects.push(effect)))?;
+                attribute.argument = Some(Box::new(Argument::Effects(effects)));
+            }
+            "allockind" => self.arguments(&mut |parser| parser.string().map(drop))?,
+            "initializes" => self.arguments(&mut |parser| {
                 parser.expect("`(`").and_then(|_| parser.list(b')', |parser| parser.number().map(drop)))
-            },
-            b"range" => Self::bounds,
-            b"nofpclass" => return self.parenthesized(),
-            _ if !self.is_at(b'(') => return Ok(()),
-            _ if keywords::is_attribute_of_pointee(word) => |parser| parser.type_().map(drop),
-            _ if word == b"uwtable" || !keywords::is_attribute(word) => return self.parenthesized(),
-            _ => return Ok(()),
-        };
+            })?,
+            "range" => self.arguments(&mut Self::bounds)?,
+            "nofpclass" => self.parenthesized()?,
+            _ if !self.is_at(b'(') => {}
+            name if keywords::is_attribute_of_pointee(name) => self.arguments(&mut |parser| {
+                parser.type_().map(|ty| attribute.argument = Some(Box::new(Argument::Type(ty))))
+            })?,
+            "uwtable" | "" => self.parenthesized()?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Reads a list between parentheses that has at least one item.
+    fn arguments(&mut self, item: &mut dyn FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
         self.expect("`(`")?;
         if self.is_at(b')') { item(self) } else { self.list(b')', item) }
     }
 
-    /// `read`, or `argmem: read`.
-    fn effect(&mut self) -> Parsed<()> {
-        if self.token.kind == Kind::Label {
-            self.advance();
-        }
-        self.expect_kind(Kind::Word, "a word such as `none`").map(drop)
+    fn effect(&mut self) -> Parsed<Effect> {
+        let location = self.field_name();
+        Ok(Effect { location, access: self.expect_kind(Kind::Word, "a word such as `none`")? })
+    }
+
+    /// Takes a `name:` if one follows, and gives it without its colon.
+    pub(super) fn field_name(&mut self) -> Option<Span> {
+        let label = (self.token.kind == Kind::Label).then(|| self.advance())?;
+        Some(Span::new(label.start(), label.end() - 1))
     }
 
     /// `i8 0, 4`
@@ -99,21 +123,29 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn convention(&mut self) -> Parsed<Option<Span>> {
-        let Some(word) = self.eat_if(keywords::is_convention).or_else(|| self.eat_if(is_numbered_convention))
+    /// Reads a calling convention, if one follows. Gives nothing for C's.
+    pub(super) fn convention(&mut self) -> Parsed<Option<Convention>> {
+        let Some(word) = self.eat_if(|word| keywords::is_convention(word) || number_in(word).is_some())
         else {
             return Ok(None);
         };
-        if word.of(self.text) == b"cc" {
-            self.number()?;
-        } else if self.is_at(b'(') {
+        let number =
+            if word.of(self.text) == b"cc" { Some(self.number()?) } else { number_in(word.of(self.text)) };
+        if number.is_none() && self.is_at(b'(') {
             self.parenthesized()?;
         }
-        Ok(Some(word.to(self.last)))
+        let span = word.to(self.last);
+        let name = match number {
+            Some(71) => "ptx_kernel".to_owned(),
+            Some(0) => "ccc".to_owned(),
+            Some(number) => format!("cc {number}"),
+            None => lossy(span.of(self.text)),
+        };
+        Ok((name != "ccc").then(|| Convention { name: intern(&mut self.interner.names, name), span }))
     }
 }
 
-/// `cc71`, as older releases print a convention that has no name.
-fn is_numbered_convention(word: &[u8]) -> bool {
-    word.strip_prefix(b"cc").and_then(super::lex::number).is_some()
+/// The number in `cc71`, as older releases print a convention that has no name.
+fn number_in(convention: &[u8]) -> Option<u32> {
+    lex::number(convention.strip_prefix(b"cc")?)
 }

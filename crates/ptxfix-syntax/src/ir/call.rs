@@ -3,7 +3,8 @@
 use super::lex::Kind;
 use super::parser::Parser;
 use super::syntax::{Call, Instruction, Operand, Owner};
-use super::types::Type;
+use super::type_grammar::intern;
+use super::{Opcode, Signature, Type};
 use crate::Span;
 use crate::error::Parsed;
 
@@ -16,12 +17,10 @@ impl Parser<'_> {
         let start = self.token.span.start();
         let base = self.base_type()?;
         let (spelled, list_start) = self.suffixes(base, start)?;
-        let (result, function_type, is_variadic) = match spelled {
-            Type::Function(signature) => {
-                let is_variadic = signature.is_variadic();
-                (signature.result, Span::new(list_start, self.last.end()), is_variadic)
-            }
-            result => (result, Span::at(self.last.end()), false),
+        self.note_rare_float(&spelled, start);
+        let (result, function_type, spelled_type) = match spelled {
+            Type::Function(signature) => (signature.result.clone(), self.since(list_start), Some(signature)),
+            result => (result, Span::at(self.last.end()), None),
         };
         let callee = self.value()?;
         self.expect("`(`")?;
@@ -35,10 +34,26 @@ impl Parser<'_> {
                 parser.list(b')', Self::other_operand)
             })?;
         }
-        (instruction.of, instruction.type_span) = (Some(result), Span::new(start, function_type.start()));
-        instruction.call =
-            Some(Box::new(Call { convention, function_type, is_variadic, callee, has_bundles }));
-        self.destinations(instruction.opcode.of(self.text))
+        let arguments_end = self.last.end();
+        self.destinations(instruction.opcode)?;
+
+        let rest = spelled_type.as_ref().filter(|spelled| spelled.is_variadic()).map(|_| Type::Variadic);
+        let parameters =
+            instruction.operands.iter().map(|argument| argument.ty.clone()).chain(rest).collect();
+        let signature =
+            intern(&mut self.interner.signatures, Signature { result: result.clone(), parameters });
+        let destinations = self.since(arguments_end);
+        (instruction.ty, instruction.type_span) = (Some(result), Span::new(start, function_type.start()));
+        instruction.call = Some(Box::new(Call {
+            convention,
+            signature,
+            spelled_type,
+            function_type,
+            callee,
+            has_bundles,
+            destinations,
+        }));
+        Ok(())
     }
 
     fn argument(&mut self, arguments: &mut Vec<Operand>) -> Parsed<()> {
@@ -47,19 +62,19 @@ impl Parser<'_> {
             self.advance();
             return Ok(());
         }
-        let (of, type_span) = self.placed_type()?;
+        let (ty, type_span) = self.placed_type()?;
         self.attributes(Owner::Parameter(arguments.len() as u32))?;
-        arguments.push(Operand { value: self.value_of(&of)?, of, type_span });
+        arguments.push(Operand { value: self.value_of(&ty)?, ty, type_span });
         Ok(())
     }
 
-    fn destinations(&mut self, opcode: &[u8]) -> Parsed<()> {
-        if opcode == b"call" {
+    fn destinations(&mut self, opcode: Opcode) -> Parsed<()> {
+        if opcode == Opcode::Call {
             return Ok(());
         }
         self.expect("`to`")?;
         self.other_operand()?;
-        if opcode == b"invoke" {
+        if opcode == Opcode::Invoke {
             self.expect("`unwind`")?;
             self.other_operand()
         } else {

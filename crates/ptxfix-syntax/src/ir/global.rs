@@ -1,9 +1,11 @@
 //! What stands outside functions: variables, aliases, headers and the module's settings.
 
 use super::keywords;
-use super::lex::Kind;
+use super::lex::{self, Kind};
+use super::metadata::node_number;
 use super::parser::Parser;
-use super::syntax::{Function, Global, Owner, Parameter, StatementKind, Value};
+use super::syntax::{Function, Global, Metadata, Owner, Parameter, Property, StatementKind, Value, Word};
+use super::type_grammar::intern;
 use super::types::{Signature, Type};
 use crate::Span;
 use crate::error::Parsed;
@@ -26,13 +28,17 @@ impl Parser<'_> {
             Kind::Local => {
                 self.expect("`type`")?;
                 let body = (!self.eat_word("opaque")).then(|| self.type_()).transpose()?;
-                Ok(StatementKind::TypeDefinition(body))
+                Ok(StatementKind::TypeDefinition { name: self.type_name(name), name_span: name, body })
             }
             Kind::Comdat => {
                 self.expect("`comdat`")?;
-                self.expect_kind(Kind::Word, "a kind such as `any`").map(|_| StatementKind::Other)
+                self.expect_kind(Kind::Word, "a kind such as `any`").map(|_| StatementKind::Comdat(name))
             }
-            Kind::Metadata => self.metadata().map(StatementKind::Metadata),
+            Kind::Metadata => {
+                let (number, mut operands) = (node_number(name.of(self.text)), Vec::new());
+                self.metadata_with(&mut |operand| operands.push(operand))?;
+                Ok(StatementKind::Metadata(Metadata { name, number, operands }))
+            }
             _ => {
                 self.expect_kind(Kind::Label, "a summary")?;
                 if self.is_at(b'(') {
@@ -55,14 +61,13 @@ impl Parser<'_> {
             b"source_filename" => self.setting().map(|_| StatementKind::Other),
             b"module" => self.expect("`asm`").and_then(|_| self.string()).map(StatementKind::ModuleAsm),
             b"attributes" => {
-                if !matches!(self.token.span.of(self.text), [b'#', b'0'..=b'9', ..]) {
-                    return Err(self.expected("a group such as `#0`"));
-                }
+                let number = self.token.span.of(self.text).strip_prefix(b"#").and_then(lex::number);
+                let number = number.ok_or_else(|| self.expected("a group such as `#0`"))?;
                 let name = self.advance();
                 self.expect("`=`")?;
                 self.expect("`{`")?;
                 self.attributes(Owner::Whole)?;
-                self.expect("`}`").map(|_| StatementKind::AttributeGroup(name))
+                self.expect("`}`").map(|_| StatementKind::AttributeGroup(number, name))
             }
             b"deplibs" => {
                 self.expect("`=`")?;
@@ -93,16 +98,16 @@ impl Parser<'_> {
 
     /// The name that a statement declares is no mention.
     fn declares_last_global(&mut self) {
-        self.noted.globals.pop();
+        self.noted.parts.pop();
     }
 
-    fn linkage(&mut self) -> Option<Span> {
-        let linkage = self.eat_if(keywords::is_linkage);
+    fn linkage(&mut self) -> Option<Word> {
+        let linkage = self.eat_keyword(keywords::linkage);
         let mut last = None;
         while Some(self.word()) != last
-            && let Some(word) = self.eat_if(keywords::is_visibility)
+            && let Some(word) = self.eat_keyword(keywords::visibility)
         {
-            last = Some(word.of(self.text));
+            last = Some(word.text.as_bytes());
         }
         linkage
     }
@@ -119,74 +124,74 @@ impl Parser<'_> {
             self.parenthesized()?;
         }
         self.unnamed_address();
-        let address_space = self.address_space()?;
+        let mut address_space = self.address_space()?;
         self.eat_word("externally_initialized");
-        let keyword = self.eat_if(|word| matches!(word, b"global" | b"constant" | b"alias" | b"ifunc"));
-        let keyword = keyword.ok_or_else(|| self.expected("`global` or `constant`"))?;
-        let (of, type_span) = self.placed_type()?;
-        let is_external =
-            linkage.is_some_and(|word| matches!(word.of(self.text), b"external" | b"extern_weak"));
-        let value = match keyword.of(self.text) {
-            b"alias" | b"ifunc" => Some(self.aliasee()?),
+        let keyword =
+            self.eat_keyword(keywords::global_kind).ok_or_else(|| self.expected("`global` or `constant`"))?;
+        let (ty, type_span) = self.placed_type()?;
+        let is_external = linkage.is_some_and(|word| matches!(word.text, "external" | "extern_weak"));
+        let value = match keyword.text {
+            "alias" | "ifunc" => Some(self.aliasee(&mut address_space)?),
             _ => (!is_external).then(|| self.value()).transpose()?,
         };
-        let mut global = Global {
+        let mut properties = Vec::new();
+        while self.is_at(b',') {
+            let start = self.last.end();
+            self.advance();
+            if self.token.kind == Kind::Metadata {
+                self.attachment(start)?;
+            } else {
+                let property = self.property(start)?;
+                properties
+                    .push(property.ok_or_else(|| self.unknown("property", "a property such as `align 4`"))?);
+            }
+        }
+        self.attributes(Owner::Whole)?;
+        Ok(Global {
             name,
             linkage,
             keyword,
             is_thread_local,
             address_space,
-            of,
+            ty,
             type_span,
             value,
-            section: None,
-            alignment: None,
-            has_debug_info: false,
-        };
-        while self.eat(b',') {
-            self.property(&mut global)?;
-        }
-        self.attributes(Owner::Whole).map(|()| global)
+            properties,
+        })
     }
 
-    /// A cast or an offset needs no type in front.
-    fn aliasee(&mut self) -> Parsed<Value> {
+    /// Reads what an alias stands for, and its address space. A cast or an offset needs no type in front.
+    fn aliasee(&mut self, address_space: &mut u32) -> Parsed<Value> {
         self.expect("`,`")?;
-        if self.is_at_type() { self.operand().map(|operand| operand.value) } else { self.value() }
+        if !self.is_at_type() {
+            return self.value();
+        }
+        let operand = self.operand()?;
+        *address_space = operand.ty.address_space().unwrap_or(*address_space);
+        Ok(operand.value)
     }
 
-    fn property(&mut self, global: &mut Global) -> Parsed<()> {
-        if self.token.kind == Kind::Metadata {
-            global.has_debug_info |= self.attachment()?.of(self.text) == b"!dbg";
-        } else if self.eat_word("section") {
-            global.section = Some(self.string()?);
-        } else if self.eat_word("align") {
-            global.alignment = Some(self.alignment()?);
-        } else if !self.placement()?
-            && self
-                .eat_if(|word| word.starts_with(b"sanitize_") || word.starts_with(b"no_sanitize"))
-                .is_none()
-        {
-            return Err(self.unknown("property", "a property such as `align 4`"));
-        }
-        Ok(())
-    }
-
-    /// Reads one of the things that say where a variable or a function goes.
-    fn placement(&mut self) -> Parsed<bool> {
-        if self.eat_if(|word| matches!(word, b"section" | b"partition" | b"code_model" | b"gc")).is_some() {
-            self.string()?;
-        } else if !self.eat_word("comdat") {
-            return Ok(false);
-        } else if self.is_at(b'(') {
-            self.parenthesized()?;
-        }
-        Ok(true)
+    /// Reads a property, if one follows. `start` is the end of what stands before it.
+    fn property(&mut self, start: usize) -> Parsed<Option<Property>> {
+        let Some(word) = self.eat_keyword(keywords::property) else { return Ok(None) };
+        let next = self.token.span;
+        let value = match word.text {
+            "section" | "partition" | "code_model" | "gc" => Some(self.string()?),
+            "align" => self.alignment().map(|_| Some(next))?,
+            "comdat" if self.is_at(b'(') => self.parenthesized().map(|()| Some(next.to(self.last)))?,
+            "prefix" | "prologue" | "personality" => {
+                self.other_operand()?;
+                self.noted.other_operands.last().map(|operand| operand.value.span)
+            }
+            _ => None,
+        };
+        Ok(Some(Property { word, span: self.since(start), value }))
     }
 
     fn function(&mut self, has_body: bool) -> Parsed<StatementKind> {
+        let keyword = self.last;
         while !has_body && self.token.kind == Kind::Metadata {
-            self.attachment()?;
+            self.attachment(self.last.end())?;
         }
         let linkage = self.linkage();
         let convention = self.convention()?;
@@ -197,17 +202,18 @@ impl Parser<'_> {
         self.declares_last_global();
         self.expect("`(`")?;
         self.list(b')', |parser| {
-            parser.parameter(&mut signature.parameters).map(|found| parameters.push(found))
+            parser.parameter(&mut signature.parameters).map(|parameter| parameters.push(parameter))
         })?;
         self.unnamed_address();
         self.address_space()?;
+        let mut properties = Vec::new();
         loop {
             self.attributes(Owner::Whole)?;
-            if self.eat_if(|word| matches!(word, b"prefix" | b"prologue" | b"personality")).is_some() {
-                self.other_operand()?;
-            } else if has_body && self.token.kind == Kind::Metadata {
-                self.attachment()?;
-            } else if !self.placement()? {
+            if has_body && self.token.kind == Kind::Metadata {
+                self.attachment(self.last.end())?;
+            } else if let Some(property) = self.property(self.last.end())? {
+                properties.push(property);
+            } else {
                 break;
             }
         }
@@ -215,10 +221,12 @@ impl Parser<'_> {
             self.expect("`{`")?;
         }
         Ok(StatementKind::Function(Box::new(Function {
+            keyword,
             linkage,
             convention,
             name,
-            signature,
+            signature: intern(&mut self.interner.signatures, signature),
+            properties,
             type_span,
             parameters,
             has_body,

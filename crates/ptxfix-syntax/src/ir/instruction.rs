@@ -1,16 +1,22 @@
 //! Instructions.
 
-use super::keywords::{self, Form};
-use super::lex::Kind;
+use std::mem::take;
+
+use super::lex::{self, Kind};
 use super::parser::Parser;
-use super::syntax::{Instruction, Operand, Owner};
+use super::syntax::{Instruction, Operand, Owner, Scope};
 use super::types::Type;
+use super::{Form, Opcode, keywords};
 use crate::error::Parsed;
-use crate::{Problem, Span, SyntaxError};
+use crate::{SyntaxError, SyntaxErrorKind};
 
 impl Parser<'_> {
+    /// Overwrites an earlier instruction, and uses its lists again.
     #[inline]
-    pub(super) fn instruction(&mut self) -> Parsed<Instruction> {
+    pub(super) fn instruction(&mut self, instruction: &mut Instruction) -> Parsed<()> {
+        instruction.modifiers.clear();
+        instruction.operands.clear();
+        *instruction = Instruction::blank(take(&mut instruction.modifiers), take(&mut instruction.operands));
         let result = (self.token.kind == Kind::Local).then(|| self.advance());
         if result.is_some() {
             self.expect("`=`")?;
@@ -21,37 +27,27 @@ impl Parser<'_> {
         {
             return Err(self.expected("`call`"));
         }
-        let form = keywords::opcode(self.word()).ok_or_else(|| self.unknown_opcode(result.is_some()))?;
-        let opcode = self.advance();
-        let mut found = Instruction {
-            result,
-            opcode,
-            body: opcode,
-            modifiers: std::mem::take(&mut self.spare_modifiers),
-            of: None,
-            type_span: Span::default(),
-            operands: std::mem::take(&mut self.spare_operands),
-            alignment: None,
-            address_space: 0,
-            scope: None,
-            call: None,
-        };
-        self.flags(&mut found, form);
-        self.operands(&mut found, form)?;
-        found.body = Span::new(start, self.last.end());
-        while self.eat(b',') {
-            self.attachment()?;
+        let opcode = Opcode::named(self.word()).filter(|opcode| opcode.form() != Form::Constant);
+        let opcode = opcode.ok_or_else(|| self.unknown_opcode(result.is_some()))?;
+        (instruction.result, instruction.opcode, instruction.opcode_span) = (result, opcode, self.advance());
+        self.flags(instruction);
+        self.operands(instruction)?;
+        instruction.span = self.since(start);
+        while self.is_at(b',') {
+            let start = self.last.end();
+            self.advance();
+            self.attachment(start)?;
         }
-        Ok(found)
+        Ok(())
     }
 
     fn unknown_opcode(&self, has_result: bool) -> SyntaxError {
         let is_c = matches!(self.word(), b"if" | b"else" | b"for" | b"while" | b"goto" | b"return");
         let mut ahead = Parser::starting_at(self.text, self.token.span.end());
-        while ahead.eat_if(keywords::is_flag).is_some() {}
+        while ahead.eat_keyword(keywords::flag).is_some() {}
         match () {
             () if is_c && self.is_in_function => {
-                SyntaxError { span: self.token.span, problem: Problem::CStatement }
+                SyntaxError { span: self.token.span, kind: SyntaxErrorKind::CStatement }
             }
             // What has an instruction's shape may be a newer release's. Prose has not.
             () if (has_result || self.is_in_function) && ahead.is_at_type() => {
@@ -65,16 +61,16 @@ impl Parser<'_> {
         }
     }
 
-    fn flags(&mut self, found: &mut Instruction, form: Form) {
+    fn flags(&mut self, instruction: &mut Instruction) {
         while self.token.kind == Kind::Word {
-            if keywords::is_flag(self.word()) {
-                found.modifiers.push(self.advance());
+            if let Some(flag) = self.eat_keyword(keywords::flag) {
+                instruction.modifiers.push(flag);
             } else if !self.is_at_type()
-                && is_followed_by_type(found.opcode.of(self.text), form)
+                && is_followed_by_type(instruction.opcode)
                 && self.is_at_new_word(Owner::Result)
             {
                 let span = self.advance();
-                self.noted.errors.push(SyntaxError { span, problem: Problem::Unknown("flag") });
+                self.noted.errors.push(SyntaxError { span, kind: SyntaxErrorKind::Unknown("flag") });
             } else {
                 break;
             }
@@ -83,28 +79,28 @@ impl Parser<'_> {
 
     fn modifier(
         &mut self,
-        found: &mut Instruction,
-        is_wanted: fn(&[u8]) -> bool,
+        instruction: &mut Instruction,
+        list: fn(&[u8]) -> Option<&'static str>,
         what: &'static str,
     ) -> Parsed<()> {
-        found.modifiers.push(self.eat_if(is_wanted).ok_or_else(|| self.expected(what))?);
+        instruction.modifiers.push(self.eat_keyword(list).ok_or_else(|| self.expected(what))?);
         Ok(())
     }
 
     #[inline]
-    fn own_type(&mut self, found: &mut Instruction) -> Parsed<()> {
-        let (of, span) = self.placed_type()?;
-        (found.of, found.type_span) = (Some(of), span);
+    fn own_type(&mut self, instruction: &mut Instruction) -> Parsed<()> {
+        let (ty, span) = self.placed_type()?;
+        (instruction.ty, instruction.type_span) = (Some(ty), span);
         Ok(())
     }
 
     /// Reads so many operands, with commas between them.
-    fn several(&mut self, found: &mut Instruction, count: u8) -> Parsed<()> {
+    fn several(&mut self, instruction: &mut Instruction, count: u8) -> Parsed<()> {
         for index in 0..count {
             if index > 0 {
                 self.expect("`,`")?;
             }
-            found.operands.push(self.operand()?);
+            instruction.operands.push(self.operand()?);
         }
         Ok(())
     }
@@ -119,164 +115,178 @@ impl Parser<'_> {
         self.list(b']', Self::other_operand)
     }
 
-    fn operands(&mut self, found: &mut Instruction, form: Form) -> Parsed<()> {
-        match form {
-            Form::Binary | Form::Comparison => {
+    fn operands(&mut self, instruction: &mut Instruction) -> Parsed<()> {
+        match instruction.opcode.form() {
+            form @ (Form::Binary | Form::Comparison) => {
                 if form == Form::Comparison {
-                    self.modifier(found, keywords::is_predicate, "a predicate such as `eq` or `olt`")?;
+                    self.modifier(instruction, keywords::predicate, "a predicate such as `eq` or `olt`")?;
                 }
-                self.several(found, 1)?;
+                self.several(instruction, 1)?;
                 self.expect("`,`")?;
-                let Operand { ref of, type_span, .. } = found.operands[0];
-                found.operands.push(Operand { of: of.clone(), type_span, value: self.value()? });
+                let Operand { ref ty, type_span, .. } = instruction.operands[0];
+                instruction.operands.push(Operand { ty: ty.clone(), type_span, value: self.value()? });
             }
             Form::Cast => {
-                self.several(found, 1)?;
+                self.several(instruction, 1)?;
                 self.expect("`to`")?;
-                self.own_type(found)?;
+                self.own_type(instruction)?;
             }
-            Form::Operands(count) => self.several(found, count)?,
+            Form::Operands(count) => self.several(instruction, count)?,
             Form::Indexed(count) => {
-                self.several(found, count)?;
+                self.several(instruction, count)?;
                 self.expect("`,`")?;
                 loop {
-                    let index = self.number()?;
-                    self.details.indexes.push(index);
+                    instruction.indexes.push(self.number()?);
                     if !self.has_more() {
                         break;
                     }
                 }
             }
-            Form::Call => self.call(found)?,
-            Form::Special => match found.opcode.of(self.text) {
-                b"load" | b"store" | b"alloca" | b"fence" | b"cmpxchg" | b"atomicrmw" => {
-                    self.memory(found)?
-                }
-                b"ret" | b"br" | b"switch" | b"indirectbr" | b"phi" => self.control(found)?,
-                b"getelementptr" => {
-                    self.own_type(found)?;
+            Form::Call => self.call(instruction)?,
+            Form::Memory => self.memory(instruction)?,
+            Form::Exception => self.exception_handling(instruction)?,
+            Form::Special | Form::Constant => match instruction.opcode {
+                Opcode::GetElementPtr => {
+                    self.own_type(instruction)?;
                     self.expect("`,`")?;
-                    self.several(found, 1)?;
+                    self.several(instruction, 1)?;
                     while self.has_more() {
-                        self.several(found, 1)?;
+                        self.several(instruction, 1)?;
                     }
                 }
-                b"va_arg" => {
-                    self.several(found, 1)?;
+                Opcode::VaArg => {
+                    self.several(instruction, 1)?;
                     self.expect("`,`")?;
-                    self.own_type(found)?;
+                    self.own_type(instruction)?;
                 }
-                _ => self.exception_handling(found)?,
+                _ => self.control(instruction)?,
             },
         }
         Ok(())
     }
 
-    fn memory(&mut self, found: &mut Instruction) -> Parsed<()> {
-        let (text, opcode) = (self.text, found.opcode.of(self.text));
-        let is_atomic = u8::from(found.modifiers.iter().any(|word| word.of(text) == b"atomic"));
+    fn memory(&mut self, instruction: &mut Instruction) -> Parsed<()> {
+        let (opcode, is_atomic) = (instruction.opcode, u8::from(instruction.is_atomic()));
         let (operands, orderings) = match opcode {
-            b"alloca" => (0, 0),
-            b"load" => (1, is_atomic),
-            b"store" => (2, is_atomic),
-            b"fence" => (0, 1),
-            b"atomicrmw" => (2, 1),
+            Opcode::Alloca => (0, 0),
+            Opcode::Load => (1, is_atomic),
+            Opcode::Store => (2, is_atomic),
+            Opcode::Fence => (0, 1),
+            Opcode::AtomicRmw => (2, 1),
             _ => (3, 2),
         };
-        if opcode == b"atomicrmw" {
-            let operation = self.eat_if(keywords::is_atomic_operation);
-            found
+        if opcode == Opcode::AtomicRmw {
+            let operation = self.eat_keyword(keywords::atomic_operation);
+            instruction
                 .modifiers
                 .push(operation.ok_or_else(|| self.unknown("operation", "an operation such as `add`"))?);
-        } else if matches!(opcode, b"alloca" | b"load") {
-            self.own_type(found)?;
+        } else if matches!(opcode, Opcode::Alloca | Opcode::Load) {
+            self.own_type(instruction)?;
             if operands > 0 {
                 self.expect("`,`")?;
             }
         }
-        self.several(found, operands)?;
+        self.several(instruction, operands)?;
+        let operands_end = self.last.end();
         if orderings > 0 && self.eat_word("syncscope") {
             self.expect("`(`")?;
-            found.scope = Some(self.string()?);
+            let name = lex::spelled(&lex::decode(self.text, self.expect_kind(Kind::String, "a string")?));
             self.expect("`)`")?;
+            instruction.scope = Some(Box::new(Scope { name, span: self.since(operands_end) }));
         }
         for _ in 0..orderings {
-            self.modifier(found, keywords::is_ordering, "an ordering such as `monotonic`")?;
+            self.modifier(instruction, keywords::ordering, "an ordering such as `monotonic`")?;
         }
-        while self.has_more() {
+        while let start = self.last.end()
+            && self.has_more()
+        {
             match self.word() {
-                b"align" => found.alignment = Some(self.expect("`align`").and_then(|_| self.alignment())?),
-                b"addrspace" if opcode == b"alloca" => found.address_space = self.address_space()?,
-                _ if opcode == b"alloca" && found.operands.is_empty() => self.several(found, 1)?,
+                b"align" => {
+                    self.advance();
+                    instruction.alignment = Some((self.alignment()?, self.since(start)));
+                }
+                b"addrspace" if opcode == Opcode::Alloca => {
+                    instruction.address_space = self.address_space()?
+                }
+                _ if opcode == Opcode::Alloca && instruction.operands.is_empty() => {
+                    self.several(instruction, 1)?
+                }
                 _ => return Err(self.expected("`align`")),
             }
         }
         Ok(())
     }
 
-    fn control(&mut self, found: &mut Instruction) -> Parsed<()> {
-        match found.opcode.of(self.text) {
-            b"ret" => match self.placed_type()? {
+    fn control(&mut self, instruction: &mut Instruction) -> Parsed<()> {
+        match instruction.opcode {
+            Opcode::Ret => match self.placed_type()? {
                 (Type::Void, _) => {}
-                (of, type_span) => found.operands.push(Operand { value: self.value_of(&of)?, of, type_span }),
+                (ty, type_span) => {
+                    instruction.operands.push(Operand { value: self.value_of(&ty)?, ty, type_span })
+                }
             },
-            b"br" => {
-                self.several(found, 1)?;
-                if !matches!(found.operands[0].of, Type::Keyword("label")) {
+            Opcode::Br => {
+                self.several(instruction, 1)?;
+                if !matches!(instruction.operands[0].ty, Type::Label) {
                     self.expect("`,`")?;
-                    self.several(found, 2)?;
+                    self.several(instruction, 2)?;
                 }
             }
-            b"switch" => {
-                self.several(found, 2)?;
+            Opcode::Switch => {
+                self.several(instruction, 2)?;
                 self.expect("`[`")?;
                 while !self.eat(b']') {
-                    self.several(found, 2)?;
+                    self.several(instruction, 2)?;
                 }
             }
-            b"indirectbr" => {
-                self.several(found, 1)?;
+            Opcode::IndirectBr => {
+                self.several(instruction, 1)?;
                 self.expect("`,`")?;
                 self.bracketed_operands()?;
             }
-            _ => self.phi(found)?,
+            _ => self.phi(instruction)?,
         }
         Ok(())
     }
 
-    fn phi(&mut self, found: &mut Instruction) -> Parsed<()> {
-        self.own_type(found)?;
+    fn phi(&mut self, instruction: &mut Instruction) -> Parsed<()> {
+        self.own_type(instruction)?;
         let mut has_more = self.is_at(b'[');
         while has_more {
             self.expect("`[`")?;
-            self.other_value(found.of.clone().unwrap_or(Type::Void))?;
+            instruction.operands.push(self.untyped_operand(instruction.ty.clone().unwrap_or(Type::Void))?);
             self.expect("`,`")?;
             if self.token.kind != Kind::Local || self.is_at_definition() {
                 return Err(self.expected("a block such as `%entry`"));
             }
-            self.other_value(Type::Keyword("label"))?;
+            instruction.operands.push(self.untyped_operand(Type::Label)?);
             self.expect("`]`")?;
             has_more = self.has_more();
         }
         Ok(())
     }
 
-    fn exception_handling(&mut self, found: &mut Instruction) -> Parsed<()> {
-        let opcode = found.opcode.of(self.text);
-        if opcode == b"landingpad" {
-            self.own_type(found)?;
+    fn exception_handling(&mut self, instruction: &mut Instruction) -> Parsed<()> {
+        let opcode = instruction.opcode;
+        if opcode == Opcode::LandingPad {
+            self.own_type(instruction)?;
             self.eat_word("cleanup");
             while self.eat_if(|word| matches!(word, b"catch" | b"filter")).is_some() {
                 self.other_operand()?;
             }
             return Ok(());
         }
-        self.expect(if opcode.ends_with(b"ret") { "`from`" } else { "`within`" })?;
-        self.other_value(Type::Keyword("token"))?;
+        self.expect(if matches!(opcode, Opcode::CleanupRet | Opcode::CatchRet) {
+            "`from`"
+        } else {
+            "`within`"
+        })?;
+        let parent = self.untyped_operand(Type::Token)?;
+        self.noted.other_operands.push(parent);
         match opcode {
-            b"catchret" => return self.expect("`to`").and_then(|_| self.other_operand()),
-            b"catchpad" | b"cleanuppad" => return self.bracketed_operands(),
-            b"catchswitch" => self.bracketed_operands()?,
+            Opcode::CatchRet => return self.expect("`to`").and_then(|_| self.other_operand()),
+            Opcode::CatchPad | Opcode::CleanupPad => return self.bracketed_operands(),
+            Opcode::CatchSwitch => self.bracketed_operands()?,
             _ => {}
         }
         self.expect("`unwind`")?;
@@ -285,12 +295,11 @@ impl Parser<'_> {
 }
 
 /// Whether only flags stand between an opcode and its first type.
-fn is_followed_by_type(opcode: &[u8], form: Form) -> bool {
-    match form {
-        Form::Call | Form::Comparison => false,
-        Form::Special => {
-            matches!(opcode, b"getelementptr" | b"load" | b"store" | b"alloca" | b"phi" | b"cmpxchg")
-        }
+fn is_followed_by_type(opcode: Opcode) -> bool {
+    match opcode.form() {
+        Form::Call | Form::Comparison | Form::Exception => false,
+        Form::Memory => !matches!(opcode, Opcode::Fence | Opcode::AtomicRmw),
+        Form::Special => matches!(opcode, Opcode::GetElementPtr | Opcode::Phi),
         _ => true,
     }
 }

@@ -76,7 +76,7 @@ pub fn is_name_byte(byte: u8) -> bool {
     CLASSES[usize::from(byte)] & NAME != 0
 }
 
-fn line_end(text: &[u8], from: usize) -> usize {
+pub(super) fn line_end(text: &[u8], from: usize) -> usize {
     memchr::memchr2(b'\n', b'\r', &text[from..]).map_or(text.len(), |at| from + at)
 }
 
@@ -120,24 +120,10 @@ pub fn tokens(text: &[u8], within: Span) -> impl Iterator<Item = Token> {
     all.take_while(|token| token.kind != Kind::End)
 }
 
-/// Past the `}` that closes a brace which is open at an offset.
-pub(super) fn closing_brace(text: &[u8], mut at: usize) -> usize {
-    let mut open = 1;
-    while open > 0
-        && let Some(skipped) =
-            text[at..].iter().position(|byte| matches!(byte, b'{' | b'}' | b'"' | b';' | b'/'))
-    {
-        let mark = at + skipped;
-        open += i32::from(text[mark] == b'{') - i32::from(text[mark] == b'}');
-        at = past_mark(text, mark);
-    }
-    if open > 0 { text.len() } else { at }
-}
-
-/// Each `/* */`.
-pub fn block_comments(text: &[u8]) -> impl Iterator<Item = Span> {
-    let last = memchr::memmem::find_iter(text, b"/*").last();
-    let mut at = 0;
+/// Each `/* */` in a stretch.
+pub fn block_comments(text: &[u8], within: Span) -> impl Iterator<Item = Span> {
+    let (text, mut at) = (&text[..within.end()], within.start());
+    let last = memchr::memmem::find_iter(&text[at..], b"/*").last().map(|last| at + last);
     std::iter::from_fn(move || {
         loop {
             let mark = at + memchr::memchr3(b'"', b';', b'/', text.get(at..=last?)?)?;
@@ -274,9 +260,13 @@ pub fn unescape_at(contents: &[u8], at: usize) -> (u8, usize) {
     }
 }
 
-/// The name in a token that starts with a sigil.
+/// The bytes of a string's token, or the name in a token that starts with a sigil or ends with a label's colon.
 pub fn decode(text: &[u8], token: Span) -> Cow<'_, [u8]> {
-    let rest = Span::new(token.start() + 1, token.end());
+    let rest = match token.of(text) {
+        [.., b':'] => Span::new(token.start(), token.end() - 1),
+        [b'"', ..] => token,
+        _ => Span::new(token.start() + 1, token.end()),
+    };
     let contents = if rest.of(text).starts_with(b"\"") { inside(text, rest) } else { rest }.of(text);
     if !contents.contains(&b'\\') {
         return Cow::Borrowed(contents);
@@ -288,6 +278,22 @@ pub fn decode(text: &[u8], token: Span) -> Cow<'_, [u8]> {
         at += length;
     }
     Cow::Owned(decoded)
+}
+
+/// Some bytes as a string's token.
+pub fn quote(bytes: &[u8]) -> String {
+    let escaped = |&byte: &u8| match byte {
+        b' '..=b'~' if !b"\"\\".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("\\{byte:02X}"),
+    };
+    format!("\"{}\"", String::from_iter(bytes.iter().map(escaped)))
+}
+
+/// A name as a token, with quotes only if it needs them.
+pub fn encode(sigil: char, name: &[u8]) -> String {
+    let is_plain = name.first().is_some_and(|first| !first.is_ascii_digit())
+        && name.iter().all(|&byte| is_name_byte(byte));
+    format!("{sigil}{}", if is_plain { spelled(name) } else { quote(name) })
 }
 
 /// Some IR as a string. Bytes that are no UTF-8 can stand only between quotes, where an escape means the same.

@@ -1,79 +1,96 @@
 //! Metadata: nodes, what is attached to instructions and globals, and debug records.
 
-use super::lex::Kind;
+use super::lex::{self, Kind};
 use super::parser::Parser;
-use super::syntax::{Field, Node, StatementKind};
+use super::syntax::{Field, MetadataKind, MetadataOperand, Node, PartKind, StatementKind};
 use crate::Span;
 use crate::error::Parsed;
 
+/// The number in `!5`.
+pub(super) fn node_number(token: &[u8]) -> Option<u32> {
+    lex::number(token[1..].trim_ascii())
+}
+
 impl Parser<'_> {
-    /// Reads any metadata. Gives the operands of a node, or the values of its fields.
-    pub(super) fn metadata(&mut self) -> Parsed<Vec<Span>> {
+    /// Reads any metadata.
+    pub(super) fn metadata(&mut self) -> Parsed<MetadataOperand> {
+        let start = self.token.span.start();
+        let kind = self.metadata_with(&mut drop)?;
+        Ok(MetadataOperand { kind, span: self.since(start) })
+    }
+
+    /// Reads any metadata, and visits the operands if it is a tuple.
+    pub(super) fn metadata_with(&mut self, visit: &mut dyn FnMut(MetadataOperand)) -> Parsed<MetadataKind> {
         self.eat_word("distinct");
-        let mut parts = Vec::new();
         if self.token.kind != Kind::Metadata || self.is_at_definition() {
-            return if self.eat_word("null") {
-                Ok(parts)
-            } else {
-                self.nested(Self::other_operand).map(|()| parts)
-            };
+            return self.wrapped_value();
         }
         let first = self.advance();
-        let name = Span::new(first.start() + 1, first.end());
-        let close = match first.of(self.text) {
-            b"!" if self.token.kind == Kind::String => return self.string().map(|_| parts),
-            b"!" => self.expect("`{`").map(|_| b'}')?,
-            [_, b'0'..=b'9' | b' ', ..] => {
-                self.details.node_numbers.push(first);
-                return Ok(parts);
+        match first.of(self.text) {
+            b"!" if self.token.kind == Kind::String => {
+                return self.string().map(|_| MetadataKind::String(self.last));
             }
-            _ => self.expect("`(`").map(|_| b')')?,
-        };
-        self.nested(|parser| {
-            parser.list(close, |parser| {
-                let label = (parser.token.kind == Kind::Label && close == b')').then(|| parser.advance());
-                let start = parser.token.span.start();
-                if close == b')' {
-                    parser.field()?
-                } else {
-                    drop(parser.metadata()?)
-                }
-                let value = *parts.push_mut(Span::new(start, parser.last.end()));
-                if close == b')' {
-                    let own =
-                        label.map_or(Span::at(start), |label| Span::new(label.start(), label.end() - 1));
-                    parser.details.fields.push(Field { node: name, name: own, value });
-                }
-                Ok(())
-            })
-        })?;
-        if close == b')' {
-            self.details.nodes.push(Node { name, span: first.to(self.last) });
+            b"!" => {
+                self.expect("`{`")?;
+                self.nested(|parser| parser.list(b'}', |parser| parser.metadata().map(&mut *visit)))?;
+            }
+            token @ [_, b'0'..=b'9' | b' ', ..] => {
+                let Some(number) = node_number(token) else { return Ok(MetadataKind::Other) };
+                self.note(PartKind::Node(number), first);
+                return Ok(MetadataKind::Node(number));
+            }
+            _ => {
+                self.expect("`(`")?;
+                let (name, mut fields) = (Span::new(first.start() + 1, first.end()), Vec::new());
+                self.nested(|parser| {
+                    parser.list(b')', |parser| parser.field().map(|field| fields.push(field)))
+                })?;
+                self.noted.nodes.push(Node { name, span: first.to(self.last), fields });
+            }
         }
-        Ok(parts)
+        Ok(MetadataKind::Other)
     }
 
-    /// The value of a field of debug metadata: a literal, flags such as `A | B`, or more metadata.
-    fn field(&mut self) -> Parsed<()> {
+    /// `null`, or a type and a value.
+    fn wrapped_value(&mut self) -> Parsed<MetadataKind> {
+        if self.eat_word("null") {
+            return Ok(MetadataKind::Other);
+        }
+        self.nested(Self::other_operand)?;
+        let integer = self.noted.other_operands.last().and_then(|operand| operand.value.integer(self.text));
+        Ok(integer.and_then(|value| value.try_into().ok()).map_or(MetadataKind::Other, MetadataKind::Integer))
+    }
+
+    /// A field of debug info. Its value is a literal, flags such as `A | B`, or more metadata.
+    fn field(&mut self) -> Parsed<Field> {
+        let name = self.field_name();
+        let (start, mut kind, mut words) = (self.token.span.start(), MetadataKind::Other, Vec::new());
         if self.eat(b'{') {
-            return self.list(b'}', |parser| parser.metadata().map(drop));
-        }
-        if self.is_at_type() || self.token.kind == Kind::Metadata || self.word() == b"distinct" {
-            return self.metadata().map(drop);
-        }
-        loop {
-            if !matches!(self.token.kind, Kind::Word | Kind::Number | Kind::String) {
-                return Err(self.expected("a value"));
+            self.list(b'}', |parser| parser.metadata().map(drop))?;
+        } else if self.is_at_type() || self.token.kind == Kind::Metadata || self.word() == b"distinct" {
+            kind = self.metadata()?.kind;
+        } else {
+            loop {
+                match self.token.kind {
+                    Kind::Word => words.push(self.token.span),
+                    Kind::Number | Kind::String => {}
+                    _ => return Err(self.expected("a value")),
+                }
+                self.advance();
+                if !self.eat(b'|') {
+                    break;
+                }
             }
-            self.advance();
-            if !self.eat(b'|') {
-                return Ok(());
-            }
         }
+        Ok(Field {
+            name: name.unwrap_or(Span::at(start)),
+            value: MetadataOperand { kind, span: self.since(start) },
+            words,
+        })
     }
 
-    /// Reads `!dbg !5`, and gives the first of the two.
-    pub(super) fn attachment(&mut self) -> Parsed<Span> {
+    /// Reads `!dbg !5`. `start` is the end of what stands before it and its comma.
+    pub(super) fn attachment(&mut self, start: usize) -> Parsed<()> {
         const WANTED: &str = "metadata such as `!dbg !5`";
         if matches!(self.token.span.of(self.text), [b'!'] | [b'!', b'0'..=b'9', ..]) {
             return Err(self.expected(WANTED));
@@ -83,8 +100,8 @@ impl Parser<'_> {
             return Err(self.expected("a node such as `!5`"));
         }
         self.metadata()?;
-        self.details.attachments.push((name, name.to(self.last)));
-        Ok(name)
+        self.note(PartKind::Attachment { name }, self.since(start));
+        Ok(())
     }
 
     /// `#dbg_value(i32 %x, !1, !DIExpression(), !2)`
@@ -92,13 +109,9 @@ impl Parser<'_> {
         if !self.token.span.of(self.text).starts_with(b"#dbg_") {
             return Err(self.expected("a statement"));
         }
-        self.advance();
+        let (word, mut operands) = (self.advance(), Vec::new());
         self.expect("`(`")?;
-        let mut operands = Vec::new();
-        self.list(b')', |parser| {
-            let start = parser.token.span.start();
-            parser.metadata().map(|_| operands.push(Span::new(start, parser.last.end())))
-        })?;
-        Ok(StatementKind::DebugRecord(operands))
+        self.list(b')', |parser| parser.metadata().map(|operand| operands.push(operand.span)))?;
+        Ok(StatementKind::DebugRecord(word, operands))
     }
 }

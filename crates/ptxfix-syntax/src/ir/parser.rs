@@ -2,9 +2,10 @@
 
 use super::keywords;
 use super::lex::{self, Kind, Token};
-use super::syntax::{Attribute, Details, Operand, Statement, StatementKind};
+use super::syntax::{Attribute, Instruction, Node, Operand, Part, PartKind, Statement, StatementKind, Word};
+use super::type_grammar::Interner;
 use crate::error::{DEEPEST, Parsed};
-use crate::{Problem, Span, SyntaxError};
+use crate::{Span, SyntaxError, SyntaxErrorKind};
 
 /// Reads a module, or a piece of one, statement by statement.
 pub struct Parser<'a> {
@@ -16,10 +17,9 @@ pub struct Parser<'a> {
     /// Where the statement being read starts.
     pub(super) start: usize,
     pub(super) noted: Noted,
-    pub(super) details: Details,
-    /// Empty lists that have room already.
-    pub(super) spare_operands: Vec<Operand>,
-    pub(super) spare_modifiers: Vec<Span>,
+    pub(super) interner: Interner,
+    /// Where the last `bfloat`, or the last float type wider than `double`, ends.
+    pub(super) rare_float_end: usize,
     pub(super) is_in_function: bool,
     /// How deep in types and values the cursor is.
     depth: usize,
@@ -33,10 +33,10 @@ pub struct Parser<'a> {
 #[derive(Default)]
 pub(super) struct Noted {
     pub errors: Vec<SyntaxError>,
-    pub globals: Vec<Span>,
-    pub comdats: Vec<Span>,
     pub attributes: Vec<Attribute>,
-    pub has_opaque_pointer: bool,
+    pub other_operands: Vec<Operand>,
+    pub nodes: Vec<Node>,
+    pub parts: Vec<Part>,
 }
 
 impl<'a> Parser<'a> {
@@ -53,9 +53,8 @@ impl<'a> Parser<'a> {
             last,
             start,
             noted,
-            details: Details::default(),
-            spare_operands: Vec::new(),
-            spare_modifiers: Vec::new(),
+            interner: Interner::default(),
+            rare_float_end: 0,
             is_in_function: false,
             depth: 0,
             is_adrift: false,
@@ -68,35 +67,30 @@ impl<'a> Parser<'a> {
         self.last.end()
     }
 
-    /// Those of the last statement.
-    pub fn details(&self) -> &Details {
-        &self.details
+    /// Where the next statement starts, if there is one.
+    pub fn next_start(&self) -> Option<usize> {
+        (self.token.kind != Kind::End).then_some(self.token.span.start())
     }
 
-    /// Takes [`Details::operands`] of the last statement.
-    pub fn take_operands(&mut self) -> Vec<super::Operand> {
-        std::mem::take(&mut self.details.operands)
+    /// Whether the statements so far have no bearing on how the next one reads.
+    pub fn is_between_functions(&self) -> bool {
+        !self.is_in_function && !self.is_adrift && self.c_blocks == 0
     }
 
-    /// Takes the lists of the last statement back, so that the next one needs no allocation.
+    /// Goes on at an offset between two functions, with the types that it has interned.
+    pub fn jump_to(&mut self, offset: usize) {
+        *self = Self { interner: std::mem::take(&mut self.interner), ..Self::starting_at(self.text, offset) };
+    }
+
+    /// From an offset to the end of the last token.
     #[inline]
-    pub fn recycle(&mut self, statement: &mut Statement) {
-        fn emptied<T>(list: &mut Vec<T>) -> Vec<T> {
-            list.clear();
-            std::mem::take(list)
-        }
-        self.noted.globals = emptied(&mut statement.globals);
-        self.noted.attributes = emptied(&mut statement.attributes);
-        if let StatementKind::Instruction(instruction) = &mut statement.kind {
-            self.spare_operands = emptied(&mut instruction.operands);
-            self.spare_modifiers = emptied(&mut instruction.modifiers);
-        }
+    pub(super) fn since(&self, start: usize) -> Span {
+        Span::new(start, self.last.end())
     }
 
-    /// After a header, passes over the body at several times the speed of reading it. Its braces have to pair up.
-    pub fn skip_body(&mut self) {
-        let end = lex::closing_brace(self.text, self.last.end());
-        *self = Self::starting_at(self.text, end);
+    #[inline]
+    pub(super) fn note(&mut self, kind: PartKind, span: Span) {
+        self.noted.parts.push(Part { kind, span });
     }
 
     /// The lexer is inlined here, and this is not, so that a token is written once and never copied.
@@ -104,8 +98,8 @@ impl<'a> Parser<'a> {
     pub(super) fn advance(&mut self) -> Span {
         self.last = self.token.span;
         match self.token.kind {
-            Kind::Global => self.noted.globals.push(self.last),
-            Kind::Comdat => self.noted.comdats.push(self.last),
+            Kind::Global => self.note(PartKind::Global, self.last),
+            Kind::Comdat => self.note(PartKind::Comdat, self.last),
             _ => {}
         }
         self.token = lex::token(self.text, self.last.end());
@@ -134,7 +128,7 @@ impl<'a> Parser<'a> {
         self.is_at(mark).then(|| self.advance()).is_some()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
         (self.word() == word.as_bytes()).then(|| self.advance()).is_some()
     }
@@ -144,9 +138,16 @@ impl<'a> Parser<'a> {
         (self.token.kind == Kind::Word && is_wanted(self.word())).then(|| self.advance())
     }
 
+    /// Takes the next word if one of the lists in [`keywords`] has it.
+    #[inline]
+    pub(super) fn eat_keyword(&mut self, list: fn(&[u8]) -> Option<&'static str>) -> Option<Word> {
+        let text = (self.token.kind == Kind::Word).then(|| list(self.word()))??;
+        Some(Word { text, span: self.advance() })
+    }
+
     /// Takes a mark or a word, which is given between backticks as a message quotes it.
     /// Inlined, the comparison is with a constant, and needs no call.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn expect(&mut self, quoted: &'static str) -> Parsed<Span> {
         let is_next = *self.token.span.of(self.text) == quoted.as_bytes()[1..quoted.len() - 1];
         if is_next { Ok(self.advance()) } else { Err(self.expected(quoted)) }
@@ -165,7 +166,7 @@ impl<'a> Parser<'a> {
         self.expect_kind(Kind::String, "a string").map(|string| lex::inside(self.text, string))
     }
 
-    /// One that is too large gives the largest.
+    /// Reads a number. One that is too large gives `u32::MAX`.
     pub(super) fn number(&mut self) -> Parsed<u32> {
         self.expect_kind(Kind::Number, "a number").map(|digits| {
             lex::integer(digits.of(self.text)).and_then(|value| value.try_into().ok()).unwrap_or(u32::MAX)
@@ -174,7 +175,7 @@ impl<'a> Parser<'a> {
 
     /// Reads what follows an `align`.
     pub(super) fn alignment(&mut self) -> Parsed<u32> {
-        self.details.alignments.push(self.token.span);
+        self.note(PartKind::Alignment, self.token.span);
         self.number()
     }
 
@@ -220,7 +221,7 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth >= DEEPEST {
-            return Err(SyntaxError { span: self.token.span, problem: Problem::TooDeep });
+            return Err(SyntaxError { span: self.token.span, kind: SyntaxErrorKind::TooDeep });
         }
         self.depth += 1;
         let parsed = read(self);
@@ -252,54 +253,82 @@ impl<'a> Parser<'a> {
     pub(super) fn expected(&self, what: &'static str) -> SyntaxError {
         let Token { kind, span, starts_line } = self.token;
         let is_cut_short = kind == Kind::End || starts_line && self.is_at_statement();
-        let problem = match kind {
-            Kind::Unclosed if self.text[span.start()] == b'/' => Problem::Unclosed("comment"),
-            Kind::Unclosed => Problem::Unclosed("string"),
+        let error = match kind {
+            Kind::Unclosed if self.text[span.start()] == b'/' => SyntaxErrorKind::Unclosed("comment"),
+            Kind::Unclosed => SyntaxErrorKind::Unclosed("string"),
             _ if is_cut_short && self.last.end() > self.start => {
-                return SyntaxError { span: self.last, problem: Problem::Missing(what) };
+                return SyntaxError { span: self.last, kind: SyntaxErrorKind::Missing(what) };
             }
-            _ => Problem::Expected(what),
+            _ => SyntaxErrorKind::Expected(what),
         };
-        SyntaxError { span, problem }
+        SyntaxError { span, kind: error }
     }
 
-    /// The same, where a word that means nothing today could be a newer release's.
+    /// The error for a place that lacks a keyword. An unknown word there could be a newer release's.
     pub(super) fn unknown(&self, what: &'static str, expected: &'static str) -> SyntaxError {
         if self.token.kind == Kind::Word && !keywords::is_reserved(self.word()) {
-            SyntaxError { span: self.token.span, problem: Problem::Unknown(what) }
+            SyntaxError { span: self.token.span, kind: SyntaxErrorKind::Unknown(what) }
         } else {
             self.expected(expected)
         }
     }
 
     #[inline]
-    fn statement(&mut self) -> Parsed<StatementKind> {
-        let kind = match self.token.kind {
-            Kind::Label => {
+    fn statement(&mut self, kind: &mut StatementKind) -> Parsed<()> {
+        let is_instruction = match self.token.kind {
+            Kind::Label | Kind::Mark(b'}') => {
+                *kind = match self.token.kind {
+                    Kind::Label => StatementKind::Label,
+                    _ if self.c_blocks == 0 => StatementKind::FunctionEnd,
+                    _ => {
+                        self.c_blocks -= 1;
+                        StatementKind::Other
+                    }
+                };
                 self.advance();
-                return Ok(StatementKind::Label);
+                return Ok(());
             }
-            Kind::Mark(b'}') if self.c_blocks > 0 => {
-                self.advance();
-                self.c_blocks -= 1;
-                return Ok(StatementKind::Other);
-            }
-            Kind::Mark(b'}') => {
-                self.advance();
-                return Ok(StatementKind::FunctionEnd);
-            }
-            Kind::Local if !self.is_at_type_definition() => StatementKind::Instruction(self.instruction()?),
-            Kind::Word if !keywords::starts_entity(self.word()) => {
-                StatementKind::Instruction(self.instruction()?)
-            }
-            Kind::Hash => self.debug_record()?,
-            _ => self.entity()?,
+            Kind::Local => !self.is_at_type_definition(),
+            Kind::Word => !keywords::starts_entity(self.word()),
+            _ => false,
         };
-        let has_body = matches!(&kind, StatementKind::Function(function) if function.has_body);
+        if is_instruction && !matches!(kind, StatementKind::Instruction(_)) {
+            *kind = StatementKind::Instruction(Instruction::blank(Vec::new(), Vec::new()));
+        }
+        match kind {
+            StatementKind::Instruction(instruction) if is_instruction => self.instruction(instruction)?,
+            _ if self.token.kind == Kind::Hash => *kind = self.debug_record()?,
+            _ => *kind = self.entity()?,
+        }
+        let has_body = matches!(kind, StatementKind::Function(function) if function.has_body);
         if !self.token.starts_line && !has_body && !self.is_at_statement() {
             return Err(self.expected("the end of the statement"));
         }
-        Ok(kind)
+        Ok(())
+    }
+
+    /// Reads the next statement over an earlier one, whose lists it uses again. There must be a next one.
+    pub fn read_into(&mut self, statement: &mut Statement) {
+        fn hand_over<T>(noted: &mut Vec<T>, own: &mut Vec<T>) {
+            own.clear();
+            if !noted.is_empty() {
+                std::mem::swap(noted, own);
+            }
+        }
+        let first = self.token.span;
+        self.start = first.start();
+        if let Err(error) = self.statement(&mut statement.kind) {
+            self.recover(error);
+            statement.kind = StatementKind::Unread;
+        }
+        self.nest(&statement.kind, first);
+        statement.span = self.since(self.start);
+        let Noted { errors, attributes, other_operands, nodes, parts } = &mut self.noted;
+        hand_over(errors, &mut statement.errors);
+        hand_over(attributes, &mut statement.attributes);
+        hand_over(other_operands, &mut statement.other_operands);
+        hand_over(nodes, &mut statement.nodes);
+        hand_over(parts, &mut statement.parts);
     }
 
     fn is_at_type_definition(&self) -> bool {
@@ -312,14 +341,13 @@ impl<'a> Parser<'a> {
         let text = self.text;
         (self.token, self.last, self.noted) =
             (lex::token(text, self.start), Span::at(self.start), Noted::default());
-        self.details.clear();
         let is_header = self.word() == b"define";
         loop {
             // A stray quote pairs with one far below, and turns code into strings and strings into code.
             let token = self.token.span;
             if let Some(line_end) = memchr::memchr(b'\n', token.of(text)) {
                 self.token.span = Span::new(token.start(), token.start() + line_end);
-                error = SyntaxError { span: self.token.span, problem: Problem::Unclosed("string") };
+                error = SyntaxError { span: self.token.span, kind: SyntaxErrorKind::Unclosed("string") };
             }
             self.advance();
             let is_past_error = self.last.end() >= error.span.end();
@@ -334,7 +362,7 @@ impl<'a> Parser<'a> {
             true => braces(b'{') != braces(b'}') || braces(b'{') == 0,
             false => self.is_in_function && !(braces(b'}') > braces(b'{') && self.last.of(text) == b"}"),
         };
-        if error.problem == Problem::CStatement {
+        if error.kind == SyntaxErrorKind::CStatement {
             self.c_blocks += braces(b'{').saturating_sub(braces(b'}'));
         }
         self.noted.errors.push(error);
@@ -343,28 +371,28 @@ impl<'a> Parser<'a> {
     /// Follows the braces of functions, and notes a statement that cannot stand where it does.
     fn nest(&mut self, kind: &StatementKind, first: Span) {
         use StatementKind::*;
-        let problem = match kind {
+        let error = match kind {
             Label | Instruction(_) | FunctionEnd => {
-                (!self.is_in_function && !self.is_adrift).then_some(Problem::OutsideFunction)
+                (!self.is_in_function && !self.is_adrift).then_some(SyntaxErrorKind::OutsideFunction)
             }
-            Unread | DebugRecord(_) | UseListOrder | Other => None,
-            Function(_) => self.is_in_function.then_some(Problem::NestedFunction),
-            _ => self.is_in_function.then_some(Problem::InsideFunction),
+            Unread | DebugRecord(..) | UseListOrder | Comdat(_) | Other => None,
+            Function(_) => self.is_in_function.then_some(SyntaxErrorKind::NestedFunction),
+            _ => self.is_in_function.then_some(SyntaxErrorKind::InsideFunction),
         };
-        self.noted.errors.extend(problem.map(|problem| SyntaxError { span: first, problem }));
+        self.noted.errors.extend(error.map(|error| SyntaxError { span: first, kind: error }));
         match kind {
             Unread => self.is_adrift = true,
-            Label | Instruction(_) | DebugRecord(_) | UseListOrder | Other => {
-                self.is_adrift |= problem.is_some()
+            Label | Instruction(_) | DebugRecord(..) | UseListOrder | Comdat(_) | Other => {
+                self.is_adrift |= error.is_some()
             }
             Function(function) => {
                 (self.is_in_function, self.is_adrift, self.c_blocks) = (function.has_body, false, 0)
             }
-            _ => (self.is_in_function, self.is_adrift) = (false, problem.is_some()),
+            _ => (self.is_in_function, self.is_adrift) = (false, error.is_some()),
         }
         // Where the text ends inside a function, that is the last statement's one error.
         if self.is_in_function && self.token.kind == Kind::End {
-            self.noted.errors = vec![SyntaxError { span: self.last, problem: Problem::StopsEarly }];
+            self.noted.errors = vec![SyntaxError { span: self.last, kind: SyntaxErrorKind::StopsEarly }];
         }
     }
 }
@@ -372,26 +400,9 @@ impl<'a> Parser<'a> {
 impl Iterator for Parser<'_> {
     type Item = Statement;
 
-    #[inline]
     fn next(&mut self) -> Option<Statement> {
-        let first = (self.token.kind != Kind::End).then_some(self.token.span)?;
-        self.start = first.start();
-        self.details.clear();
-        let kind = self.statement().unwrap_or_else(|error| {
-            self.recover(error);
-            StatementKind::Unread
-        });
-        self.nest(&kind, first);
-        let Noted { errors, globals, comdats, attributes, has_opaque_pointer } =
-            std::mem::take(&mut self.noted);
-        Some(Statement {
-            span: Span::new(self.start, self.last.end()),
-            kind,
-            errors,
-            globals,
-            comdats,
-            attributes,
-            has_opaque_pointer,
-        })
+        let mut statement = self.next_start().map(|_| Statement::default())?;
+        self.read_into(&mut statement);
+        Some(statement)
     }
 }

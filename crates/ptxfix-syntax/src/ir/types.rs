@@ -1,6 +1,7 @@
 //! Types, and how IR spells them.
 
 use std::fmt;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
@@ -9,8 +10,25 @@ pub enum Scalar {
     Float,
     Double,
     /// A float type wider than `double`.
-    Wide(&'static str),
+    Wide(WideFloat),
     Int(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum WideFloat {
+    Fp128,
+    X86Fp80,
+    PpcFp128,
+}
+
+impl WideFloat {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fp128 => "fp128",
+            Self::X86Fp80 => "x86_fp80",
+            Self::PpcFp128 => "ppc_fp128",
+        }
+    }
 }
 
 impl Scalar {
@@ -27,9 +45,9 @@ impl Scalar {
             b"bfloat" => Self::BFloat,
             b"float" => Self::Float,
             b"double" => Self::Double,
-            b"fp128" => Self::Wide("fp128"),
-            b"x86_fp80" => Self::Wide("x86_fp80"),
-            b"ppc_fp128" => Self::Wide("ppc_fp128"),
+            b"fp128" => Self::Wide(WideFloat::Fp128),
+            b"x86_fp80" => Self::Wide(WideFloat::X86Fp80),
+            b"ppc_fp128" => Self::Wide(WideFloat::PpcFp128),
             _ => return None,
         })
     }
@@ -63,6 +81,7 @@ impl Scalar {
     }
 }
 
+/// A parser interns what its compound types are made of, so a copy is cheap, and equal ones compare by address.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     Void,
@@ -71,30 +90,55 @@ pub enum Type {
     /// An opaque pointer has no pointee.
     Pointer {
         space: u32,
-        pointee: Option<Box<Type>>,
+        pointee: Option<Arc<Type>>,
     },
     /// A vector of so many of a pointer type.
-    Pointers(u32, Box<Type>),
-    Struct(Vec<Type>),
-    PackedStruct(Vec<Type>),
-    Array(u64, Box<Type>),
-    /// A variadic one has the keyword `...` for its last parameter.
-    Function(Box<Signature>),
-    /// `label`, `metadata`, `token` and their kind.
-    Keyword(&'static str),
-    /// Any other as it was spelled: a named type, a scalable vector, or a target's own.
-    Other(String),
+    Pointers(u32, Arc<Type>),
+    Struct(Arc<[Type]>),
+    PackedStruct(Arc<[Type]>),
+    Array(u64, Arc<Type>),
+    Function(Arc<Signature>),
+    Label,
+    Metadata,
+    Token,
+    /// `...`, which is the last parameter of a variadic function.
+    Variadic,
+    /// A `%name`, without quotes that it does not need.
+    Named(Arc<str>),
+    /// Any other as it was spelled, such as a scalable vector or a target's own.
+    Other(Arc<str>),
 }
 
 impl Type {
-    pub const VARIADIC: Self = Self::Keyword("...");
+    pub const BOOL: Self = Self::int(1);
+    pub const BYTE: Self = Self::int(8);
+    pub const PTR: Self = Self::Pointer { space: 0, pointee: None };
+    /// The most lanes that ptxfix takes in a vector.
+    pub const MOST_LANES: u32 = 32_768;
+
+    pub const fn int(bits: u32) -> Self {
+        Self::Value(Scalar::Int(bits), None)
+    }
+
+    pub fn address_space(&self) -> Option<u32> {
+        if let Self::Pointer { space, .. } = *self { Some(space) } else { None }
+    }
 
     pub fn scalar(scalar: Scalar) -> Self {
         Self::Value(scalar, None)
     }
 
     pub fn pointer_to(pointee: Self) -> Self {
-        Self::Pointer { space: 0, pointee: Some(Box::new(pointee)) }
+        Self::Pointer { space: 0, pointee: Some(Arc::new(pointee)) }
+    }
+
+    /// The members of a literal struct. `void` has none, and any other type is its own only one.
+    pub fn members(&self) -> &[Self] {
+        match self {
+            Self::Void => &[],
+            Self::Struct(members) => members,
+            single => std::slice::from_ref(single),
+        }
     }
 
     /// How many lanes it has, if it is a vector.
@@ -119,20 +163,20 @@ impl Type {
     pub fn with_lanes(&self, lanes: Option<u32>) -> Self {
         match (self.lane(), lanes) {
             (Self::Value(scalar, _), _) => Self::Value(scalar, lanes),
-            (pointer @ Self::Pointer { .. }, Some(lanes)) => Self::Pointers(lanes, Box::new(pointer)),
+            (pointer @ Self::Pointer { .. }, Some(lanes)) => Self::Pointers(lanes, Arc::new(pointer)),
             (lane, _) => lane,
         }
     }
 
     /// The same type, with each of the types that it is directly made of changed. A pointee stays.
     pub fn map_parts(&self, change: &impl Fn(&Self) -> Self) -> Self {
-        let all = |parts: &[Self]| parts.iter().map(change).collect();
+        let all = |parts: &[Self]| Vec::from_iter(parts.iter().map(change));
         match self {
-            Self::Pointers(lanes, pointer) => Self::Pointers(*lanes, Box::new(change(pointer))),
-            Self::Struct(members) => Self::Struct(all(members)),
-            Self::PackedStruct(members) => Self::PackedStruct(all(members)),
-            Self::Array(length, element) => Self::Array(*length, Box::new(change(element))),
-            Self::Function(signature) => Self::Function(Box::new(Signature {
+            Self::Pointers(lanes, pointer) => Self::Pointers(*lanes, Arc::new(change(pointer))),
+            Self::Struct(members) => Self::Struct(all(members).into()),
+            Self::PackedStruct(members) => Self::PackedStruct(all(members).into()),
+            Self::Array(length, element) => Self::Array(*length, Arc::new(change(element))),
+            Self::Function(signature) => Self::Function(Arc::new(Signature {
                 result: change(&signature.result),
                 parameters: all(&signature.parameters),
             })),
@@ -150,6 +194,21 @@ impl Type {
                 Self::Array(_, element) => element.holds(fits),
                 _ => false,
             }
+    }
+
+    /// The first scalar that fits among all that it spells, also behind a pointer.
+    pub fn find_scalar(&self, fits: &dyn Fn(Scalar) -> bool) -> Option<Scalar> {
+        match self {
+            Self::Value(scalar, _) => Some(*scalar).filter(|&scalar| fits(scalar)),
+            Self::Pointer { pointee: Some(inner), .. } | Self::Pointers(_, inner) | Self::Array(_, inner) => {
+                inner.find_scalar(fits)
+            }
+            Self::Struct(members) | Self::PackedStruct(members) => {
+                members.iter().find_map(|member| member.find_scalar(fits))
+            }
+            Self::Function(signature) => signature.types().find_map(|ty| ty.find_scalar(fits)),
+            _ => None,
+        }
     }
 
     /// Equality, where an opaque pointer points to anything.
@@ -185,8 +244,11 @@ pub struct Signature {
 }
 
 impl Signature {
+    /// `void ()`
+    pub const EMPTY: Self = Self { result: Type::Void, parameters: Vec::new() };
+
     pub fn is_variadic(&self) -> bool {
-        self.parameters.last() == Some(&Type::VARIADIC)
+        self.parameters.last() == Some(&Type::Variadic)
     }
 
     /// Those of the parameters, and then the result's.
@@ -222,7 +284,7 @@ impl fmt::Display for Scalar {
             Self::BFloat => f.write_str("bfloat"),
             Self::Float => f.write_str("float"),
             Self::Double => f.write_str("double"),
-            Self::Wide(name) => f.write_str(name),
+            Self::Wide(wide) => f.write_str(wide.name()),
             Self::Int(bits) => write!(f, "i{bits}"),
         }
     }
@@ -247,8 +309,11 @@ impl fmt::Display for Type {
             Self::PackedStruct(members) => write!(f, "<{{ {} }}>", list(members)),
             Self::Array(length, element) => write!(f, "[{length} x {element}]"),
             Self::Function(signature) => signature.fmt(f),
-            Self::Keyword(word) => f.write_str(word),
-            Self::Other(spelling) => f.write_str(spelling),
+            Self::Label => f.write_str("label"),
+            Self::Metadata => f.write_str("metadata"),
+            Self::Token => f.write_str("token"),
+            Self::Variadic => f.write_str("..."),
+            Self::Named(spelling) | Self::Other(spelling) => f.write_str(spelling),
         }
     }
 }

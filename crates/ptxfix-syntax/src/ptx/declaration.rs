@@ -4,7 +4,7 @@ use super::lex;
 use super::parser::Parser;
 use super::syntax::{Declarator, Function, Linkage, Space, StatementKind, Storage, Tuning, Variables};
 use crate::error::Parsed;
-use crate::{Problem, Span, SyntaxError};
+use crate::{Span, SyntaxError, SyntaxErrorKind};
 
 /// What may stand between a function's parameters and its body, and whether it takes numbers.
 pub(super) fn tuning_takes_numbers(word: &[u8]) -> Option<bool> {
@@ -226,7 +226,7 @@ impl Parser<'_> {
                 }
                 (name, None) if super::directive::starts_module_statement(name) => break,
                 (b".loc" | b".reg", _) => break,
-                _ => return Err(SyntaxError { span: word, problem: Problem::Unknown("directive") }),
+                _ => return Err(SyntaxError { span: word, kind: SyntaxErrorKind::Unknown("directive") }),
             };
             found.push(Tuning { span: Span::new(word.start(), self.at), name, values });
         }

@@ -5,7 +5,7 @@ use super::parser::Parser;
 use super::syntax::{DebugValues, StatementKind};
 use super::{foreign, lex};
 use crate::error::Parsed;
-use crate::{Problem, Span, SyntaxError};
+use crate::{Span, SyntaxError, SyntaxErrorKind};
 
 const LEGACY_DEBUG_MARK: &[u8] = b"@@DWARF";
 
@@ -50,7 +50,7 @@ impl Parser<'_> {
                 self.expect(b',', "`,`")?;
                 StatementKind::Alias { alias, target: self.whole_name()? }
             }
-            _ => return Err(SyntaxError { span, problem: Problem::Unknown("directive") }),
+            _ => return Err(SyntaxError { span, kind: SyntaxErrorKind::Unknown("directive") }),
         };
         self.end_statement().map(|()| kind)
     }
@@ -104,7 +104,7 @@ impl Parser<'_> {
         let (quote, b'"') = self.peek() else { return Err(self.expected("a string")) };
         let string = self.take(quote, lex::string(self.text, quote));
         if string.len() < 2 || self.text[string.end() - 1] != b'"' {
-            return Err(SyntaxError { span: string, problem: Problem::Unclosed("string") });
+            return Err(SyntaxError { span: string, kind: SyntaxErrorKind::Unclosed("string") });
         }
         Ok(string)
     }
@@ -120,7 +120,7 @@ impl Parser<'_> {
         let first = self.file_name()?;
         if self.peek().1 == b'"' && self.is_on_same_line() {
             let second = self.file_name()?;
-            self.slip(second, Problem::FolderAndName(first));
+            self.slip(second, SyntaxErrorKind::FolderAndName(first));
         }
         while self.eat(b',') {
             self.integer()?;
@@ -149,7 +149,7 @@ impl Parser<'_> {
         if lex::byte(text, at) != b'"' || !can_follow(at + 1) {
             return Ok(string);
         }
-        quotes.into_iter().for_each(|quote| self.slip(quote, Problem::EscapedQuote));
+        quotes.into_iter().for_each(|quote| self.slip(quote, SyntaxErrorKind::EscapedQuote));
         Ok(self.take(string.start(), at + 1))
     }
 

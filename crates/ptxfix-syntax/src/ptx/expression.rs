@@ -5,7 +5,7 @@ use super::literal::Literal;
 use super::parser::Parser;
 use super::syntax::Initializer;
 use crate::error::Parsed;
-use crate::{Problem, Span, SyntaxError};
+use crate::{Span, SyntaxError, SyntaxErrorKind};
 
 impl Parser<'_> {
     /// Whether the operand at the cursor starts with a name.
@@ -27,6 +27,10 @@ impl Parser<'_> {
 
     pub(super) fn constant(&mut self) -> Parsed<()> {
         let (first, mut open) = (self.peek().0, 0usize);
+        if let Some(end) = lex::lone_integer(self.text, first) {
+            self.seek(end);
+            return Ok(());
+        }
         loop {
             loop {
                 match self.peek() {
@@ -64,9 +68,10 @@ impl Parser<'_> {
             let goes_on = self.binary_operator();
             let is_term = || goes_on || self.text[first..start].iter().any(|byte| !b"( ".contains(byte));
             if matches!(number, [b'0', b'f' | b'F', ..]) && is_term() {
-                let problem =
-                    Problem::Expected("a decimal float, since a `0f` constant takes no sign and no operator");
-                return Err(SyntaxError { span: Span::new(start, end), problem });
+                let problem = SyntaxErrorKind::Expected(
+                    "a decimal float, since a `0f` constant takes no sign and no operator",
+                );
+                return Err(SyntaxError { span: Span::new(start, end), kind: problem });
             }
             if !goes_on {
                 return if open == 0 { Ok(()) } else { Err(self.expected("`)`")) };
@@ -80,7 +85,7 @@ impl Parser<'_> {
             [b'<', b'<' | b'=', ..] | [b'>', b'>' | b'=', ..] | [b'=' | b'!', b'=', ..] => 2,
             [b'&', b'&', ..] | [b'|', b'|', ..] => 2,
             [b'%', b'%', next, ..] if !lex::is_name_byte(next) => {
-                self.slip(Span::new(at, at + 1), Problem::DoublePercent);
+                self.slip(Span::new(at, at + 1), SyntaxErrorKind::DoublePercent);
                 2
             }
             [b'%', next, ..] if lex::is_name_byte(next) => return false,
@@ -105,7 +110,7 @@ impl Parser<'_> {
         let end = text[open..].starts_with(b"($").then(|| lex::loose_name(text, open + 1))?;
         (lex::byte(text, end) == b')').then(|| {
             let whole = self.take(open, end + 1);
-            self.slip(whole, Problem::ParenthesizedName);
+            self.slip(whole, SyntaxErrorKind::ParenthesizedName);
             Span::new(open + 1, end)
         })
     }
@@ -173,8 +178,8 @@ impl Parser<'_> {
                 Literal::Integer(_) => _ = found.integer.get_or_insert(constant),
                 Literal::Single | Literal::Double => _ = found.float.get_or_insert(constant),
                 Literal::Mismatched => {
-                    let problem = Problem::Expected("only floats or only integers in one expression");
-                    return Err(SyntaxError { span: constant, problem });
+                    let problem = SyntaxErrorKind::Expected("only floats or only integers in one expression");
+                    return Err(SyntaxError { span: constant, kind: problem });
                 }
                 Literal::TooLarge | Literal::Mixed => {}
             }

@@ -5,7 +5,7 @@
 use super::parser::Parser;
 use super::syntax::StatementKind;
 use crate::error::Parsed;
-use crate::{Problem, Span};
+use crate::{Span, SyntaxErrorKind};
 
 const WITHOUT_OPERANDS: &str = ".addrsig .text .cfi_startproc .cfi_endproc .cfi_remember_state .cfi_restore_state \
     .cfi_signal_frame .cfi_window_save .cfi_negate_ra_state .cfi_b_key_frame .cfi_mte_tagged_frame";
@@ -39,7 +39,7 @@ impl Parser<'_> {
         if self.is_on_same_line() {
             self.eat(b';');
         }
-        self.slip(Span::new(self.start, self.at), Problem::ForeignDirective);
+        self.slip(Span::new(self.start, self.at), SyntaxErrorKind::ForeignDirective);
         Ok(StatementKind::Empty)
     }
 

@@ -4,7 +4,7 @@ use super::lex;
 use super::parser::Parser;
 use super::syntax::{Instruction, Operand, OperandKind, Statement, StatementKind};
 use crate::error::{DEEPEST, Parsed};
-use crate::{Problem, Span, SyntaxError};
+use crate::{Span, SyntaxError, SyntaxErrorKind};
 
 impl Parser<'_> {
     /// `word_end` is where the statement's first word ends, with its dots.
@@ -20,7 +20,7 @@ impl Parser<'_> {
             self.opcode(if guard.is_some() { lex::opcode(self.text, self.peek().0) } else { word_end })?;
         let operands = match mnemonic.of(self.text) {
             b"if" | b"else" | b"for" | b"while" | b"do" | b"switch" | b"goto" | b"return" => {
-                return Err(SyntaxError { span: mnemonic, problem: Problem::CStatement });
+                return Err(SyntaxError { span: mnemonic, kind: SyntaxErrorKind::CStatement });
             }
             _ if matches!(self.peek().1, b';' | b'}' | 0) => Vec::new(),
             b"call" => self.call_operands()?,
@@ -78,7 +78,7 @@ impl Parser<'_> {
 
     /// Reads one operand or more, with commas between them.
     fn operands(&mut self, depth: usize) -> Parsed<Vec<Operand>> {
-        let mut operands = self.spare_operands.take().unwrap_or_default();
+        let mut operands = self.spare_operands.pop().unwrap_or_default();
         loop {
             self.operand(depth, &mut operands)?;
             if self.eat(b'|') {
@@ -124,7 +124,7 @@ impl Parser<'_> {
     fn inside(&mut self, depth: usize, close: u8, what: &'static str) -> Parsed<Vec<Operand>> {
         let open = self.peek().0;
         if depth >= DEEPEST {
-            return Err(SyntaxError { span: self.token_at(open), problem: Problem::TooDeep });
+            return Err(SyntaxError { span: self.token_at(open), kind: SyntaxErrorKind::TooDeep });
         }
         self.seek(open + 1);
         let parts = self.operands(depth + 1)?;
@@ -132,7 +132,7 @@ impl Parser<'_> {
             (self.peek(), close, &parts[..])
             && span == name
         {
-            self.slip(Span::new(minus, minus + 1), Problem::SubtractedOffset);
+            self.slip(Span::new(minus, minus + 1), SyntaxErrorKind::SubtractedOffset);
             self.constant()?;
         }
         self.expect(close, what).map(|()| parts)
@@ -151,8 +151,19 @@ impl Parser<'_> {
     #[inline]
     pub fn recycle(&mut self, statement: &mut Statement) {
         if let StatementKind::Instruction(Instruction { operands, .. }) = &mut statement.kind {
-            operands.clear();
-            self.spare_operands = Some(std::mem::take(operands));
+            self.recycle_list(std::mem::take(operands));
+        }
+    }
+
+    fn recycle_list(&mut self, mut operands: Vec<Operand>) {
+        const MOST_SPARES: usize = 8;
+        while let Some(operand) = operands.pop() {
+            if let OperandKind::Address(parts) | OperandKind::Vector(parts) = operand.kind {
+                self.recycle_list(parts);
+            }
+        }
+        if operands.capacity() > 0 && self.spare_operands.len() < MOST_SPARES {
+            self.spare_operands.push(operands);
         }
     }
 

@@ -120,6 +120,14 @@ pub fn decimal_digits(text: &[u8], at: usize) -> usize {
     at + text[at..].iter().take_while(|byte| byte.is_ascii_digit()).count()
 }
 
+/// A decimal integer that ends its operand, if one starts here. Most constants are of this kind.
+#[inline]
+pub fn lone_integer(text: &[u8], at: usize) -> Option<usize> {
+    let end = decimal_digits(text, at);
+    (matches!(text[at..end], [_] | [b'1'..=b'9', ..]) && matches!(byte(text, end), b',' | b';' | b']'))
+        .then_some(end)
+}
+
 /// As much as ptxas reads as one identifier.
 #[inline]
 pub fn identifier(text: &[u8], at: usize) -> usize {

@@ -5,12 +5,12 @@ use rustc_hash::FxHashSet;
 use super::lex;
 use super::parser::Parser;
 use crate::error::Parsed;
-use crate::{Problem, Span};
+use crate::{Span, SyntaxErrorKind};
 
 /// The declared names that ptxas would not read whole. In an operand, `a-4` is a name only if it is among them.
 #[derive(Default)]
 pub(super) struct Spellings<'a> {
-    names: FxHashSet<&'a [u8]>,
+    pub names: FxHashSet<&'a [u8]>,
     longest: usize,
 }
 
@@ -86,8 +86,7 @@ impl Parser<'_> {
     pub(super) fn whole_name(&mut self) -> Parsed<Span> {
         let start = self.peek().0;
         let end = with_colons(self.text, start);
-        let is_unclosed_string = matches!(self.text[start..end], [b'"'] | [b'"', .., 0..=b'!' | b'#'..]);
-        if end == start || is_unclosed_string {
+        if end == start || is_unclosed_string(&self.text[start..end]) {
             return Err(self.expected("a name"));
         }
         Ok(self.take(start, end))
@@ -138,10 +137,14 @@ impl Parser<'_> {
                 return Err(self.expected("a name"));
             }
             if matches!(text[start..], [b'%', b'%', next, ..] if lex::is_name_byte(next)) {
-                self.slip(Span::new(start, start + 1), Problem::DoublePercent);
+                self.slip(Span::new(start, start + 1), SyntaxErrorKind::DoublePercent);
                 start += 1;
             }
-            undeclared_end(text, start)
+            let end = undeclared_end(text, start);
+            if is_unclosed_string(&text[start..end]) {
+                return Err(self.expected("a name"));
+            }
+            end
         };
         self.seek(end);
         if self.peek().1 == b'.' {
@@ -149,6 +152,10 @@ impl Parser<'_> {
         }
         Ok(Span::new(start, self.at))
     }
+}
+
+fn is_unclosed_string(token: &[u8]) -> bool {
+    matches!(token, [b'"'] | [b'"', .., 0..=b'!' | b'#'..])
 }
 
 /// Where a name ends that is legal, or whose declaration has not been seen.
@@ -170,6 +177,9 @@ fn undeclared_end(text: &[u8], start: usize) -> usize {
 
 /// `1.0f` and `1u` are C's numbers, and `1st` is a name.
 fn is_meant_as_number(text: &[u8], at: usize) -> bool {
+    if lex::lone_integer(text, at).is_some() {
+        return true;
+    }
     let word = &text[at..lex::number(text, at)];
     let suffix = || word.iter().rev().take_while(|byte| b"fFuUlL".contains(byte)).count();
     let has_bad_digits =

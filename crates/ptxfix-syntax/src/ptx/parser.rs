@@ -4,7 +4,7 @@ use super::lex;
 use super::name::Spellings;
 use super::syntax::{Operand, Statement, StatementKind};
 use crate::error::Parsed;
-use crate::{Problem, Span, SyntaxError};
+use crate::{Span, SyntaxError, SyntaxErrorKind};
 
 /// Reads a module, or a piece of one, statement by statement.
 #[derive(Default)]
@@ -19,8 +19,8 @@ pub struct Parser<'a> {
     /// The slips of that statement.
     pub(super) errors: Vec<SyntaxError>,
     pub(super) spellings: Spellings<'a>,
-    /// An empty list that has room already.
-    pub(super) spare_operands: Option<Vec<Operand>>,
+    /// Empty lists that have room already.
+    pub(super) spare_operands: Vec<Vec<Operand>>,
     /// How many braces are open.
     pub(super) depth: usize,
     pub(super) is_in_section: bool,
@@ -58,6 +58,16 @@ impl<'a> Parser<'a> {
     /// Makes a name that is declared elsewhere known, so that an illegal one is read whole.
     pub fn declare(&mut self, name: &'a [u8]) {
         self.spellings.insert(name);
+    }
+
+    /// The names declared so far that ptxas would not read whole.
+    pub fn illegal_names(&self) -> impl ExactSizeIterator<Item = &'a [u8]> {
+        self.spellings.names.iter().copied()
+    }
+
+    /// Whether a new parser would read on from here as this one does, if it knew the illegal names.
+    pub fn is_between_functions(&self) -> bool {
+        self.depth == 0 && !self.is_in_section && !self.is_adrift && !self.follows_unread
     }
 
     /// The offset of the next token, and its first byte. At the end of the text, that is 0.
@@ -138,8 +148,8 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub(super) fn slip(&mut self, span: Span, problem: Problem) {
-        self.errors.push(SyntaxError { span, problem });
+    pub(super) fn slip(&mut self, span: Span, kind: SyntaxErrorKind) {
+        self.errors.push(SyntaxError { span, kind });
     }
 
     #[inline]
@@ -164,7 +174,7 @@ impl<'a> Parser<'a> {
         };
         self.seek(self.at + 1);
         if first == b';' && !self.follows_unread {
-            self.slip(Span::new(self.start, self.at), Problem::StraySemicolon);
+            self.slip(Span::new(self.start, self.at), SyntaxErrorKind::StraySemicolon);
         }
         Ok(sign)
     }
@@ -181,13 +191,15 @@ impl<'a> Parser<'a> {
             | Location(_)
             | CallTargets(_)
             | BranchTargets(_)
-            | CallPrototype { .. } => (!is_inside && !self.is_adrift).then_some(Problem::OutsideFunction),
-            Function(function) if function.has_body => is_inside.then_some(Problem::NestedFunction),
-            File(_) | Section(_) => is_inside.then_some(Problem::InsideFunction),
+            | CallPrototype { .. } => {
+                (!is_inside && !self.is_adrift).then_some(SyntaxErrorKind::OutsideFunction)
+            }
+            Function(function) if function.has_body => is_inside.then_some(SyntaxErrorKind::NestedFunction),
+            File(_) | Section(_) => is_inside.then_some(SyntaxErrorKind::InsideFunction),
             Variables(variables)
                 if variables.linkage.is_some_and(|(linkage, _)| linkage != super::Linkage::Extern) =>
             {
-                is_inside.then_some(Problem::InsideFunction)
+                is_inside.then_some(SyntaxErrorKind::InsideFunction)
             }
             _ => None,
         };
@@ -209,11 +221,11 @@ impl<'a> Parser<'a> {
         let is_open = self.is_in_section || self.depth > 0 && !self.is_inline;
         if is_open && self.peek().0 == self.text.len() {
             // The comment is what hides the rest.
-            if self.errors.iter().any(|error| error.problem == Problem::Unclosed("comment")) {
+            if self.errors.iter().any(|error| error.kind == SyntaxErrorKind::Unclosed("comment")) {
                 return;
             }
-            self.errors.retain(|error| !is_unread && error.problem != Problem::MissingSemicolon);
-            self.slip(self.last_token(), Problem::StopsEarly);
+            self.errors.retain(|error| !is_unread && error.kind != SyntaxErrorKind::MissingSemicolon);
+            self.slip(self.last_token(), SyntaxErrorKind::StopsEarly);
         }
     }
 }

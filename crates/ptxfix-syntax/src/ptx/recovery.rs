@@ -8,7 +8,7 @@ use super::parser::Parser;
 use super::syntax::{Instruction, StatementKind};
 use crate::error::Parsed;
 use crate::span::line_end;
-use crate::{Problem, Span, SyntaxError};
+use crate::{Span, SyntaxError, SyntaxErrorKind};
 
 impl Parser<'_> {
     /// A word, a string or a sign.
@@ -43,11 +43,11 @@ impl Parser<'_> {
         let is_cut_short =
             !self.is_on_same_line() && (next == self.text.len() || self.starts_statement(next));
         if self.text[next..].starts_with(b"/*") {
-            SyntaxError { span: Span::new(next, next + 2), problem: Problem::Unclosed("comment") }
+            SyntaxError { span: Span::new(next, next + 2), kind: SyntaxErrorKind::Unclosed("comment") }
         } else if self.at > self.start && is_cut_short {
-            SyntaxError { span: self.last_token(), problem: Problem::Missing(what) }
+            SyntaxError { span: self.last_token(), kind: SyntaxErrorKind::Missing(what) }
         } else {
-            SyntaxError { span: self.token_at(next), problem: Problem::Expected(what) }
+            SyntaxError { span: self.token_at(next), kind: SyntaxErrorKind::Expected(what) }
         }
     }
 
@@ -82,7 +82,7 @@ impl Parser<'_> {
         if !is_complete {
             return Err(self.expected("`,` or `;`"));
         }
-        self.slip(Span::new(self.start, self.at), Problem::MissingSemicolon);
+        self.slip(Span::new(self.start, self.at), SyntaxErrorKind::MissingSemicolon);
         Ok(())
     }
 
@@ -91,9 +91,9 @@ impl Parser<'_> {
         if let Some(kind) = self.first_line_alone() {
             return kind;
         }
-        let (error, end) = match error.problem {
-            Problem::Unclosed("comment") => (error, self.text.trim_ascii_end().len()),
-            Problem::Missing(_) => (error, self.unread_end(error.span.end())),
+        let (error, end) = match error.kind {
+            SyntaxErrorKind::Unclosed("comment") => (error, self.text.trim_ascii_end().len()),
+            SyntaxErrorKind::Missing(_) => (error, self.unread_end(error.span.end())),
             _ => self.error_on_first_line(error),
         };
         self.errors = vec![error];

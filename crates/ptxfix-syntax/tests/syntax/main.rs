@@ -4,7 +4,7 @@ mod damage;
 mod ir;
 mod ptx;
 
-use ptxfix_syntax::{Problem, Span, SyntaxError};
+use ptxfix_syntax::{Span, SyntaxError, SyntaxErrorKind};
 
 /// What the statements of the two languages have in common.
 struct Statement {
@@ -17,16 +17,16 @@ type Parse = fn(&[u8]) -> Vec<Statement>;
 
 /// A text in a sound module, what it is replaced with, and the problem that results. A `→` in the
 /// replacement marks the line that is to be blamed.
-type Slip = (&'static str, &'static str, Problem);
+type Slip = (&'static str, &'static str, SyntaxErrorKind);
 
 fn line_of(text: &str, offset: usize) -> usize {
     text[..offset].matches('\n').count() + 1
 }
 
 /// Each error's line and problem.
-fn errors(parse: Parse, text: &str) -> Vec<(usize, Problem)> {
+fn errors(parse: Parse, text: &str) -> Vec<(usize, SyntaxErrorKind)> {
     let errors = parse(text.as_bytes()).into_iter().flat_map(|statement| statement.errors);
-    errors.map(|error| (line_of(text, error.span.start()), error.problem)).collect()
+    errors.map(|error| (line_of(text, error.span.start()), error.kind)).collect()
 }
 
 /// Gives the module with the slip in it, and the line to blame.

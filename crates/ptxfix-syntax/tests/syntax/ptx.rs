@@ -1,4 +1,4 @@
-use ptxfix_syntax::Problem::*;
+use ptxfix_syntax::SyntaxErrorKind::*;
 use ptxfix_syntax::ptx::{Parser, StatementKind};
 
 use crate::damage::assert_lossless;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::target::names::{has_filler, split_index};
+use crate::toolchain::names::{has_filler, split_index};
 
 /// Names that are taken, `name<N>` ranges included.
 #[derive(Clone, Debug, Default)]

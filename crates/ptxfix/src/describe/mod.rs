@@ -8,11 +8,11 @@ use std::ops::Range;
 
 use ptxfix_syntax::Span;
 use ptxfix_syntax::span::{line_end, line_start};
+use ptxfix_syntax::text::lossy;
 
-use crate::input::{self, Given};
+use crate::input::{Given, Reading};
 use crate::options::Language;
 use crate::run::Outcome;
-use crate::text::lossy;
 
 /// What there is to know about a word of the input.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,14 +31,14 @@ enum Meaning {
 }
 
 impl Outcome<'_> {
-    /// Describes the instruction or the name at an offset of [`Self::source`]. It reads the module again.
+    /// Describes the instruction or the name at an offset of [`Self::source`].
     pub fn describe(&self, offset: usize) -> Option<Description> {
-        let given = Given { text: self.source().into(), was_utf16: false };
-        let (reading, language) = input::unwrapped(&given, Some(self.report().language)).ok()?;
+        let given = Given::new(self.source().into());
+        let reading = Reading::restored(&given, &self.repair.layout);
         let at = reading.in_code(offset)?;
-        let (word, meaning) = match language {
+        let (word, meaning) = match self.report().language {
             Language::Ptx => ptx::word_at(&reading.code, at),
-            Language::LlvmIr => ir::word_at(&reading.code, at),
+            Language::LlvmIr => ir::word_at(&self.repair.definitions, &reading.code, at),
         }?;
         let rows = match meaning {
             Meaning::Rows(rows) => rows,

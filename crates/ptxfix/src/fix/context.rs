@@ -10,15 +10,16 @@ use crate::analysis::namer::NameSet;
 use crate::analysis::{SymbolId, ir, ptx};
 use crate::input::Reading;
 use crate::job::Job;
-use crate::options::{Arch, LlvmVersion, Options};
+use crate::options::{Arch, Options};
 use crate::report::Severity;
-use crate::target::{Llc, Reader, architecture, default_gpu, dialects, known_to_llc};
+use crate::toolchain::{Toolchain, architecture, default_gpu, known_to_llc};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     pub job: &'a Job,
     pub options: &'a Options,
-    pub llc: Llc,
+    /// The compiler that will take IR, whichever releases can read the input.
+    pub toolchain: Toolchain,
     pub reading: &'a Reading<'a>,
     /// What ends a line of added text.
     pub newline: &'static str,
@@ -45,11 +46,11 @@ pub(crate) struct Siblings {
 
 impl<'a> Context<'a> {
     pub fn new(job: &'a Job, reading: &'a Reading<'a>, siblings: &'a Siblings) -> Self {
+        let toolchain = job.options.llvm.map_or(Toolchain::ANY_LLC, |llvm| Toolchain::llc(llvm.0));
         Self {
             job,
             options: &job.options,
-            // libNVVM is taken to have the faults of the oldest llc.
-            llc: Llc::new(job.options.llvm.or(job.options.nvvm.then_some(LlvmVersion(dialects::OLDEST)))),
+            toolchain,
             reading,
             newline: reading.newline(),
             is_excerpt: !reading.gaps().is_empty(),
@@ -58,12 +59,19 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Adds what follows from the input, which is IR.
+    pub fn for_ir(&self, module: &ir::Module) -> Self {
+        let toolchain =
+            if self.options.nvvm { Toolchain::libnvvm(self.capability(module)) } else { self.toolchain };
+        Self { toolchain, is_retargeted: self.options.retarget && !module.is_for_gpu(), ..*self }
+    }
+
     pub fn runs(&self, rule: RuleId) -> bool {
         !self.options.skip.iter().any(|id| id == rule)
     }
 
     /// Whether a rule may guess.
-    pub fn allows(&self, rule: RuleId) -> bool {
+    pub(super) fn allows(&self, rule: RuleId) -> bool {
         self.options.allow.iter().any(|id| id == rule || id == "all")
     }
 
@@ -72,16 +80,16 @@ impl<'a> Context<'a> {
         self.options.arch.or_else(|| self.job.setup.arch.as_ref()?.parse().ok())
     }
 
-    /// The same, if the table has it.
+    /// The GPU that the user has named, if the table has it.
     pub fn gpu(&self) -> Option<Gpu> {
         self.arch()?.gpu()
     }
 
     /// The GPU that the user or else the module names, if the table has it.
-    pub fn gpu_of(&self, module: &ir::Module<'_>) -> Option<Gpu> {
+    pub fn gpu_of(&self, module: &ir::Module) -> Option<Gpu> {
         match self.arch() {
             Some(arch) => arch.gpu(),
-            None => Gpu::named(format!("sm_{}", module.architecture()?).as_bytes()),
+            None => Gpu::named(format!("sm_{}", module.architecture?).as_bytes()),
         }
     }
 
@@ -106,7 +114,7 @@ impl<'a> Context<'a> {
     }
 
     /// Whether PTX is a whole module, so that what it lacks is missing.
-    pub fn is_whole(&self, module: &ptx::Module<'_>) -> bool {
+    pub fn is_whole(&self, module: &ptx::Module) -> bool {
         !self.is_excerpt && !module.is_fragment()
     }
 
@@ -127,8 +135,8 @@ impl<'a> Context<'a> {
     }
 
     /// The 80 of the `sm_80` that the user or else the module names, or else of the default GPU.
-    pub fn capability(&self, module: &ir::Module<'_>) -> u32 {
-        let in_module = || module.architecture().map(|name| architecture(name.as_bytes()));
+    pub fn capability(&self, module: &ir::Module) -> u32 {
+        let in_module = || module.architecture.map(|name| architecture(name.as_bytes()));
         self.arch().map(Arch::number).or_else(in_module).unwrap_or(default_gpu().number())
     }
 
@@ -138,21 +146,9 @@ impl<'a> Context<'a> {
     }
 
     /// The number of the GPU that the commands build for. That is sm_75 if the module names one that ptxas lacks.
-    pub fn built_capability(&self, module: &ir::Module<'_>) -> u32 {
+    pub fn built_capability(&self, module: &ir::Module) -> u32 {
         let named = self.capability(module);
         if self.arch().is_some() || named >= self.oldest_capability() { named } else { 75 }
-    }
-
-    /// What the output is converted for, if the user has chosen.
-    pub fn reader(&self, module: &ir::Module<'_>) -> Option<Reader> {
-        let libnvvm = self.options.nvvm.then(|| Reader::libnvvm(self.capability(module)));
-        libnvvm.or(self.options.llvm.map(|llvm| Reader { release: llvm.0, is_libnvvm: false }))
-    }
-
-    /// `llc`, with its release if the user has named one, or else `libNVVM`.
-    pub fn llc_name(&self) -> String {
-        let unnamed = if self.options.nvvm { "libNVVM" } else { "llc" };
-        self.options.llvm.map_or(unnamed.to_owned(), |release| format!("llc {release}"))
     }
 
     /// Whether other modules may use what this one exports.
@@ -161,7 +157,7 @@ impl<'a> Context<'a> {
     }
 
     /// Whether a symbol is an extern that nothing but ptxfix will define.
-    pub fn may_supply(&self, module: &ir::Module<'_>, id: SymbolId) -> bool {
+    pub fn may_supply(&self, module: &ir::Module, id: SymbolId) -> bool {
         let symbol = &module.symbols[id];
         !self.options.relocatable
             && symbol.declaration.as_ref().is_some_and(|found| !found.is_definition)

@@ -5,6 +5,10 @@ use std::sync::Arc;
 
 use ptxfix_syntax::Span;
 
+use super::calls::Route;
+use crate::analysis::SymbolId;
+use crate::report::{Rename, Substitution};
+
 /// A part of an edit's new text.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Piece {
@@ -43,9 +47,26 @@ pub(super) fn encloses(outer: Span, inner: Span) -> bool {
     outer.contains(inner) && (!inner.is_empty() || outer.start() < inner.start() && inner.end() < outer.end())
 }
 
-#[derive(Clone, Default)]
+/// What a module of IR gains at its end if a fix is accepted.
+pub(crate) enum Addition {
+    /// Some places go down a route. They were mentions of `from`, if that is given.
+    Route {
+        route: Route,
+        from: Option<SymbolId>,
+        places: Vec<Span>,
+    },
+    Lines(Vec<String>),
+}
+
+#[derive(Default)]
 pub(crate) struct Fix {
     pub(super) edits: Vec<Edit>,
+    pub(super) additions: Vec<Addition>,
+    /// Its rows for the tables of the report.
+    pub(super) renames: Vec<Rename>,
+    pub(super) substitutions: Vec<Substitution>,
+    /// The name of an extern that it turns into a definition.
+    pub(super) defines: Option<Vec<u8>>,
 }
 
 impl Fix {
@@ -83,8 +104,43 @@ impl Fix {
         self.rewrite(span, []);
     }
 
+    /// Deletes a word, with the space after it.
+    pub fn delete_word(&mut self, source: &[u8], word: Span) {
+        let blanks = usize::from(source[word.end()..].starts_with(b" "));
+        self.delete(Span::new(word.start(), word.end() + blanks));
+    }
+
+    /// Takes over the edits and the additions of another fix.
     pub fn append(&mut self, mut other: Self) {
+        self.additions.append(&mut other.additions);
         self.edits.append(&mut other.edits);
+    }
+
+    /// Gives the module what a route needs, for some places that the edits send down it. They were mentions of `from`.
+    pub fn take_route(mut self, route: Route, from: Option<SymbolId>, places: &[Span]) -> Self {
+        self.additions.push(Addition::Route { route, from, places: places.to_vec() });
+        self
+    }
+
+    /// Adds a definition at the end of the module.
+    pub fn add_lines(mut self, lines: Vec<String>) -> Self {
+        self.additions.push(Addition::Lines(lines));
+        self
+    }
+
+    /// Names an extern that the edits turn into a definition.
+    pub fn define(self, name: &[u8]) -> Self {
+        Self { defines: Some(name.to_vec()), ..self }
+    }
+
+    pub fn list_rename(mut self, row: Rename) -> Self {
+        self.renames.push(row);
+        self
+    }
+
+    pub fn list_substitution(mut self, row: Substitution) -> Self {
+        self.substitutions.push(row);
+        self
     }
 
     /// Replaces each mention of a name. Where only its own punctuation kept one from a neighbour, as in

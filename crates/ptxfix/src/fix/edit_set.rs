@@ -81,10 +81,8 @@ impl EditSet {
             () => (Layer::Replacement, count),
         };
         let (start, end) = (span.start() as u32, Reverse(span.end() as u32));
-        self.edits.insert(
-            Key { start, is_replacement: !span.is_empty(), end, layer, arrival },
-            Accepted { edit, fix: self.fixes },
-        );
+        let key = Key { start, is_replacement: !span.is_empty(), end, layer, arrival };
+        self.edits.insert(key, Accepted { edit, fix: self.fixes });
 
         let is_inside =
             self.outermost.range(..=span.start()).next_back().is_some_and(|(_, &end)| end >= span.end());

@@ -2,12 +2,13 @@
 
 use std::fmt::Display;
 
+use ptxfix_isa::Gpu;
 use ptxfix_syntax::Span;
+use ptxfix_syntax::text::lossy;
 
 use super::edit::Fix;
 use crate::options::Setting;
 use crate::report::Severity;
-use crate::text::lossy;
 
 pub(crate) type RuleId = &'static str;
 
@@ -31,6 +32,26 @@ pub(crate) struct Finding {
     pub(super) covers: Vec<Span>,
     pub(super) remedy: Option<Box<Setting>>,
     pub(super) is_unchecked: bool,
+    /// The name of an extern that needs no other diagnostic if this one stays unfixed.
+    pub(super) explains: Option<Vec<u8>>,
+    /// If it stays unfixed, the text is not one that the remaining rules could judge.
+    pub(super) stops: bool,
+    pub(super) build: BuildFlags,
+}
+
+/// What the commands have to ask the tools for.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct BuildFlags {
+    /// The GPU to build for, in place of the user's or the module's.
+    pub gpu: Option<Gpu>,
+    /// The 75 of a PTX 7.5 that llc has to write.
+    pub ptx: Option<u32>,
+}
+
+impl BuildFlags {
+    pub fn is_plain(self) -> bool {
+        self.gpu.is_none() && self.ptx.is_none()
+    }
 }
 
 impl Finding {
@@ -49,6 +70,9 @@ impl Finding {
             covers: Vec::new(),
             remedy: None,
             is_unchecked: false,
+            explains: None,
+            stops: false,
+            build: BuildFlags::default(),
         }
     }
 
@@ -86,9 +110,34 @@ impl Finding {
         Self { is_unchecked: true, ..self }
     }
 
+    /// Names an extern whose lack this explains, unless it is fixed.
+    pub fn explaining(self, name: impl AsRef<[u8]>) -> Self {
+        Self { explains: Some(name.as_ref().to_vec()), ..self }
+    }
+
+    /// Ends the run, unless this is fixed.
+    pub fn stopping(self) -> Self {
+        Self { stops: true, ..self }
+    }
+
+    /// Has the commands build for a GPU.
+    pub fn building_for(self, gpu: Gpu) -> Self {
+        Self { build: BuildFlags { gpu: Some(gpu), ..self.build }, ..self }
+    }
+
+    /// Has the commands ask llc for a PTX such as 75.
+    pub fn asking_for_ptx(self, version: u32) -> Self {
+        Self { build: BuildFlags { ptx: Some(version), ..self.build }, ..self }
+    }
+
     /// Gives the fix, and says what it does.
     pub fn repair(self, how: impl Into<String>, fix: Fix) -> Self {
         Self { fix: Some(fix), ..self.advise(how) }
+    }
+
+    /// Gives the fix, if there is one. The help says what it does already.
+    pub fn with_fix(self, fix: Option<Fix>) -> Self {
+        Self { fix, ..self }
     }
 
     /// Marks a fix that an option asks for.
@@ -101,12 +150,12 @@ impl Finding {
         Self { is_guess, ..self }
     }
 
-    /// The same for a fix that guesses or gives something up. `how` completes "this is".
+    /// Gives a fix that guesses or gives something up, and so waits for `--allow`. `how` completes "this is".
     pub fn guess(self, how: impl Into<String>, fix: Fix) -> Self {
         Self { fix: Some(fix), ..self.guessing(how) }
     }
 
-    /// The same where several findings share the fix.
+    /// Marks a fix that several findings share as one that waits for `--allow`. `how` completes "this is".
     pub fn guessing(self, how: impl Into<String>) -> Self {
         Self { is_guess: true, ..self.advise(how) }
     }

@@ -3,16 +3,17 @@
 
 use std::rc::Rc;
 
-use ptxfix_isa::Gpu;
 use ptxfix_syntax::Span;
+use rustc_hash::FxHashSet;
 
 use super::context::Context;
-use super::edit::{Edit, Fix, Piece};
+use super::edit::{Addition, Edit, Fix, Piece};
 use super::edit_set::EditSet;
-use super::finding::Finding;
-use super::render::{Splice, apply};
+use super::finding::{BuildFlags, Finding};
+use super::render::Splice;
 use super::settled::Settled;
 use crate::analysis::asm::{Origins, as_written};
+use crate::analysis::ir::Symbol;
 use crate::report::{Diagnostic, Rename, Severity, Substitution};
 
 /// The text that a check's spans refer to.
@@ -31,14 +32,12 @@ pub(crate) struct Findings<'a> {
     pub frame: Frame,
     /// Why no fix is accepted, if none is.
     withheld: Option<&'static str>,
-    /// The text is not one that the remaining rules could judge.
-    pub is_stopped: bool,
-    /// The output builds only with flags that plain llc lacks.
-    pub needs_commands: bool,
-    /// The code is to be converted, after all other edits.
-    pub will_convert: bool,
-    /// The GPU that the commands have to name, in place of the user's or the module's.
-    pub build_for: Option<Gpu>,
+    is_stopped: bool,
+    build: BuildFlags,
+    /// The names of the externs that have a diagnostic or a definition already.
+    explained: FxHashSet<Vec<u8>>,
+    /// Those of the accepted fixes, until the module gets them.
+    additions: Vec<Addition>,
     /// The edits of the given text, and those of the code.
     pub cleanings: EditSet,
     edits: EditSet,
@@ -57,9 +56,9 @@ impl<'a> Findings<'a> {
             frame: Frame::Given,
             withheld,
             is_stopped: false,
-            needs_commands: false,
-            will_convert: false,
-            build_for: None,
+            build: BuildFlags::default(),
+            explained: FxHashSet::default(),
+            additions: Vec::new(),
             cleanings: EditSet::default(),
             edits: EditSet::default(),
             settled: Settled::default(),
@@ -73,8 +72,7 @@ impl<'a> Findings<'a> {
     pub fn add(&mut self, mut finding: Finding) -> bool {
         match finding.fix.take() {
             Some(fix) => self.add_together(vec![finding], fix),
-            None if self.cx.runs(finding.rule) => self.report(finding, false),
-            None => false,
+            None => self.report(finding, false),
         }
     }
 
@@ -82,7 +80,7 @@ impl<'a> Findings<'a> {
         findings.into_iter().for_each(|finding| _ = self.add(finding));
     }
 
-    /// The same for findings of one rule that one fix repairs. The help of each says what that does.
+    /// Reports findings of one rule that one fix repairs, and tells whether that is made. The help of each says what it does.
     pub fn add_together(&mut self, mut findings: Vec<Finding>, fix: Fix) -> bool {
         findings.retain(|finding| self.cx.runs(finding.rule));
         let Some(worst) = findings.iter().map(|finding| finding.severity).min() else { return false };
@@ -108,41 +106,43 @@ impl<'a> Findings<'a> {
             self.withheld.or(Some("its repair overlaps another, so it is left to you"))
         };
         for finding in findings {
-            self.report(
-                if let Some(why) = refusal { finding.advise(why) } else { finding },
-                refusal.is_none(),
-            );
+            let finding = if let Some(why) = refusal { finding.advise(why) } else { finding };
+            self.report(finding, refusal.is_none());
         }
         refusal.is_none()
     }
 
     /// Makes edits that follow from earlier fixes, and need no diagnostic of their own. Tells whether it could.
     pub fn tidy(&mut self, fix: Fix) -> bool {
-        match &self.frame {
+        let Fix { edits, additions, renames, substitutions, defines } = fix;
+        let edits = Fix { edits, ..Fix::default() };
+        let is_accepted = match &self.frame {
             _ if self.withheld.is_some() => false,
-            Frame::Given => self.cleanings.accept(fix),
-            Frame::Code => self.edits.accept(fix),
-            Frame::Asm(origins) => self.edits.accept(fix.carried_back(origins)),
+            Frame::Given => self.cleanings.accept(edits),
+            Frame::Code => self.edits.accept(edits),
+            Frame::Asm(origins) => self.edits.accept(edits.carried_back(origins)),
+        };
+        if is_accepted {
+            self.additions.extend(additions);
+            self.explained.extend(defines);
+            renames.into_iter().for_each(|row| self.list_rename(row));
+            substitutions.into_iter().for_each(|row| self.list_substitution(row));
         }
+        is_accepted
     }
 
-    fn report(&mut self, finding: Finding, fixed: bool) -> bool {
-        let Finding {
-            rule,
-            severity,
-            places,
-            subject,
-            message,
-            help,
-            declaration,
-            covers,
-            remedy,
-            is_unchecked,
-            ..
-        } = finding;
+    fn report(&mut self, mut finding: Finding, fixed: bool) -> bool {
+        self.explained.extend(finding.explains.take().filter(|_| !fixed));
+        self.is_stopped |= finding.stops && !fixed;
+        let ptx = finding.build.ptx.max(self.build.ptx);
+        self.build = BuildFlags { gpu: finding.build.gpu.or(self.build.gpu), ptx };
+        if !self.cx.runs(finding.rule) {
+            return false;
+        }
+        let Finding { rule, severity, subject, message, help, declaration, covers, .. } = finding;
         let (subject, help) = (subject.map(|name| self.shown(name)), help.map(|help| self.shown(help)));
         let message = self.shown(message);
-        for place in places {
+        for place in finding.places {
             self.diagnostics.push(Diagnostic {
                 rule,
                 severity,
@@ -157,35 +157,47 @@ impl<'a> Findings<'a> {
                 span: self.locate(place),
                 declaration: declaration.map(|name| self.locate(name)),
                 covers: covers.iter().map(|&place| self.locate(place)).collect(),
-                remedy: remedy.clone(),
-                is_unchecked,
+                remedy: finding.remedy.clone(),
+                is_unchecked: finding.is_unchecked,
             });
         }
         fixed
     }
 
+    /// Whether a finding has ended the run.
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped
+    }
+
+    /// What the findings so far need of the commands.
+    pub fn build(&self) -> BuildFlags {
+        self.build
+    }
+
+    /// Whether an extern of IR has a diagnostic or a definition already.
+    pub fn has_explained(&self, symbol: &Symbol) -> bool {
+        self.explained.contains(&*symbol.shown())
+    }
+
+    pub(super) fn take_additions(&mut self) -> Vec<Addition> {
+        std::mem::take(&mut self.additions)
+    }
+
     pub fn has_edits(&self) -> bool {
-        self.will_convert
-            || !self.edits.is_empty()
-            || !self.cleanings.is_empty()
-            || !self.settled.splices.is_empty()
+        !self.edits.is_empty() || !self.cleanings.is_empty() || !self.settled.splices.is_empty()
     }
 
-    /// Makes the edits so far. From here on, spans of the code refer to the text that this gives.
-    pub fn rewritten(&mut self, code: &[u8]) -> Option<Vec<u8>> {
-        let splices = std::mem::take(&mut self.edits).render(code);
-        let text = (!splices.is_empty()).then(|| apply(code, &splices))?;
+    /// Takes the edits of the code that are accepted and not yet settled.
+    pub fn take_splices(&mut self, code: &[u8]) -> Vec<Splice> {
+        std::mem::take(&mut self.edits).render(code)
+    }
+
+    /// Notes that some edits of the code are made. From here on, spans of the code refer to the text that they give.
+    pub fn settle(&mut self, code: &[u8], splices: Vec<Splice>) {
         self.settled = self.settled.then(code, splices);
-        Some(text)
     }
 
-    /// All the edits of the code as it was first read, given the text that the last ones refer to.
-    pub fn splices(&mut self, code: &[u8]) -> Vec<Splice> {
-        let last = std::mem::take(&mut self.edits).render(code);
-        self.ending_with(code, last)
-    }
-
-    /// The same where the last ones are no fixes.
+    /// All the edits of the code as it was first read, given the last ones and the text that they refer to.
     pub fn ending_with(&self, code: &[u8], last: Vec<Splice>) -> Vec<Splice> {
         if self.settled.splices.is_empty() { last } else { self.settled.then(code, last).splices }
     }
@@ -236,6 +248,6 @@ impl Fix {
             };
             Edit { span: origins.locate(span), text: text.iter().map(piece).collect() }
         };
-        Self { edits: self.edits.into_iter().map(carry).collect() }
+        Self { edits: self.edits.into_iter().map(carry).collect(), ..self }
     }
 }

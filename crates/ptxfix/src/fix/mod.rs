@@ -1,5 +1,6 @@
 //! What a rule reports, the edits that repair it, and how the edits of all rules combine.
 
+pub(crate) mod builder;
 pub(crate) mod calls;
 mod context;
 mod edit;

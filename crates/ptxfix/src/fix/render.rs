@@ -63,10 +63,8 @@ fn flatten(source: &[u8], span: Span, pieces: Vec<Piece>, splices: &mut Vec<Spli
     for piece in pieces {
         match piece {
             Piece::Source(kept) if rest.contains(kept) && !kept.is_empty() => {
-                splices.push(Splice {
-                    span: Span::new(rest.start(), kept.start()),
-                    text: std::mem::take(&mut text).into(),
-                });
+                let span = Span::new(rest.start(), kept.start());
+                splices.push(Splice { span, text: std::mem::take(&mut text).into() });
                 rest = Span::new(kept.end(), rest.end());
             }
             Piece::Source(copied) => text.extend_from_slice(copied.of(source)),

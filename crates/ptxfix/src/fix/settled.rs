@@ -26,9 +26,8 @@ impl Settled {
 
     /// An offset that lies behind so many splices and inside none, in the first text.
     fn behind(&self, count: usize, offset: usize) -> usize {
-        count
-            .checked_sub(1)
-            .map_or(offset, |last| self.splices[last].span.end() + offset - self.places[last].end())
+        let before = count.checked_sub(1);
+        before.map_or(offset, |last| self.splices[last].span.end() + offset - self.places[last].end())
     }
 
     /// A span of the current text in the first. What was added stands for what it replaced.

@@ -28,6 +28,7 @@ fn is_code(text: &[u8]) -> bool {
 }
 
 fn in_fence(text: &[u8]) -> Option<Block> {
+    memmem::find(text, b"```").or_else(|| memmem::find(text, b"~~~"))?;
     let mut blocks = fenced_blocks(text);
     // Where nothing is recognized, the user has named the language, and a block is still the best guess.
     let is_unknown = !blocks.is_empty() && guess(text).is_none() && !is_code(text);

@@ -70,9 +70,8 @@ pub(super) fn guess(text: &[u8]) -> Option<Guess> {
 }
 
 fn has_escaped_lines(text: &[u8]) -> bool {
-    ["\\n.target ", "\\ndefine ", "\\ntarget "]
-        .iter()
-        .any(|sign| memchr::memmem::find(text, sign.as_bytes()).is_some())
+    let mut signs = ["\\n.target ", "\\ndefine ", "\\ntarget "].iter();
+    signs.any(|sign| memchr::memmem::find(text, sign.as_bytes()).is_some())
 }
 
 /// The start of a line, without the colour codes, zero-width spaces and string quotes that hide its words.
@@ -110,9 +109,8 @@ pub(super) fn guess_line(line: &[u8]) -> Option<Guess> {
 
 fn is_log(words: &[&str]) -> bool {
     let is_tool = |word: &str| {
-        ["ptxas", "llc", "nvlink"]
-            .iter()
-            .any(|tool| word.rsplit('/').next().is_some_and(|name| name.starts_with(tool)))
+        let mut tools = ["ptxas", "llc", "nvlink"].iter();
+        tools.any(|tool| word.rsplit('/').next().is_some_and(|name| name.starts_with(tool)))
     };
     let is_level = |word: &&str| matches!(word.trim_end_matches(':'), "error" | "fatal" | "warning");
     match words {

@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 use ptxfix_syntax::ir::keywords;
-use ptxfix_syntax::span::lines;
+use ptxfix_syntax::span::{line_end, line_start, lines};
 use ptxfix_syntax::{Span, ptx};
 
 use super::detect::{self, Guess};
@@ -61,9 +61,8 @@ fn is_below_its_error(text: &[u8], line: Span) -> bool {
             .is_some_and(|at| at > 0 && previous[at - 1].is_ascii_digit())
     };
     let quoted = line.of(text).trim_ascii();
-    [": error: ", ": warning: "].into_iter().any(has_place)
-        && !quoted.is_empty()
-        && memmem::find_iter(text, quoted).nth(1).is_some()
+    let has_error_above = [": error: ", ": warning: "].into_iter().any(has_place);
+    has_error_above && !quoted.is_empty() && memmem::find_iter(text, quoted).nth(1).is_some()
 }
 
 /// LLVM's verifier prints a sentence with a `!`, and below it the instructions, indented.
@@ -137,10 +136,12 @@ fn is_ir_word(word: &str) -> bool {
     has_sigil
         || word.parse::<i64>().is_ok()
         || matches!(word, "=" | "global" | "constant" | "alias" | "type" | "addrspace" | "distinct")
-        || [keywords::starts_type, keywords::starts_entity, keywords::is_linkage, keywords::is_attribute]
-            .iter()
-            .any(|is_keyword| is_keyword(bytes))
-        || keywords::is_constant(bytes)
+        || [keywords::starts_type, keywords::starts_entity, |word: &[u8]| {
+            keywords::linkage(word).or(keywords::attribute(word)).is_some()
+        }]
+        .iter()
+        .any(|is_keyword| is_keyword(bytes))
+        || keywords::constant(bytes).is_some()
 }
 
 /// A directive counts without its dot too.
@@ -173,7 +174,7 @@ fn resembles_ir(words: &[&str]) -> bool {
 fn is_cut_entity(words: &[&str]) -> bool {
     let is_keyword = |word: &&str| {
         let word = word.as_bytes();
-        keywords::is_linkage(word) || keywords::is_convention(word) || keywords::starts_type(word)
+        keywords::linkage(word).is_some() || keywords::is_convention(word) || keywords::starts_type(word)
     };
     match words {
         ["define" | "declare", rest @ ..] => rest.iter().take(2).all(is_keyword),
@@ -204,5 +205,14 @@ pub(super) fn gaps(text: &[u8]) -> Vec<(Span, Litter)> {
     };
     let without_end =
         |line: Span| Span::new(line.start(), line.start() + line.of(text).trim_ascii_end().len());
-    spans(text).filter(is_gap).map(|line| (without_end(line), Litter::Gap)).collect()
+    let mut found = Vec::new();
+    for dots in ["...", "…"] {
+        let mut from = 0;
+        while let Some(at) = memmem::find(&text[from..], dots.as_bytes()).map(|at| from + at) {
+            from = line_end(text, at);
+            found.extend(Some(Span::new(line_start(text, at), from)).filter(is_gap));
+        }
+    }
+    found.sort_unstable();
+    found.into_iter().map(|line| (without_end(line), Litter::Gap)).collect()
 }

@@ -14,7 +14,7 @@ use std::borrow::Cow;
 
 use crate::error::Error;
 
-pub(crate) use reading::{Litter, Reading};
+pub(crate) use reading::{Layout, Litter, Reading};
 pub(crate) use unwrap::{as_it_stands, unwrapped};
 
 /// The largest input that [`fix`](crate::fix) takes, in bytes.
@@ -24,6 +24,17 @@ pub const MAX_INPUT: usize = 1 << 30;
 pub(crate) struct Given<'a> {
     pub text: Cow<'a, [u8]>,
     pub was_utf16: bool,
+    /// It is all ASCII, with no NUL and no vertical tab, so no check has to search it for odd bytes.
+    pub is_plain: bool,
+}
+
+impl<'a> Given<'a> {
+    pub fn new(text: Cow<'a, [u8]>) -> Self {
+        // Piece by piece, the second search finds its bytes in the cache.
+        let is_plain =
+            |piece: &[u8]| piece.is_ascii() && memchr::memchr2(0, spaces::VERTICAL_TAB, piece).is_none();
+        Self { is_plain: text.chunks(1 << 15).all(is_plain), text, was_utf16: false }
+    }
 }
 
 pub(crate) fn decode(input: Cow<'_, [u8]>) -> Result<Given<'_>, Error> {
@@ -33,8 +44,8 @@ pub(crate) fn decode(input: Cow<'_, [u8]>) -> Result<Given<'_>, Error> {
         ));
     }
     let given = match from_utf16(&input) {
-        Some(text) => Given { text: Cow::Owned(text.into_bytes()), was_utf16: true },
-        None => Given { text: input, was_utf16: false },
+        Some(text) => Given { was_utf16: true, ..Given::new(text.into_bytes().into()) },
+        None => Given::new(input),
     };
     binary::refuse(&given.text).map(|()| given)
 }

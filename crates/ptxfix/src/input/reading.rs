@@ -39,7 +39,7 @@ impl Litter {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Cut {
     /// In the given text.
     pub span: Span,
@@ -54,10 +54,18 @@ impl Cut {
     }
 }
 
+/// Where the code stands in the given text. It borrows nothing, and gives the code back without a search.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub stretch: Span,
+    cuts: Vec<Cut>,
+}
+
 /// One way to read the given text: a stretch of it, less some cuts.
 pub(crate) struct Reading<'a> {
     pub given: &'a [u8],
     pub was_utf16: bool,
+    pub is_plain: bool,
     pub code: Cow<'a, [u8]>,
     pub bom: Option<Span>,
     /// The part of the given text that holds the code.
@@ -75,13 +83,15 @@ pub(crate) struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    pub(super) fn new(given: &'a Given<'_>) -> Self {
+    pub(super) fn new(given: &'a Given) -> Self {
         let bom = given.text.starts_with(BOM).then(|| Span::new(0, BOM.len()));
         let stretch = Span::new(bom.map_or(0, Span::end), given.text.len());
+        let code = Cow::Borrowed(stretch.of(&given.text));
         Self {
             given: &given.text,
             was_utf16: given.was_utf16,
-            code: Cow::Borrowed(stretch.of(&given.text)),
+            is_plain: given.is_plain,
+            code,
             bom,
             stretch,
             cuts: Vec::new(),
@@ -92,9 +102,25 @@ impl<'a> Reading<'a> {
         }
     }
 
+    pub fn layout(&self) -> Layout {
+        Layout { stretch: self.stretch, cuts: self.cuts.clone() }
+    }
+
+    /// Reads a text as an earlier reading of it has.
+    pub fn restored(given: &'a Given, layout: &Layout) -> Self {
+        let mut reading = Self { stretch: layout.stretch, cuts: layout.cuts.clone(), ..Self::new(given) };
+        reading.rebuild();
+        reading
+    }
+
     /// What ends a line of the code.
     pub fn newline(&self) -> &'static str {
         if self.code[..line_end(&self.code, 0)].ends_with(b"\r") { "\r\n" } else { "\n" }
+    }
+
+    /// Whether it has the line that `-print-after-all` puts above each copy of the IR.
+    pub fn has_dump_banner(&self) -> bool {
+        memchr::memmem::find(&self.code, b"*** IR Dump ").is_some()
     }
 
     pub fn is_patch(&self) -> bool {
@@ -128,7 +154,7 @@ impl<'a> Reading<'a> {
         self.given_offset(offset, self.cuts.partition_point(|cut| cut.at < offset))
     }
 
-    /// The same, behind whatever was cut there.
+    /// An offset of the code in the given text, behind whatever was cut there.
     pub fn after_litter(&self, offset: usize) -> usize {
         self.given_offset(offset, self.cuts.partition_point(|cut| cut.code_end() <= offset))
     }

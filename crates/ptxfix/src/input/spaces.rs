@@ -3,20 +3,15 @@
 use ptxfix_syntax::span::line_end;
 use ptxfix_syntax::{Span, ir, ptx};
 
-use super::reading::Litter;
+use super::reading::{Litter, Reading};
 use crate::options::Language;
 
-const VERTICAL_TAB: u8 = 0x0B;
+pub(super) const VERTICAL_TAB: u8 = 0x0B;
 
 /// Each one outside strings and comments.
-pub(super) fn find(text: &[u8], language: Language) -> Vec<(Span, Litter)> {
-    let mut found = Vec::new();
-    // Piece by piece, the second search finds its bytes in the cache.
-    if text.chunks(1 << 15).all(|piece| piece.is_ascii() && memchr::memchr(VERTICAL_TAB, piece).is_none()) {
-        return found;
-    }
-    let (is_ir, mut at) = (language == Language::LlvmIr, 0);
-    while at < text.len() {
+pub(super) fn find(reading: &Reading, language: Language) -> Vec<(Span, Litter)> {
+    let (text, is_ir, mut at, mut found) = (&*reading.code, language == Language::LlvmIr, 0, Vec::new());
+    while at < text.len() && !reading.is_plain {
         let (end, litter) = match text[at..] {
             [b'"', ..] if is_ir => (ir::lex::string_end(text, at).unwrap_or(text.len()), None),
             [b'"', ..] => (ptx::lex::string(text, at), None),

@@ -98,7 +98,10 @@ fn is_gap(line: &[u8]) -> bool {
 
 /// The end of the last line of code, or of the comments right below it.
 pub(super) fn end(text: &[u8], language: Language) -> usize {
-    let Some((last, is_open)) = last_statement(text, language) else { return text.len() };
+    let Some((last, is_open)) = last_in_tail(text, language).or_else(|| last_statement(text, language))
+    else {
+        return text.len();
+    };
     let mut end = (line_end(text, last) + 1).min(text.len());
     let (mut comment_end, mut has_prose) = (0, false);
     for span in lines(text, Span::new(end, text.len())) {
@@ -127,6 +130,19 @@ pub(super) fn end(text: &[u8], language: Language) -> usize {
 fn is_punctuation_of_code(line: &[u8]) -> bool {
     line.iter().any(|byte| b"(){},".contains(byte))
         && line.iter().all(|byte| byte.is_ascii_whitespace() || b"(){},;-0123456789".contains(byte))
+}
+
+/// Gives what [`last_statement`] does for a long text, from its last functions or globals alone.
+fn last_in_tail(text: &[u8], language: Language) -> Option<(usize, bool)> {
+    const SHORTEST_TAIL: usize = 1 << 16;
+    let above = &text[..text.len().checked_sub(SHORTEST_TAIL)?];
+    let ends_entity = |&at: &usize| {
+        matches!(text[at + 1..], [b'}', b'\r' | b'\n', ..])
+            || language == Language::LlvmIr && b"!@".contains(&text[at + 1])
+    };
+    let start = line_end(text, memchr::memrchr_iter(b'\n', above).find(ends_entity)? + 1);
+    weights(&text[start..], language).find(|&(_, weight)| weight == Weight::Code)?;
+    last_statement(&text[start..], language).map(|(end, is_open)| (start + end, is_open))
 }
 
 /// The end of the last statement that surely is code, and whether a brace is open there.

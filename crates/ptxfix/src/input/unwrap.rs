@@ -9,18 +9,18 @@ use crate::options::Language;
 
 /// Takes all of the text for code. Gives nothing where its language does not show.
 pub(crate) fn as_it_stands<'a>(
-    given: &'a Given<'_>,
+    given: &'a Given,
     language: Option<Language>,
 ) -> Option<(Reading<'a>, Language)> {
     let mut reading = with_line_ends(given);
     let language = language.or_else(|| detect::language(&reading.code).ok())?;
-    reading.cut(spaces::find(&reading.code, language));
+    reading.cut(spaces::find(&reading, language));
     Some((reading, language))
 }
 
 /// Takes off whatever the code is wrapped in.
 pub(crate) fn unwrapped<'a>(
-    given: &'a Given<'_>,
+    given: &'a Given,
     language: Option<Language>,
 ) -> Result<(Reading<'a>, Language), Error> {
     /// A quoted fence around a numbered listing takes two.
@@ -41,7 +41,7 @@ pub(crate) fn unwrapped<'a>(
     let start = stretch::start(&reading.code, language);
     reading.pass_over(Vec::from_iter(line::first_foreign(&reading.code, Span::new(0, start), language)));
     narrow(&mut reading, start, None);
-    reading.cut(spaces::find(&reading.code, language));
+    reading.cut(spaces::find(&reading, language));
     reading.cut(line::gaps(&reading.code));
     let end = stretch::end(&reading.code, language);
     let below = Span::new(end, reading.code.len());
@@ -51,7 +51,7 @@ pub(crate) fn unwrapped<'a>(
 }
 
 /// Reads a text that has only carriage returns as lines.
-fn with_line_ends<'a>(given: &'a Given<'_>) -> Reading<'a> {
+fn with_line_ends<'a>(given: &'a Given) -> Reading<'a> {
     let mut reading = Reading::new(given);
     if !reading.code.contains(&b'\n') {
         let returns = memchr::memchr_iter(b'\r', &reading.code);
@@ -60,7 +60,7 @@ fn with_line_ends<'a>(given: &'a Given<'_>) -> Reading<'a> {
     reading
 }
 
-fn enter_block(reading: &mut Reading<'_>) -> bool {
+fn enter_block(reading: &mut Reading) -> bool {
     let Some(found) = block::find(&reading.code) else { return false };
     reading.pass_over(found.others);
     reading.escape = found.escape.map(|at| reading.after_litter(at)).or(reading.escape);
@@ -69,7 +69,7 @@ fn enter_block(reading: &mut Reading<'_>) -> bool {
     has_narrowed
 }
 
-fn strip_prefix(reading: &mut Reading<'_>) -> bool {
+fn strip_prefix(reading: &mut Reading) -> bool {
     let Some((run, others)) = prefix::find(&reading.code) else { return false };
     reading.pass_over(others);
     narrow(reading, run.lines.start(), Some(run.lines.end()));
@@ -83,7 +83,7 @@ fn shifted(cuts: impl IntoIterator<Item = (Span, Litter)>, stretch: Span) -> Vec
     cuts.into_iter().map(|(span, litter)| (shift(span), litter)).collect()
 }
 
-fn narrow(reading: &mut Reading<'_>, start: usize, end: Option<usize>) {
+fn narrow(reading: &mut Reading, start: usize, end: Option<usize>) {
     let (code, end) = (&reading.code, end.unwrap_or(reading.code.len()));
     let has_log = line::all(&code[..start]).chain(line::all(&code[end..])).any(detect::is_log_line);
     reading.narrow(Span::new(start, end), if has_log { "an error log" } else { "other text" });

@@ -3,12 +3,12 @@
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::lex;
 use ptxfix_syntax::span::{line_end, line_start};
+use ptxfix_syntax::text::lossy;
 
 use super::message::Line;
 use crate::report::{Diagnostic, Provider, Severity};
 use crate::rules::messages::Slot;
 use crate::run::Outcome;
-use crate::text::lossy;
 
 /// How many bytes of a line are looked at. A module may be one line, with a finding in every statement.
 const REACH: usize = 2000;
@@ -37,7 +37,7 @@ pub(super) fn weigh(
     words: &[(Slot, &str)],
     is_only_rule: bool,
     found: &Diagnostic,
-    outcome: &Outcome<'_>,
+    outcome: &Outcome,
 ) -> Option<Evidence> {
     let case = Case { line, found, subject: found.subject.as_deref().unwrap_or_default(), outcome };
     let mut is_subject = false;

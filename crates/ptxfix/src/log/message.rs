@@ -25,7 +25,7 @@ pub(super) fn is_crash(line: &str) -> bool {
 }
 
 /// The line of the input that an error names.
-pub(super) fn line(text: &str, outcome: &Outcome<'_>) -> Option<Line> {
+pub(super) fn line(text: &str, outcome: &Outcome) -> Option<Line> {
     // ptxas counts the lines of PTX, which says nothing about the IR that it came from.
     let number = match outcome.report().language {
         Language::Ptx => number_from_ptxas(text),
@@ -48,7 +48,7 @@ fn number_from_llvm(text: &str) -> Option<usize> {
 }
 
 /// The tool has seen the code alone, without what was pasted around it.
-fn line_of_code(outcome: &Outcome<'_>, number: usize) -> Option<Line> {
+fn line_of_code(outcome: &Outcome, number: usize) -> Option<Line> {
     let (source, code) = (outcome.source(), outcome.code());
     let span = lines(source, Span::new(code.start, code.end)).nth(number.checked_sub(1)?)?;
     let above = memchr::memchr_iter(b'\n', &source[..code.start]).count();

@@ -54,14 +54,11 @@ impl Outcome<'_> {
         // People often copy only the words after `error:`, and a crash has none.
         let is_known = |line: &&str| BARE_RULES.iter().any(|rule| rule.closeness(line).is_some());
         if errors.is_empty() {
-            errors.extend(
-                printed.lines().map(str::trim).find(|line| is_known(line) || message::is_crash(line)),
-            );
+            let mut lines = printed.lines().map(str::trim);
+            errors.extend(lines.find(|line| is_known(line) || message::is_crash(line)));
         }
-        Log {
-            errors: errors.into_iter().map(|error| self.explain_error(error)).collect(),
-            toolchain: toolchain::shown_in(lines()),
-        }
+        let errors = errors.into_iter().map(|error| self.explain_error(error));
+        Log { errors: errors.collect(), toolchain: toolchain::shown_in(lines()) }
     }
 
     fn explain_error(&self, text: &str) -> LoggedError<'_> {
@@ -81,11 +78,12 @@ impl Outcome<'_> {
         // Of equals, the first in the text is the one that a tool meets.
         let best =
             weighed.rev().max_by_key(|&(evidence, found)| (evidence, std::cmp::Reverse(found.severity)));
+        let is_doubtful = best.is_some_and(|(evidence, _)| evidence == Evidence::Possible);
         LoggedError {
             message: text.to_owned(),
             line: line.map(|line| line.number),
             cause: best.map(|(_, found)| found),
-            is_doubtful: best.is_some_and(|(evidence, _)| evidence == Evidence::Possible),
+            is_doubtful,
             rules: closest,
         }
     }

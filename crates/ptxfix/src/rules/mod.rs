@@ -1,10 +1,13 @@
-//! The registry. A rule is one file, with its checks, its explanation and its example, and one line here.
+//! The registry. A rule is one file, with its checks, its explanation and its example, a `mod` line in its folder,
+//! and one line here.
 
-mod defects;
+pub(crate) mod convert;
 pub(crate) mod messages;
 mod opcodes;
 mod pass;
+mod prelude;
 mod rule;
+mod verifier_errors;
 
 pub(crate) use pass::{External, IrPass, PtxPass, Rewrite};
 pub use rule::Rule;
@@ -22,11 +25,21 @@ macro_rules! ir_example {
     };
 }
 
-/// Declares each `folder/file` as a module, and lists its `RULE`.
+// The folders come after the macros, which they use.
+mod dialect;
+mod math;
+mod module;
+mod names;
+mod ptx;
+mod runtime;
+mod syntax;
+mod validity;
+
+pub(crate) use module::no_kernel::kernel_candidates;
+
+/// Lists the `RULE` of each `folder/file`.
 macro_rules! registry {
     ($($folder:ident $topic:literal { $($file:ident)* })*) => {
-        $(mod $folder { $(pub(super) mod $file;)* })*
-
         /// Every rule, in the order of the reference. The checks of one phase run in this order too.
         pub const RULES: &[&Rule] = &[$($(&$folder::$file::RULE,)*)*];
 
@@ -161,3 +174,16 @@ pub const MAIN_EXAMPLES: [&str; 3] = [
     names::bare_register::RULE.example,
     math::libdevice_math::RULE.example,
 ];
+
+#[test]
+fn each_check_is_in_a_phase_that_runs_its_kind() {
+    for &(phase, check) in RULES.iter().flat_map(|rule| rule.checks) {
+        let fits = match check {
+            Check::Paste(_) => phase == Phase::Input,
+            Check::Rewrite(_) => Phase::Input < phase && phase < Phase::Syntax,
+            Check::Ir(_) => phase >= Phase::Syntax,
+            Check::Ptx(_) | Check::Asm(_) | Check::PtxAndAsm(_) => phase > Phase::Input,
+        };
+        assert!(fits, "{check:?} in {phase:?}");
+    }
+}

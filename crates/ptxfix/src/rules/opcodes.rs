@@ -2,13 +2,13 @@
 
 use ptxfix_isa::{Mismatch, Toolchain};
 use ptxfix_syntax::Span;
+use ptxfix_syntax::text::{listed, lossy, quoted};
 use rustc_hash::FxHashMap;
 
 use super::{PtxPass, Rule};
 use crate::analysis::asm::before_operand;
 use crate::analysis::ptx::{Bound, Demand};
 use crate::fix::Fix;
-use crate::text::{listed, lossy, quoted};
 
 const MOST_SUGGESTIONS: usize = 4;
 
@@ -25,9 +25,8 @@ pub(super) fn in_no_version<'p>(pass: &PtxPass<'p, '_>) -> Vec<Wrong<'p>> {
     for suspect in module.suspects.iter().filter(|_| pass.has_table()) {
         let at = suspect.instruction.opcode;
         // An operand of inline asm may complete the opcode, as in `ld.v$1`.
-        if module.opcodes[at.of(module.text)].signatures.is_empty()
-            && before_operand(at.of(module.text)).is_none()
-        {
+        let is_unknown = module.opcodes[at.of(module.text)].signatures.is_empty();
+        if is_unknown && before_operand(at.of(module.text)).is_none() {
             uses.entry(at.of(module.text)).or_default().push((at, Some(suspect)));
         }
     }
@@ -53,18 +52,10 @@ fn wrong<'p>(
     Some(Wrong { opcode, mismatch, uses: uses() })
 }
 
-pub(super) fn report(
-    rule: &Rule,
-    pass: &mut PtxPass<'_, '_>,
-    wrong: &Wrong<'_>,
-    message: &str,
-    subject: &str,
-) {
+pub(super) fn report(rule: &Rule, pass: &mut PtxPass, wrong: &Wrong, message: &str, subject: &str) {
     if pass.may_be_newer() {
-        let finding = rule
-            .note(wrong.uses[0].0, message)
-            .about(subject)
-            .at_each(wrong.uses.iter().map(|found| found.0));
+        let finding = rule.note(wrong.uses[0].0, message).about(subject);
+        let finding = finding.at_each(wrong.uses.iter().map(|found| found.0));
         pass.out.add(finding.advise("a newer release may have it, so it goes unchecked").unchecked());
         pass.demands.extend(Demand::new(wrong.opcode.as_bytes(), None, &[wrong.uses[0].0]));
         return;

@@ -1,18 +1,19 @@
 //! What the checks of one module share.
 
-use ptxfix_isa::{Gpu, Toolchain, Version};
-use ptxfix_syntax::{Problem, Span};
+use ptxfix_ir::dialects;
+use ptxfix_isa::{Gpu, Version};
+use ptxfix_syntax::{Span, SyntaxErrorKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::asm::Asm;
-use crate::analysis::{Flaw, SymbolId, ir, ptx};
-use crate::convert;
+use crate::analysis::{StatementError, SymbolId, ir, ptx};
 use crate::fix::calls::Redirects;
 use crate::fix::names::Plan;
 use crate::fix::{Context, Finding, Findings, RuleId};
 use crate::options::Arch;
 use crate::report::{Provider, Severity};
-use crate::target::{Llc, default_gpu, dialects, newest_ptx_of};
+use crate::rules::convert;
+use crate::toolchain::{Toolchain, default_gpu, newest_ptx_of};
 
 /// A function that the output calls and does not define.
 pub(crate) struct External {
@@ -89,26 +90,27 @@ impl<'p, 'o> PtxPass<'p, 'o> {
         stated.map_or(is_new_cuda, |version| version > Version::NEWEST)
     }
 
-    pub fn toolchain(&self) -> Toolchain {
+    pub fn toolchain(&self) -> ptxfix_isa::Toolchain {
         const NEWEST_CUDA: u32 = 13;
         let version = self.version.max(self.gpu.map(Gpu::version));
-        Toolchain { version, cuda: Some(self.cx.options.cuda.map_or(NEWEST_CUDA, |cuda| cuda.major)) }
+        let cuda = self.cx.options.cuda.map_or(NEWEST_CUDA, |cuda| cuda.major);
+        ptxfix_isa::Toolchain { version, cuda: Some(cuda) }
     }
 
     /// The syntax errors that are the text's own fault.
-    pub fn flaws(&self) -> impl Iterator<Item = Flaw> + use<'p> {
+    pub fn syntax_errors(&self) -> impl Iterator<Item = StatementError> + use<'p> {
         let module = self.module;
         let gaps = if module.is_asm { Vec::new() } else { self.cx.reading.gaps() };
-        blamed(&module.flaws, module.text, module.is_fragment(), gaps)
+        blamed(&module.syntax_errors, module.text, module.is_fragment(), gaps)
     }
 
     /// The places of one kind of slip.
-    pub fn slips(&self, problem: Problem) -> impl Iterator<Item = Span> + use<'p> {
-        self.flaws().filter(move |flaw| flaw.error.problem == problem).map(|flaw| flaw.error.span)
+    pub fn slips(&self, kind: SyntaxErrorKind) -> impl Iterator<Item = Span> + use<'p> {
+        self.syntax_errors().filter(move |broken| broken.error.kind == kind).map(|broken| broken.error.span)
     }
 }
 
-/// IR that is read again once this check has edited it.
+/// What a check of IR gets before [`Phase::Syntax`](super::Phase::Syntax).
 pub(crate) struct Rewrite<'p, 'o> {
     pub cx: &'p Context<'p>,
     pub module: &'p ir::Module<'p>,
@@ -117,6 +119,11 @@ pub(crate) struct Rewrite<'p, 'o> {
 }
 
 impl Rewrite<'_, '_> {
+    /// The compiler that will take the output, without the releases that cannot read it.
+    pub fn toolchain(&self) -> Toolchain {
+        self.module.narrowing(self.cx.toolchain)
+    }
+
     /// Whether the text is a whole module that is meant for the GPU, so that its parts may be rearranged.
     pub fn is_whole(&self) -> bool {
         let is_for_gpu = self.cx.options.retarget || self.module.foreign_triple().is_none();
@@ -124,90 +131,66 @@ impl Rewrite<'_, '_> {
     }
 }
 
+/// What a check of IR gets from [`Phase::Syntax`](super::Phase::Syntax) on. A check changes the outcome only by adding
+/// findings to `out` and by asking `plan` for names, and learns of earlier checks only through their findings.
 pub(crate) struct IrPass<'p, 'o> {
     pub cx: &'p Context<'p>,
     pub module: &'p ir::Module<'p>,
     pub asm: &'p Asm<'p>,
     pub out: &'p mut Findings<'o>,
+    /// Picks new names for symbols.
     pub plan: Plan,
+    /// Builds wrappers and edits bodies, for a fix.
     pub redirects: Redirects<'p>,
-    /// The externs whose lack has a diagnostic already.
-    pub explained: FxHashSet<SymbolId>,
-    /// Filled in after [`Phase::Names`](super::Phase::Names).
-    pub externals: Vec<External>,
-    /// The 75 of a PTX 7.5 that llc has to be asked for.
-    pub needed_ptx: Option<u32>,
-    /// In a module with no kernel, the names of the functions that could be one.
-    pub candidates: Vec<String>,
-    /// The GPU that the user or the module names, if the table has it.
-    pub named_gpu: Option<Gpu>,
+    /// The functions that the output calls and does not define. It is empty up to [`Phase::Names`](super::Phase::Names).
+    pub externals: &'p [External],
+    /// The output is converted for the chosen toolchain, after all checks.
+    pub is_converted: bool,
 }
 
-impl<'p, 'o> IrPass<'p, 'o> {
-    pub fn new(cx: &'p Context<'p>, asm: &'p Asm<'p>, out: &'p mut Findings<'o>) -> Self {
-        Self {
-            cx,
-            module: asm.ir,
-            asm,
-            out,
-            plan: Plan::for_ir(cx, asm),
-            redirects: Redirects::new(cx, asm.ir),
-            explained: FxHashSet::default(),
-            externals: Vec::new(),
-            needed_ptx: None,
-            candidates: Vec::new(),
-            named_gpu: cx.gpu_of(asm.ir),
-        }
-    }
-
+impl<'p> IrPass<'p, '_> {
     /// The syntax errors that are the text's own fault.
-    pub fn flaws(&self) -> impl Iterator<Item = Flaw> + use<'p> {
-        blamed(&self.module.flaws, self.module.text, self.module.is_fragment, self.out.gaps())
+    pub fn syntax_errors(&self) -> impl Iterator<Item = StatementError> + use<'p> {
+        blamed(&self.module.syntax_errors, self.module.text, self.module.is_fragment, self.out.gaps())
     }
 
-    /// The releases that may compile the output.
-    pub fn readers(&self) -> Llc {
-        self.module.readers(self.cx.llc)
+    /// The compiler that will take the output, without the releases that cannot read it.
+    pub fn toolchain(&self) -> Toolchain {
+        self.module.narrowing(self.cx.toolchain)
     }
 
-    /// Whether the reader has an `llvm.*`, or the conversion stands in for it. `nvvm-intrinsic` looks closer at its own.
+    /// Whether the toolchain has an `llvm.*`, or the conversion stands in for it. `nvvm-intrinsic` looks closer at its own.
     pub fn has_intrinsic(&self, name: &[u8]) -> bool {
         let Some(name) = name.strip_prefix(b"llvm.") else { return false };
-        match self.cx.reader(self.module) {
-            Some(reader) => {
-                reader.has_intrinsic(name) || convert::replaces_intrinsic(self.cx, self.module, name)
-            }
+        match self.cx.toolchain.chosen() {
+            Some(toolchain) => toolchain.has_intrinsic(name) || convert::replaces_intrinsic(self.cx, name),
             None => dialects::first_with_intrinsic(name).is_some(),
         }
     }
 
     /// The 80 of the `sm_80` that the output is built for.
     pub fn capability(&self) -> u32 {
-        let chosen = self.out.build_for.map(Gpu::number).or(self.cx.arch().map(Arch::number));
-        chosen.or(self.named_gpu.map(Gpu::number)).unwrap_or(default_gpu().number())
+        let chosen = self.out.build().gpu.map(Gpu::number).or(self.cx.arch().map(Arch::number));
+        chosen.or(self.cx.gpu_of(self.module).map(Gpu::number)).unwrap_or(default_gpu().number())
     }
 
     /// Has the commands ask llc for a PTX such as 75, and says so. Gives nothing where the GPU implies it.
-    pub fn needing_ptx(&mut self, rule: RuleId, at: Span, cause: &str, number: u32) -> Option<Finding> {
+    pub fn needing_ptx(&self, rule: RuleId, at: Span, cause: &str, number: u32) -> Option<Finding> {
         let (cx, needed) = (self.cx, Version(number / 10, number % 10));
         // libNVVM writes the newest that its toolkit reads.
-        if cx.options.nvvm || needed <= cx.written_by_llc(self.out.build_for.or(self.named_gpu)) {
+        if cx.options.nvvm
+            || needed <= cx.written_by_llc(self.out.build().gpu.or(self.cx.gpu_of(self.module)))
+        {
             return None;
         }
-        let (finding, is_met) = asking_llc(cx, rule, at, cause, needed);
-        if is_met {
-            (self.needed_ptx, self.out.needs_commands) = (self.needed_ptx.max(Some(number)), true);
-        }
-        Some(finding)
+        Some(asking_llc(cx, rule, at, cause, needed))
     }
 
     /// Whether the PTX will lack a symbol's definition.
     pub fn is_external(&self, id: SymbolId) -> bool {
         let symbol = &self.module.symbols[id];
-        let is_borrowed = symbol
-            .declaration
-            .as_ref()
-            .is_some_and(|found| found.linkage == ir::Linkage::AvailableExternally);
+        let declaration = symbol.declaration.as_ref();
+        let is_borrowed = declaration.is_some_and(|found| found.linkage == ir::Linkage::AvailableExternally);
         (!symbol.is_defined() || is_borrowed)
             && !symbol.is_in_doubt()
             && !self.asm.mentions.get(&id).is_some_and(|found| found.is_defined)
@@ -230,30 +213,24 @@ impl<'p, 'o> IrPass<'p, 'o> {
 
 /// A piece of a module may start and end anywhere, and a statement beside a gap may have its rest there.
 fn blamed<'a>(
-    flaws: &'a [Flaw],
+    syntax_errors: &'a [StatementError],
     text: &'a [u8],
     is_fragment: bool,
     gaps: Vec<usize>,
-) -> impl Iterator<Item = Flaw> + 'a {
-    flaws.iter().copied().filter(move |flaw| {
+) -> impl Iterator<Item = StatementError> + 'a {
+    syntax_errors.iter().copied().filter(move |broken| {
         let is_beside_gap = || {
-            let start = text[..flaw.statement.start()].trim_ascii_end().len();
-            let end = text.len() - text[flaw.statement.end()..].trim_ascii_start().len();
+            let start = text[..broken.statement.start()].trim_ascii_end().len();
+            let end = text.len() - text[broken.statement.end()..].trim_ascii_start().len();
             gaps.get(gaps.partition_point(|&gap| gap < start)).is_some_and(|&gap| gap <= end)
         };
-        let is_nesting = flaw.error.problem.is_about_nesting();
+        let is_nesting = broken.error.kind.is_about_nesting();
         if gaps.is_empty() { !(is_nesting && is_fragment) } else { !is_nesting && !is_beside_gap() }
     })
 }
 
-/// The finding for IR that needs a version of PTX, and whether the user's tools have that.
-pub(super) fn asking_llc(
-    cx: &Context<'_>,
-    rule: RuleId,
-    at: Span,
-    cause: &str,
-    needed: Version,
-) -> (Finding, bool) {
+/// The finding for IR that needs a version of PTX. It is an error if the user's tools lack that.
+pub(super) fn asking_llc(cx: &Context, rule: RuleId, at: Span, cause: &str, needed: Version) -> Finding {
     let number = needed.0 * 10 + needed.1;
     let finding = |severity, rest: String| {
         Finding::new(rule, severity, at, format!("{cause} needs PTX {needed}{rest}"))
@@ -261,17 +238,14 @@ pub(super) fn asking_llc(
     match (cx.options.llvm.filter(|&llvm| newest_ptx_of(llvm) < number), cx.options.cuda) {
         (Some(llvm), _) => {
             let help = "use a newer llc, or let ptxfix raise the `.version` of its output";
-            (finding(Severity::Error, format!(", which llc {llvm} cannot write")).advise(help), false)
+            finding(Severity::Error, format!(", which llc {llvm} cannot write")).advise(help)
         }
-        (_, Some(cuda)) if !cx.cuda_reads(needed) => (
+        (_, Some(cuda)) if !cx.cuda_reads(needed) => {
             finding(Severity::Error, format!(", which CUDA {cuda} does not read"))
-                .advise("use a newer toolkit"),
-            false,
-        ),
-        _ => (
-            finding(Severity::Note, String::new())
-                .advise(format!("give llc `-mattr=+ptx{number}`, as the commands do")),
-            true,
-        ),
+                .advise("use a newer toolkit")
+        }
+        _ => finding(Severity::Note, String::new())
+            .advise(format!("give llc `-mattr=+ptx{number}`, as the commands do"))
+            .asking_for_ptx(number),
     }
 }

@@ -5,7 +5,6 @@ use ptxfix_syntax::Span;
 use super::pass::{IrPass, PtxPass, Rewrite};
 use super::{RULES, messages};
 use crate::analysis::asm::Asm;
-use crate::analysis::ir;
 use crate::fix::{Context, Finding, Findings};
 use crate::options::Language;
 use crate::report::Severity;
@@ -32,17 +31,21 @@ pub struct Rule {
     pub(crate) checks: &'static [(Phase, Check)],
 }
 
-/// When a check runs. The phases run in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// When a check runs. The phases run in this order, and the checks of one phase in the order of the registry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Phase {
     /// What was wrapped around the code.
     Input,
     /// Functions become kernels, and what no kernel reaches goes.
     Kernels,
-    /// What the module is: its triple, its headers and its aliases. A check may stop the run.
+    /// What the module is: its triple, its headers, and slips that llvm-as would refuse. A finding may stop the run.
     Structure,
     /// IR that llc cannot lower becomes IR that the later phases can finish.
     Lowering,
+    /// The formats of `printf` are respelled, now that the types of its arguments are settled.
+    Formats,
+    /// What the earlier phases have left unused goes, and aliases give way to their targets.
+    Pruning,
     /// What the parsers found.
     Syntax,
     /// Opcodes are respelled. After this, it is known what the instructions need.
@@ -60,11 +63,13 @@ pub(crate) enum Phase {
 }
 
 impl Phase {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 13] = [
         Self::Input,
         Self::Kernels,
         Self::Structure,
         Self::Lowering,
+        Self::Formats,
+        Self::Pruning,
         Self::Syntax,
         Self::Instructions,
         Self::Target,
@@ -79,16 +84,15 @@ impl Phase {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Check {
     /// The given text, in [`Phase::Input`].
-    Paste(fn(&Context<'_>, Language, &mut Findings<'_>)),
-    /// IR, before all other checks of it. Its edits are made, and the later checks read the result.
-    Rewrite(fn(&mut Rewrite<'_, '_>)),
-    /// IR, in [`Phase::Structure`]. It enters its repairs in the tables, so that later checks see the result.
-    Reshape(fn(&Context<'_>, &mut ir::Module<'_>, &mut Findings<'_>)),
-    Ir(fn(&mut IrPass<'_, '_>)),
-    Ptx(fn(&mut PtxPass<'_, '_>)),
+    Paste(fn(&Context, Language, &mut Findings)),
+    /// IR, in a phase before [`Phase::Syntax`]. Its edits are made at once, and the next check sees the result.
+    Rewrite(fn(&mut Rewrite)),
+    /// IR, from [`Phase::Syntax`] on. All of these see one text, and their edits are made together at the end.
+    Ir(fn(&mut IrPass)),
+    Ptx(fn(&mut PtxPass)),
     /// The inline asm of IR, after all phases of the IR itself.
-    Asm(fn(&mut PtxPass<'_, '_>, &Asm<'_>)),
-    PtxAndAsm(fn(&mut PtxPass<'_, '_>)),
+    Asm(fn(&mut PtxPass, &Asm)),
+    PtxAndAsm(fn(&mut PtxPass)),
 }
 
 impl Rule {
@@ -117,7 +121,7 @@ impl Rule {
         matching.map(|pattern| pattern.split(['{', '}']).step_by(2).map(str::len).sum()).max()
     }
 
-    /// Inlined, like the three below, so that a check links only the id of its rule.
+    /// This and the methods for each severity are inlined, so that a check links only the id of its rule.
     #[inline(always)]
     pub(crate) fn finding(&self, severity: Severity, at: Span, message: impl Into<String>) -> Finding {
         Finding::new(self.id, severity, at, message)

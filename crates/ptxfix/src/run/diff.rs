@@ -98,22 +98,14 @@ impl Outcome<'_> {
                 format!("{},{count}", from - before + usize::from(count > 0))
             };
             let old = range(first.old_lines.start, last.old_lines.end);
-            patch.extend(
-                format!("@@ -{old} +{} @@\n", range(first.new_lines.start, last.new_lines.end)).bytes(),
-            );
+            let header = format!("@@ -{old} +{} @@\n", range(first.new_lines.start, last.new_lines.end));
+            patch.extend(header.bytes());
             for change in hunk {
                 push_lines(&mut patch, b' ', &source[reached..change.old.start()]);
                 push_lines(&mut patch, b'-', change.old.of(source));
-                push_lines(
-                    &mut patch,
-                    b'+',
-                    &Vec::from_iter(crate::fix::pieces(
-                        source,
-                        change.old,
-                        &self.repair.splices[change.edits.clone()],
-                    ))
-                    .concat(),
-                );
+                let pieces =
+                    crate::fix::pieces(source, change.old, &self.repair.splices[change.edits.clone()]);
+                push_lines(&mut patch, b'+', &Vec::from_iter(pieces).concat());
                 reached = change.old.end();
             }
             push_lines(&mut patch, b' ', &source[reached..after.last().map_or(reached, |line| line.end())]);

@@ -1,14 +1,14 @@
 //! Lists the functions that the output calls and does not define.
 
 use ptxfix_syntax::Span;
+use ptxfix_syntax::text::lossy;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{SymbolId, ir};
 use crate::fix::Findings;
 use crate::report::{ExternalCall, Provider};
 use crate::rules::{External, IrPass, PtxPass};
-use crate::target::runtime;
-use crate::text::lossy;
+use crate::toolchain::runtime;
 
 #[derive(Default)]
 struct List {
@@ -33,7 +33,7 @@ impl List {
     }
 }
 
-pub(super) fn in_ptx(pass: &PtxPass<'_, '_>) -> Vec<External> {
+pub(super) fn in_ptx(pass: &PtxPass) -> Vec<External> {
     let mut list = List::default();
     for (id, places) in pass.module.uses_of_externs() {
         let symbol = &pass.module.symbols[id];
@@ -51,34 +51,32 @@ pub(super) fn in_ptx(pass: &PtxPass<'_, '_>) -> Vec<External> {
     list.finish()
 }
 
-pub(super) fn in_ir(pass: &IrPass<'_, '_>) -> Vec<External> {
+pub(super) fn in_ir(pass: &IrPass) -> Vec<External> {
     let (module, mut list) = (pass.module, List::default());
     for (id, symbol) in module.symbols.iter().enumerate() {
         let is_intrinsic = symbol.printed().is_some_and(|name| name.starts_with(b"llvm."));
         if !pass.is_external(id) || symbol.kind() != ir::Kind::Function && !is_intrinsic {
             continue;
         }
-        let moved = pass.redirects.moved.get(&id);
+        let moved = pass.redirects.moved(id);
         let uses = symbol.uses().map(|found| found.span);
         let places: Vec<Span> =
             uses.filter(|span| !moved.is_some_and(|moved| moved.contains(span))).collect();
         if places.is_empty() {
             continue;
         }
-        let name = pass
-            .plan
-            .names
-            .get(&id)
-            .cloned()
-            .unwrap_or_else(|| lossy(symbol.printed().unwrap_or(&symbol.shown())));
+        let new_name = pass.plan.names.get(&id).cloned();
+        let name = new_name.unwrap_or_else(|| lossy(symbol.printed().unwrap_or(&symbol.shown())));
         let provider = match is_intrinsic {
             false => runtime::provider(&name),
-            true if pass.has_intrinsic(name.as_bytes()) && !pass.explained.contains(&id) => Provider::Native,
+            true if pass.has_intrinsic(name.as_bytes()) && !pass.out.has_explained(symbol) => {
+                Provider::Native
+            }
             true => Provider::Unresolved,
         };
         list.add(name, Some(id), provider, places);
     }
-    for gained in &pass.redirects.gained {
+    for gained in pass.redirects.gained() {
         if module.find(gained.name.as_bytes()).is_none_or(|id| !module.symbols[id].is_defined()) {
             list.add(gained.name.clone(), None, provider_of_added(&gained.name), gained.places.clone());
         }
@@ -87,15 +85,15 @@ pub(super) fn in_ir(pass: &IrPass<'_, '_>) -> Vec<External> {
 }
 
 /// The rows of the report, before the code changes again.
-pub(super) fn located(externals: Vec<External>, out: &Findings<'_>) -> Vec<ExternalCall> {
-    let row = |found: External| ExternalCall {
-        name: found.name,
+pub(super) fn located(externals: &[External], out: &Findings) -> Vec<ExternalCall> {
+    let row = |found: &External| ExternalCall {
+        name: found.name.clone(),
         provider: found.provider,
         line: 0,
         calls: found.places.len(),
         span: out.locate_code(found.places[0]),
     };
-    externals.into_iter().map(row).collect()
+    externals.iter().map(row).collect()
 }
 
 /// Gives each intrinsic's row to the externs that a conversion has put in its place.

@@ -10,18 +10,21 @@ mod together;
 
 use std::borrow::Cow;
 
+use ptxfix_syntax::span::{line_end, line_start};
+use ptxfix_syntax::text::quoted;
+use ptxfix_syntax::{Span, StatementError, SyntaxErrorKind};
+
 use crate::error::Error;
-use crate::fix::{self, Context, Siblings};
+use crate::fix::{self, Context, Siblings, Splice};
 use crate::input::{self, Given, Reading};
 use crate::job::Job;
 use crate::options::Language;
 use crate::rules::BARE_RULES;
-use crate::text::quoted;
 
 pub use diff::{Change, Mark};
 pub use outcome::Outcome;
 use outcome::Repair;
-use passes::Module;
+use passes::Parsed;
 pub use together::{RenameMap, fix_together};
 
 impl Job {
@@ -37,9 +40,8 @@ impl Job {
     fn fix_beside<'a>(&self, input: Cow<'a, [u8]>, siblings: &Siblings) -> Result<Outcome<'a>, Error> {
         let skipped = self.options.skip.iter().map(|id| (id, "skip"));
         let allowed = self.options.allow.iter().filter(|id| *id != "all").map(|id| (id, "allow"));
-        if let Some((unknown, verb)) =
-            skipped.chain(allowed).find(|(id, _)| !BARE_RULES.iter().any(|rule| rule.id == *id))
-        {
+        let unknown = skipped.chain(allowed).find(|(id, _)| !BARE_RULES.iter().any(|rule| rule.id == *id));
+        if let Some((unknown, verb)) = unknown {
             return Err(Error(format!("There is no rule {} to {verb}.", quoted(unknown))));
         }
         if self.options.nvvm && self.options.llvm.is_some() {
@@ -49,10 +51,7 @@ impl Job {
         }
         let given = input::decode(input)?;
         let run = Run { job: self, siblings };
-        let repair = match run.if_it_parses(&given, self.options.language)? {
-            Some(repair) => repair,
-            None => run.with_care(&given)?,
-        };
+        let repair = run.with_care(&given)?;
         Ok(Outcome::new(given, repair))
     }
 }
@@ -63,55 +62,76 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Text that parses as a module is never unwrapped.
-    fn if_it_parses(&self, given: &Given<'_>, language: Option<Language>) -> Result<Option<Repair>, Error> {
-        let Some((reading, language)) = input::as_it_stands(given, language) else { return Ok(None) };
-        match Module::read(&reading.code, language) {
-            Ok(module) if module.parses() => self.judge(&reading, module, None).map(Some),
-            _ => Ok(None),
-        }
-    }
-
-    fn unwrapped(
-        &self,
-        given: &Given<'_>,
-        language: Option<Language>,
-        withheld: Option<&'static str>,
-    ) -> Result<Repair, Error> {
-        let (reading, language) = input::unwrapped(given, language)?;
-        // Its counts and its context lines would no longer fit the file that it is for.
-        let in_patch = (reading.is_patch() && self.job.options.keep_wrapping)
-            .then_some("a patch is not edited in place; repair the file that it changes");
-        self.judge(&reading, Module::read(&reading.code, language)?, withheld.or(in_patch))
-    }
-
-    /// In broken text, an edit can change how its neighbours read. So the output is read again, and
-    /// the edits stand only if it needs no more.
-    fn with_care(&self, given: &Given<'_>) -> Result<Repair, Error> {
-        let repair = self.unwrapped(given, self.job.options.language, None)?;
-        if repair.splices.is_empty() {
+    /// In broken text, an edit can change how its neighbours read. Where one might, the output is read again, and the
+    /// edits stand only if it needs no more and has gained no syntax error.
+    fn with_care(&self, given: &Given) -> Result<Repair, Error> {
+        let (repair, is_in_doubt) = self.repair(given, self.job.options.language, None)?;
+        if !is_in_doubt {
             return Ok(repair);
         }
         let language = Some(repair.report.language);
-        let output = Given { text: fix::apply(&given.text, &repair.splices).into(), was_utf16: false };
-        let again =
-            self.if_it_parses(&output, language)?.map_or_else(|| self.unwrapped(&output, language, None), Ok);
-        if again.is_ok_and(|again| again.splices.is_empty()) {
+        let output = Given::new(fix::apply(&given.text, &repair.splices).into());
+        let is_settled =
+            |again: &Repair| again.splices.is_empty() && again.syntax_errors() <= repair.syntax_errors();
+        if self.repair(&output, language, None).is_ok_and(|(again, _)| is_settled(&again)) {
             return Ok(repair);
         }
-        self.unwrapped(
-            given,
-            language,
-            Some("the text is too broken for a safe repair; correct its syntax first"),
-        )
+        let why = Some("the text is too broken for a safe repair; correct its syntax first");
+        Ok(self.repair(given, language, why)?.0)
     }
 
-    fn judge(
+    /// Repairs the text, with no fix if `withheld` says why. Also tells whether an edit may change how other text reads.
+    fn repair(
         &self,
-        reading: &Reading<'_>,
-        module: Module<'_>,
+        given: &Given,
+        language: Option<Language>,
         withheld: Option<&'static str>,
-    ) -> Result<Repair, Error> {
-        passes::run(&Context::new(self.job, reading, self.siblings), module, withheld)
+    ) -> Result<(Repair, bool), Error> {
+        let judge = |reading: &Reading, parsed, withheld| {
+            passes::run(&Context::new(self.job, reading, self.siblings), parsed, withheld)
+        };
+        let whole = input::as_it_stands(given, language);
+        let parsed = whole.as_ref().and_then(|(reading, language)| {
+            Some((reading, *language, Parsed::read(&reading.code, *language).ok()?))
+        });
+        // Text that parses as a module is never unwrapped.
+        let parsed = match parsed {
+            Some((reading, _, parsed)) if parsed.syntax_errors().is_empty() => {
+                return Ok((judge(reading, parsed, withheld)?, false));
+            }
+            parsed => parsed,
+        };
+        let (reading, language) = input::unwrapped(given, language)?;
+        if let Some((.., parsed)) =
+            parsed.filter(|(whole, own, _)| (whole.layout(), *own) == (reading.layout(), language))
+        {
+            let errors = parsed.syntax_errors();
+            let repair = judge(&reading, parsed, withheld)?;
+            let is_in_doubt = errors.iter().any(|broken| is_disturbed(&reading, broken, &repair.splices));
+            return Ok((repair, is_in_doubt));
+        }
+        // Its counts and its context lines would no longer fit the file that it is for.
+        let in_patch = (reading.is_patch() && self.job.options.keep_wrapping)
+            .then_some("a patch is not edited in place; repair the file that it changes");
+        let repair = judge(&reading, Parsed::read(&reading.code, language)?, withheld.or(in_patch))?;
+        let is_edited = !repair.splices.is_empty();
+        Ok((repair, is_edited))
     }
+}
+
+/// Whether some edits of the given text may change how a statement with a syntax error reads. A slip with one reading
+/// stays as it was read. A stray quote pairs with any other, and else only the statement's neighbours matter.
+fn is_disturbed(reading: &Reading, broken: &StatementError, splices: &[Splice]) -> bool {
+    let (text, statement) = (reading.given, reading.locate(broken.statement));
+    let reach = match broken.error.kind {
+        SyntaxErrorKind::Unclosed(_) => Span::new(0, text.len()),
+        kind if broken.is_unread || kind.is_about_nesting() => {
+            let (above, below) =
+                (text[..statement.start()].trim_ascii_end(), text[statement.end()..].trim_ascii_start());
+            Span::new(line_start(text, above.len()), line_end(text, text.len() - below.len()))
+        }
+        _ => return false,
+    };
+    let index = splices.partition_point(|splice| splice.span.end() < reach.start());
+    splices.get(index).is_some_and(|next| next.span.start() <= reach.end())
 }

@@ -4,14 +4,15 @@ use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
 
+use ptxfix_ir::Definitions;
 use ptxfix_syntax::Span;
 
 use super::passes::Results;
 use super::together::Exports;
 use super::{position, splices};
-use crate::build::Command;
+use crate::commands::Command;
 use crate::fix::{self, Findings, Splice};
-use crate::input::{Given, Reading};
+use crate::input::{Given, Layout, Reading};
 use crate::options::Language;
 use crate::report::{Provider, Report};
 
@@ -20,25 +21,39 @@ use crate::report::{Provider, Report};
 pub struct Outcome<'a> {
     source: Cow<'a, [u8]>,
     was_utf16: bool,
-    pub(super) repair: Repair,
+    pub(crate) repair: Repair,
 }
 
 /// An outcome without its text.
 #[derive(Debug)]
-pub(super) struct Repair {
+pub(crate) struct Repair {
     /// The text, the diff and the marks all derive from these.
     pub splices: Vec<Splice>,
     pub report: Report,
-    pub exports: Exports,
-    code: Span,
+    pub(super) exports: Exports,
+    /// Where the code stands in the given text.
+    pub layout: Layout,
+    pub definitions: Definitions,
     commands: Vec<Command>,
     is_piece: bool,
     candidates: Vec<String>,
 }
 
 impl Repair {
-    pub fn new(reading: &Reading<'_>, language: Language, out: Findings<'_>, results: Results) -> Self {
-        let Results { externals: external_calls, commands, exports, is_piece, splices, candidates } = results;
+    pub(super) fn syntax_errors(&self) -> usize {
+        self.report.diagnostics.iter().filter(|diagnostic| diagnostic.rule == "syntax-error").count()
+    }
+
+    pub(super) fn new(reading: &Reading, language: Language, out: Findings<'_>, results: Results) -> Self {
+        let Results {
+            externals: external_calls,
+            commands,
+            exports,
+            is_piece,
+            splices,
+            candidates,
+            definitions,
+        } = results;
         let mut report = Report {
             language,
             needs_libdevice: external_calls.iter().any(|call| call.provider == Provider::Libdevice),
@@ -50,7 +65,16 @@ impl Repair {
         };
         position::fill_in(&mut report, reading);
         let splices = splices::in_given(reading, splices, out.cleanings.render(reading.given));
-        Self { splices, report, exports, code: reading.stretch, commands, is_piece, candidates }
+        Self {
+            splices,
+            report,
+            exports,
+            layout: reading.layout(),
+            definitions,
+            commands,
+            is_piece,
+            candidates,
+        }
     }
 }
 
@@ -76,7 +100,7 @@ impl<'a> Outcome<'a> {
 
     /// The bytes of [`Self::source`] that hold the code. The rest is prose or a log that was pasted with it.
     pub fn code(&self) -> Range<usize> {
-        self.repair.code.range()
+        self.repair.layout.stretch.range()
     }
 
     /// Whether the code has no header or has gaps, so that it may not build even without an error.

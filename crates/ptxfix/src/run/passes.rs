@@ -1,41 +1,50 @@
 //! Runs the rules, phase by phase.
 
-use ptxfix_isa::Version;
+use std::borrow::Cow;
+
+use ptxfix_ir::{Definitions, Items, Summaries};
+use ptxfix_syntax::{Span, StatementError};
 
 use super::externals;
 use super::outcome::Repair;
 use super::together::Exports;
 use crate::analysis::asm::{Asm, AsmText};
 use crate::analysis::{ir, ptx};
-use crate::build::{self, Command};
-use crate::convert::{self, Goal};
+use crate::commands::{self, Command};
+use crate::cores;
 use crate::error::Error;
 use crate::fix::calls::Redirects;
 use crate::fix::names::{Plan, PtxSymbols};
-use crate::fix::{Context, Findings, Frame, Splice};
+use crate::fix::{self, Context, Findings, Frame, Splice};
 use crate::options::Language;
 use crate::report::ExternalCall;
-use crate::rules::{BARE_RULES, Check, IrPass, Phase, PtxPass, Rewrite};
+use crate::rules::convert::{self, Goal};
+use crate::rules::{self, BARE_RULES, Check, IrPass, Phase, PtxPass, Rewrite};
 
-pub(super) enum Module<'a> {
-    Ir(Box<ir::Module<'a>>),
+/// Code that has been read.
+pub(super) enum Parsed<'a> {
+    Ir(Items),
     Ptx(Box<ptx::Module<'a>>),
 }
 
-impl<'a> Module<'a> {
+impl<'a> Parsed<'a> {
     pub fn read(code: &'a [u8], language: Language) -> Result<Self, Error> {
         Ok(match language {
-            Language::LlvmIr => Self::Ir(ir::Module::read(code).into()),
+            Language::LlvmIr => Self::Ir(Items::read(code, &on_all_cores)),
             Language::Ptx => Self::Ptx(ptx::Module::read(code)?.into()),
         })
     }
 
-    pub fn parses(&self) -> bool {
+    pub fn syntax_errors(&self) -> Vec<StatementError> {
         match self {
-            Self::Ir(module) => module.flaws.is_empty(),
-            Self::Ptx(module) => module.flaws.is_empty(),
+            Self::Ir(items) => items.syntax_errors().collect(),
+            Self::Ptx(module) => module.syntax_errors.clone(),
         }
     }
+}
+
+fn on_all_cores(functions: &[Span], summarize: &(dyn Fn(&[Span]) -> Summaries + Sync)) -> Summaries {
+    cores::in_batches(functions, |function| function.len(), summarize).into_iter().flatten().collect()
 }
 
 /// What the passes give besides their findings.
@@ -49,16 +58,12 @@ pub(super) struct Results {
     /// The edits of the code.
     pub splices: Vec<Splice>,
     pub candidates: Vec<String>,
+    /// Those of the code as it was first read, if that is IR.
+    pub definitions: Definitions,
 }
 
-pub(super) fn run(
-    cx: &Context<'_>,
-    module: Module<'_>,
-    withheld: Option<&'static str>,
-) -> Result<Repair, Error> {
-    let language = if matches!(module, Module::Ir(_)) { Language::LlvmIr } else { Language::Ptx };
-    let is_retargeted = cx.options.retarget && matches!(&module, Module::Ir(module) if !module.is_for_gpu());
-    let cx = &Context { is_retargeted, ..*cx };
+pub(super) fn run(cx: &Context, parsed: Parsed<'_>, withheld: Option<&'static str>) -> Result<Repair, Error> {
+    let language = if matches!(parsed, Parsed::Ir(_)) { Language::LlvmIr } else { Language::Ptx };
     let mut out = Findings::new(cx, withheld);
     for check in checks(cx, Phase::Input) {
         if let Check::Paste(check) = check {
@@ -66,40 +71,35 @@ pub(super) fn run(
         }
     }
     out.frame = Frame::Code;
-    let results = match module {
-        Module::Ir(module) => rewritten(cx, *module, 0, &mut out)?,
-        Module::Ptx(module) => {
+    let results = match parsed {
+        Parsed::Ir(items) => on_ir(cx, items, &mut out)?,
+        Parsed::Ptx(module) => {
             let results = on_ptx(cx, &module, &mut out);
-            Results { splices: out.splices(module.text), ..results }
+            Results { splices: out.take_splices(module.text), ..results }
         }
     };
     Ok(Repair::new(cx.reading, language, out, results))
 }
 
 /// The checks of a phase, in the order of the registry.
-fn checks(cx: &Context<'_>, phase: Phase) -> impl Iterator<Item = Check> {
+fn checks(cx: &Context, phase: Phase) -> impl Iterator<Item = Check> {
     let of_all_phases = BARE_RULES.iter().filter(|rule| cx.runs(rule.id)).flat_map(|rule| rule.checks);
     of_all_phases.filter(move |(own, _)| *own == phase).map(|&(_, check)| check)
 }
 
-fn on_ptx<'p>(cx: &'p Context<'p>, module: &'p ptx::Module<'p>, out: &mut Findings<'_>) -> Results {
+fn on_ptx<'p>(cx: &'p Context<'p>, module: &'p ptx::Module<'p>, out: &mut Findings) -> Results {
     let mut pass = PtxPass::new(cx, module, Plan::for_ptx(cx, module), out);
     ptx_phases(&mut pass, None);
-    if pass.out.is_stopped {
+    if pass.out.is_stopped() {
         return Results::default();
     }
-    let commands = build::for_ptx(&pass);
+    let commands = commands::for_ptx(&pass);
     let exports = Exports::new(&PtxSymbols::new(module), pass.plan, cx.siblings);
-    Results {
-        commands,
-        exports,
-        externals: externals::located(pass.externals, pass.out),
-        is_piece: !cx.is_whole(module),
-        ..Results::default()
-    }
+    let externals = externals::located(&pass.externals, pass.out);
+    Results { commands, exports, externals, is_piece: !cx.is_whole(module), ..Results::default() }
 }
 
-fn ptx_phases(pass: &mut PtxPass<'_, '_>, asm: Option<&Asm<'_>>) {
+fn ptx_phases(pass: &mut PtxPass, asm: Option<&Asm<'_>>) {
     let (cx, module) = (pass.cx, pass.module);
     for phase in Phase::ALL {
         for check in checks(cx, phase) {
@@ -108,7 +108,7 @@ fn ptx_phases(pass: &mut PtxPass<'_, '_>, asm: Option<&Asm<'_>>) {
                 (Check::Asm(check), Some(asm)) => check(pass, asm),
                 _ => {}
             }
-            if pass.out.is_stopped {
+            if pass.out.is_stopped() {
                 return;
             }
         }
@@ -121,80 +121,97 @@ fn ptx_phases(pass: &mut PtxPass<'_, '_>, asm: Option<&Asm<'_>>) {
     }
 }
 
-/// Runs the rewrites after the first `done`, each on the text that the last has left, and then the other checks.
-fn rewritten(
-    cx: &Context<'_>,
-    module: ir::Module<'_>,
-    done: usize,
-    out: &mut Findings<'_>,
-) -> Result<Results, Error> {
-    let text = module.text;
-    let rewrites = Phase::ALL.into_iter().flat_map(|phase| checks(cx, phase));
-    for (index, check) in rewrites.enumerate().skip(done) {
-        let Check::Rewrite(check) = check else { continue };
+/// Runs the rewrites, each on the text that the last has left, then the other checks, and then the conversion.
+fn on_ir(cx: &Context, mut items: Items, out: &mut Findings) -> Result<Results, Error> {
+    let mut rewrites = Phase::ALL.into_iter().flat_map(|phase| checks(cx, phase));
+    let mut text = Cow::Borrowed(&*cx.reading.code);
+    let mut module = ir::Module::new(&text, &items);
+    let (cx, definitions) = (&cx.for_ir(&module), Definitions::new(&module));
+    while let Some(Check::Rewrite(check)) = rewrites.find(|check| matches!(check, Check::Rewrite(_))) {
         let mut pass = Rewrite { cx, module: &module, out, redirects: Redirects::new(cx, &module) };
         check(&mut pass);
+        pass.redirects.follow(pass.out);
         pass.redirects.finish(pass.out);
-        if out.is_stopped {
-            return Ok(Results { splices: out.splices(text), ..Results::default() });
-        }
-        if let Some(edited) = out.rewritten(text) {
+        let splices = out.take_splices(&text);
+        if out.is_stopped() {
+            let splices = out.ending_with(&text, splices);
+            return Ok(Results { splices, definitions, ..Results::default() });
+        } else if !splices.is_empty() {
             drop(module);
-            return rewritten(cx, ir::Module::read(&edited), index + 1, out);
+            (text, items) = edited(&text, items, splices, out);
+            module = ir::Module::new(&text, &items);
         }
     }
     let goal = Goal::new(cx, &module)
         .filter(|goal| convert::obstacle(cx, &module).is_none() && !goal.is_met_by(&module));
-    out.will_convert = goal.is_some();
-    let mut results = on_ir(cx, module, out)?;
-    let Some(goal) = goal else { return Ok(Results { splices: out.splices(text), ..results }) };
-
-    out.frame = Frame::Code;
-    let edited = out.rewritten(text);
-    let text = edited.as_deref().unwrap_or(text);
-    let converted = convert::convert(cx, text, goal, out);
-    externals::replace(&mut results.externals, &converted.replaced);
-    Ok(Results { splices: out.ending_with(text, converted.splices), ..results })
+    let mut results = ir_phases(cx, &module, goal.is_some(), out)?;
+    let mut splices = out.take_splices(&text);
+    if let Some(goal) = goal {
+        if !splices.is_empty() {
+            drop(module);
+            (text, items) = edited(&text, items, splices, out);
+            module = ir::Module::new(&text, &items);
+        }
+        let converted = convert::convert(cx, &module, goal, out);
+        externals::replace(&mut results.externals, &converted.replaced);
+        splices = converted.splices;
+    }
+    drop(module);
+    cores::free(items, &text);
+    Ok(Results { splices: out.ending_with(&text, splices), definitions, ..results })
 }
 
-fn on_ir(cx: &Context<'_>, mut module: ir::Module<'_>, out: &mut Findings<'_>) -> Result<Results, Error> {
-    for check in checks(cx, Phase::Structure) {
-        if let Check::Reshape(check) = check {
-            check(cx, &mut module, out);
-        }
-    }
-    let asm_text = AsmText::new(&module, module.readers(cx.llc));
-    let asm = Asm::read(&module, &asm_text)?;
-    let mut pass = IrPass::new(cx, &asm, out);
-    for phase in Phase::ALL {
+/// Makes some edits, and reads again the items that they touch.
+fn edited(
+    text: &[u8],
+    items: Items,
+    splices: Vec<Splice>,
+    out: &mut Findings,
+) -> (Cow<'static, [u8]>, Items) {
+    let edited = fix::apply(text, &splices);
+    let lengths = Vec::from_iter(splices.iter().map(|splice| (splice.span, splice.text.len())));
+    out.settle(text, splices);
+    let items = items.after_edits(&edited, &lengths, &on_all_cores);
+    (edited.into(), items)
+}
+
+/// Runs the checks of IR from [`Phase::Syntax`] on, and then those of its inline asm.
+fn ir_phases(
+    cx: &Context,
+    module: &ir::Module,
+    is_converted: bool,
+    out: &mut Findings,
+) -> Result<Results, Error> {
+    let asm_text = AsmText::new(module, module.narrowing(cx.toolchain));
+    let asm = &Asm::read(module, &asm_text)?;
+    let (plan, redirects) = (Plan::for_ir(cx, asm), Redirects::new(cx, module));
+    let mut pass = IrPass { cx, module, asm, out, plan, redirects, externals: &[], is_converted };
+    let run = |pass: &mut IrPass, phase: Phase| {
         for check in checks(cx, phase) {
             if let Check::Ir(check) = check {
-                check(&mut pass);
+                check(pass);
+                pass.redirects.follow(pass.out);
             }
         }
-        match phase {
-            Phase::Calls => pass.redirects.finish(pass.out),
-            Phase::Names => {
-                pass.plan.apply(cx, &mut &asm, pass.out);
-                pass.externals = externals::in_ir(&pass);
-            }
-            _ => {}
-        }
-    }
+    };
+    let (up_to_calls, later) = Phase::ALL.split_at(Phase::Names as usize);
+    up_to_calls.iter().for_each(|&phase| run(&mut pass, phase));
+    pass.redirects.finish(pass.out);
+    run(&mut pass, Phase::Names);
+    pass.plan.apply(cx, &mut &*asm, pass.out);
+    let externals = externals::in_ir(&pass);
+    let mut pass = IrPass { externals: &externals, ..pass };
+    later[1..].iter().for_each(|&phase| run(&mut pass, phase));
 
     pass.out.frame = Frame::Asm(asm_text.origins.clone());
-    let mut asm_pass = PtxPass::new(cx, &asm.module, Plan::for_asm(&asm, &pass.plan), pass.out);
-    ptx_phases(&mut asm_pass, Some(&asm));
-    pass.needed_ptx = pass.needed_ptx.max(asm_pass.version.map(|Version(major, minor)| major * 10 + minor));
-
-    let commands = build::for_ir(&pass);
-    let exports = Exports::new(&&asm, pass.plan, cx.siblings);
+    ptx_phases(&mut PtxPass::new(cx, &asm.module, Plan::for_asm(asm, &pass.plan), pass.out), Some(asm));
+    pass.out.frame = Frame::Code;
     Ok(Results {
-        commands,
-        exports,
-        externals: externals::located(pass.externals, pass.out),
+        commands: commands::for_ir(&pass),
+        externals: externals::located(&externals, pass.out),
+        exports: Exports::new(&asm, pass.plan, cx.siblings),
         is_piece: cx.is_excerpt || module.triple.is_none(),
-        candidates: pass.candidates,
-        splices: Vec::new(),
+        candidates: rules::kernel_candidates(cx, module).map(|(_, names)| names).unwrap_or_default(),
+        ..Results::default()
     })
 }

@@ -4,7 +4,7 @@ use crate::input::{Litter, Reading};
 use crate::report::Report;
 
 /// Sorts the report's tables, and gives each row its place.
-pub(super) fn fill_in(report: &mut Report, reading: &Reading<'_>) {
+pub(super) fn fill_in(report: &mut Report, reading: &Reading) {
     report.renames.sort_by_cached_key(|row| row.span.start());
     report.substitutions.sort_by_cached_key(|row| row.span.start());
     report.diagnostics.sort_by_cached_key(|row| row.span.start());

@@ -6,7 +6,7 @@ use crate::fix::Splice;
 use crate::input::{Litter, Reading};
 
 /// Joins the splices of the code with the cleanings of the given text.
-pub(super) fn in_given(reading: &Reading<'_>, edits: Vec<Splice>, cleanings: Vec<Splice>) -> Vec<Splice> {
+pub(super) fn in_given(reading: &Reading, edits: Vec<Splice>, cleanings: Vec<Splice>) -> Vec<Splice> {
     let is_kept = |litter: Litter| {
         let first = reading.cuts_of(&[litter]).next().map(|cut| cut.span);
         first.is_some_and(|span| !cleanings.iter().any(|cleaning| cleaning.span == span))
@@ -35,7 +35,7 @@ pub(super) fn in_given(reading: &Reading<'_>, edits: Vec<Splice>, cleanings: Vec
 }
 
 /// Gives added lines the prefix and the line end that the others keep.
-fn carried(reading: &Reading<'_>, Splice { span, text }: Splice, prefix: &[u8], has_returns: bool) -> Splice {
+fn carried(reading: &Reading, Splice { span, text }: Splice, prefix: &[u8], has_returns: bool) -> Splice {
     let starts_line = |offset: usize| matches!(reading.code[..offset].last(), None | Some(b'\n'));
     let is_whole_lines =
         starts_line(span.start()) && starts_line(span.end()) && matches!(text.last(), None | Some(b'\n'));

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ptxfix_syntax::text::quoted;
 use rustc_hash::FxHashSet;
 
 use super::Outcome;
@@ -10,8 +11,7 @@ use crate::fix::Siblings;
 use crate::fix::names::{Plan, Symbols};
 use crate::job::Job;
 use crate::report::SymbolKind;
-use crate::target::names::{fault_in_ir, has_filler};
-use crate::text::quoted;
+use crate::toolchain::names::{has_filler, illegality_in_ir};
 
 /// The new names of a program's exported symbols. An old name is bytes, since it need not be UTF-8.
 #[derive(Clone, Debug, Default)]
@@ -28,7 +28,7 @@ impl RenameMap {
     ///
     /// Fails where the new name is illegal, or the map has either name already.
     pub fn insert(&mut self, from: &[u8], to: &str) -> Result<(), Error> {
-        if fault_in_ir(to.as_bytes()).is_some() {
+        if illegality_in_ir(to.as_bytes()).is_some() {
             Err(Error(format!("{} is not a legal name in PTX", quoted(to))))
         } else if self.new_names.contains(to) {
             Err(Error(format!("it gives the name {} twice", quoted(to))))
@@ -86,9 +86,8 @@ impl Exports {
             let name = subject.link_name();
             exports.taken.extend(has_filler(name).then(|| name.to_vec()));
             let is_function = matches!(subject.kind, SymbolKind::Function | SymbolKind::Alias);
-            exports
-                .defined
-                .extend((is_function && subject.is_exported && subject.is_defined).then(|| name.to_vec()));
+            let defined = (is_function && subject.is_exported && subject.is_defined).then(|| name.to_vec());
+            exports.defined.extend(defined);
         }
         exports
     }
@@ -114,7 +113,7 @@ pub fn fix_together<'a>(
         outcomes().flat_map(|outcome| outcome.repair.exports.defined.clone()).collect();
     let mut subjects =
         outcomes().flat_map(|outcome| &outcome.report().diagnostics).flat_map(|found| &found.subject);
-    let has_news = |outcome: &Outcome<'_>| map.lacks(&outcome.repair.exports);
+    let has_news = |outcome: &Outcome| map.lacks(&outcome.repair.exports);
     if !outcomes().any(has_news) && !subjects.any(|name| defined.contains(name.as_bytes())) {
         return first;
     }

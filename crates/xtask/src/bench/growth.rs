@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 
 use anyhow::Result;
 
-use super::timing::{Cost, FOLDER, PTXFIX, side_by_side};
+use super::timing::{Cost, FOLDER, PTXFIX, with_statuses};
 
 struct Shape {
     name: &'static str,
@@ -13,14 +13,29 @@ struct Shape {
     count: usize,
     first: &'static str,
     part: fn(usize) -> String,
+    /// What stands between the parts and the second run of parts, which is as long.
+    middle: &'static str,
+    second_part: fn(usize) -> String,
     last: &'static str,
     /// Each part is a file of its own.
     is_split: bool,
     flags: &'static [&'static str],
+    /// How ptxfix exits.
+    status: i32,
 }
 
-const PLAIN: Shape =
-    Shape { name: "", count: 30_000, first: "", part: colliding, last: "", is_split: false, flags: &[] };
+const PLAIN: Shape = Shape {
+    name: "",
+    count: 30_000,
+    first: "",
+    part: colliding,
+    middle: "",
+    second_part: |_| String::new(),
+    last: "",
+    is_split: false,
+    flags: &[],
+    status: 0,
+};
 const HEADER: &str = ".version 7.8\n.target sm_80\n.address_size 64\n";
 const IN_FUNCTION: Shape = Shape {
     first: "declare float @sinf(float)\ndefine void @f(float %x) {\n",
@@ -28,7 +43,7 @@ const IN_FUNCTION: Shape = Shape {
     ..PLAIN
 };
 
-const SHAPES: [Shape; 10] = [
+const SHAPES: [Shape; 15] = [
     Shape {
         name: "colliding names in IR",
         part: |index| format!("@\"{}\" = global i8 0\n", colliding(index)),
@@ -89,6 +104,59 @@ const SHAPES: [Shape; 10] = [
         ..PLAIN
     },
     Shape { name: "vector widths", count: 100, part: |index| exponential(index + 1), ..PLAIN },
+    Shape {
+        name: "atomics along a chain of pointers",
+        count: 10_000,
+        first: "define ptx_kernel void @k(ptr %p0) {\n%own = alloca i32\n",
+        part: |index| {
+            let next = index + 1;
+            format!(
+                "%p{next} = getelementptr i8, ptr %p{index}, i32 4\n%v{index} = atomicrmw add ptr %p{next}, i32 1 monotonic\n"
+            )
+        },
+        ..IN_FUNCTION
+    },
+    Shape {
+        name: "comparisons of `i1`",
+        first: "define void @f(i1 %a, i1 %b) {\n",
+        part: |index| format!("%v{index} = icmp ult i1 %a, %b\n"),
+        ..IN_FUNCTION
+    },
+    Shape {
+        name: "a kernel's parameters of `i24`",
+        count: 5000,
+        first: "define ptx_kernel void @k(ptr %out",
+        part: |index| format!(", i24 %a{index}"),
+        middle: ") {\n",
+        second_part: |index| format!("store i24 %a{index}, ptr %out\n"),
+        ..IN_FUNCTION
+    },
+    Shape {
+        name: "relative lookup tables",
+        count: 5000,
+        first: "@s = private constant i8 0\ndeclare ptr @llvm.load.relative.i32(ptr, i32)\n",
+        part: |index| {
+            let offset = format!("sub (i64 ptrtoint (ptr @s to i64), i64 ptrtoint (ptr @t{index} to i64))");
+            format!("@t{index} = private constant [1 x i32] [i32 trunc (i64 {offset} to i32)]\n")
+        },
+        middle: "define void @f(i32 %x) {\n",
+        second_part: |index| format!("%v{index} = call ptr @llvm.load.relative.i32(ptr @t{index}, i32 %x)\n"),
+        ..IN_FUNCTION
+    },
+    Shape {
+        name: "kernels above a chain of calls with shared memory",
+        count: 5000,
+        first: ".version 7.8\n.target sm_80\n.address_size 64\n.func f0() { ret; }\n",
+        part: |index| {
+            format!(
+                ".shared .b8 s{index}[64];\n.func f{}() {{ st.shared.u8 [s{index}], 0; call f{index}; }}\n",
+                index + 1
+            )
+        },
+        second_part: |index| format!(".entry k{index}() {{ call f{index}; }}\n"),
+        status: 1,
+        ..PLAIN
+    },
 ];
 
 /// A name of its own for each index. All of them clean to the same one.
@@ -113,8 +181,9 @@ impl Shape {
             let path = words.push_mut(format!("{FOLDER}/shapes/{count}-{start}"));
             // Piece by piece, since a child's peak memory starts at its parent's.
             let mut file = BufWriter::new(File::create(path)?);
-            let parts = (start..start + per_file).map(self.part);
-            for piece in [self.first.to_owned()].into_iter().chain(parts).chain([self.last.to_owned()]) {
+            let (parts, fixed) = (|part| (start..start + per_file).map(part), |text: &str| [text.to_owned()]);
+            let above = fixed(self.first).into_iter().chain(parts(self.part)).chain(fixed(self.middle));
+            for piece in above.chain(parts(self.second_part)).chain(fixed(self.last)) {
                 file.write_all(piece.replace('\n', line_end).as_bytes())?;
             }
             file.flush()?;
@@ -126,7 +195,7 @@ impl Shape {
         let commands = [self.command(self.count, line_end)?, self.command(10 * self.count, line_end)?];
         let [small, large] =
             commands.each_ref().map(|words| Vec::from_iter(words.iter().map(String::as_str)));
-        side_by_side(&[&small, &large], 3)
+        with_statuses(&[&small, &large], &[self.status; 2], 3)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Times whole processes side by side, and prints the tables of `docs/performance.md`.
 
+mod faults;
 mod growth;
 mod timing;
 
@@ -67,6 +68,7 @@ pub fn run() -> Result<()> {
         }
     }
 
+    faults::run(&ir, &ptx)?;
     conversions(&ir)?;
     against_ptxas(&judges, &ptx)?;
 

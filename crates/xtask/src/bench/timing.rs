@@ -18,16 +18,21 @@ pub struct Cost {
 
 /// Runs the commands in turn, round after round, so that a busy moment hits them alike. Each writes to a new file.
 pub fn side_by_side(lines: &[&[&str]], rounds: usize) -> Result<Vec<Cost>> {
+    with_statuses(lines, &vec![0; lines.len()], rounds)
+}
+
+/// The same for commands that must each exit with some status.
+pub fn with_statuses(lines: &[&[&str]], statuses: &[i32], rounds: usize) -> Result<Vec<Cost>> {
     let output = format!("{FOLDER}/output");
     let mut samples = vec![(Vec::new(), 0); lines.len()];
     for _ in 0..rounds {
-        for (line, (times, peak)) in lines.iter().zip(&mut samples) {
+        for ((line, &status), (times, peak)) in lines.iter().zip(statuses).zip(&mut samples) {
             let (file, start) = (File::create(&output)?, Instant::now());
             let started = Command::new(line[0]).args(&line[1..]).stdout(file).stderr(Stdio::null()).spawn();
             let used = started.with_context(|| format!("cannot start {}", line[0]))?.wait4()?;
             times.push(start.elapsed());
             *peak = used.rusage.maxrss.max(*peak);
-            ensure!(used.status.success(), "`{}` failed ({})", line.join(" "), used.status);
+            ensure!(used.status.code() == Some(status), "`{}` ended with {}", line.join(" "), used.status);
             fs::remove_file(&output)?;
         }
     }

@@ -13,7 +13,7 @@ use crate::judges;
 use probe::Llc;
 use signatures::Intrinsic;
 
-const TABLE: &str = "crates/ptxfix/src/target/nvvm.txt";
+const TABLE: &str = "crates/ptxfix/src/toolchain/nvvm.txt";
 /// The releases whose descriptions of the intrinsics Debian has.
 const DESCRIBED: [u32; 4] = [14, 16, 19, 22];
 

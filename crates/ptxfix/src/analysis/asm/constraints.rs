@@ -5,7 +5,7 @@ use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::Literal;
 
 use crate::analysis::ptx::{Declared, Kind, Layout, Named, Passing};
-use crate::target::Llc;
+use crate::toolchain::{Feature, Toolchain};
 
 /// Each letter that asks for a register, with the register's type from LLVM 21 on and before it.
 const REGISTERS: [(char, &str, &str); 9] = [
@@ -32,7 +32,12 @@ pub(crate) fn letter_for(bits: u32) -> Option<char> {
     REGISTERS.iter().find(|(_, name, _)| has_bits(name)).map(|&(letter, ..)| letter)
 }
 
-pub(super) fn operand(constraints: &[&[u8]], index: usize, value: Option<i64>, llc: Llc) -> Option<Named> {
+pub(super) fn operand(
+    constraints: &[&[u8]],
+    index: usize,
+    value: Option<i64>,
+    llc: Toolchain,
+) -> Option<Named> {
     let own = *constraints.get(index)?;
     // A number ties an input to an output.
     let tied = str::from_utf8(own).ok()?.parse().ok().and_then(|output: usize| constraints.get(output));
@@ -41,17 +46,16 @@ pub(super) fn operand(constraints: &[&[u8]], index: usize, value: Option<i64>, l
         return Some(Named::Literal(Literal::Integer(value)));
     }
     let &(letter, new, old) = REGISTERS.iter().find(|(found, ..)| *found == char::from(letter))?;
-    let layout = Layout::scalar(Type::named(if llc.may_predate(21) { old } else { new }.as_bytes())?);
+    let type_name = if llc.supports(Feature::BitTypedRegisters) { new } else { old };
+    let layout = Layout::scalar(Type::named(type_name.as_bytes())?);
     let at = Span::default();
-    Some(
-        Declared { kind: Kind::Register, layout, passing: Passing::None, at, constraint: Some(letter) }
-            .with(None),
-    )
+    let declared =
+        Declared { kind: Kind::Register, layout, passing: Passing::None, at, constraint: Some(letter) };
+    Some(declared.with(None))
 }
 
 /// The number that the call passes for an operand. The inputs come last, and each has an argument.
-pub(super) fn value(constraints: &[&[u8]], index: usize, arguments: &[Span], text: &[u8]) -> Option<i64> {
+pub(super) fn value(constraints: &[&[u8]], index: usize, arguments: &[Option<i64>]) -> Option<i64> {
     let from_end = constraints.len().checked_sub(index)?;
-    let argument = arguments.get(arguments.len().checked_sub(from_end)?)?;
-    str::from_utf8(argument.of(text)).ok()?.parse().ok()
+    *arguments.get(arguments.len().checked_sub(from_end)?)?
 }

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::ptx::{self, Binder, Space};
 use super::{SymbolId, ir};
 use crate::error::Error;
-use crate::target::names::split_index;
+use crate::toolchain::names::split_index;
 
 pub(crate) use constraints::letter_for;
 pub(crate) use text::{AsmText, Origins, as_written, before_operand, is_filled_in};
@@ -71,21 +71,19 @@ impl<'a> Asm<'a> {
     }
 
     /// The inline asm that declares a symbol.
-    pub fn string_of(&self, symbol: &ptx::Symbol<'_>) -> Option<&'a ir::Asm> {
-        self.ir.inline_asm.get(symbol.asm? as usize)
+    pub fn string_of(&self, symbol: &ptx::Symbol) -> Option<(&'a ptxfix_ir::InlineAsm, Option<u32>)> {
+        self.ir.inline_asm.get(symbol.asm? as usize).copied()
     }
 
     /// Whether an operand of a string has one of these constraint letters.
-    pub fn has_constraint(&self, string: &ir::Asm, letters: &[u8]) -> bool {
+    pub fn has_constraint(&self, string: &ptxfix_ir::InlineAsm, letters: &[u8]) -> bool {
         let constraints = string.constraints.of(self.ir.text).split(|&byte| byte == b',');
-        constraints
-            .filter(|constraint| !constraint.contains(&b'{'))
-            .flatten()
-            .any(|letter| letters.contains(letter))
+        let plain = constraints.filter(|constraint| !constraint.contains(&b'{'));
+        plain.flatten().any(|letter| letters.contains(letter))
     }
 }
 
-fn bind<'a>(ir: &ir::Module<'_>, text: &'a AsmText) -> Result<ptx::Module<'a>, Error> {
+fn bind<'a>(ir: &ir::Module, text: &'a AsmText) -> Result<ptx::Module<'a>, Error> {
     let (mut binder, mut parser) = (Binder::for_asm(&text.bytes, &text.operands), Parser::new(&[]));
     for (id, name) in &text.around {
         let symbol = &ir.symbols[*id];
@@ -97,10 +95,8 @@ fn bind<'a>(ir: &ir::Module<'_>, text: &'a AsmText) -> Result<ptx::Module<'a>, E
             _ => ptx::Kind::Variable(Space::Global),
         };
         // Not defined, so that `module asm` can supply what the IR only declares.
-        binder.declare(
-            ptx::Symbol { is_defined: false, ..ptx::Symbol::new(name, Span::default(), kind) },
-            false,
-        );
+        let symbol = ptx::Symbol::new(name, Span::default(), kind);
+        binder.declare(ptx::Symbol { is_defined: false, ..symbol }, false);
         parser.declare(name);
     }
     parser.continue_with(&text.bytes, text.module_level, false);
@@ -108,16 +104,15 @@ fn bind<'a>(ir: &ir::Module<'_>, text: &'a AsmText) -> Result<ptx::Module<'a>, E
 
     // A statement or a comment can start in one string and end in the next. Neither is then judged.
     let goes_on = |index: usize| {
-        let (Some([one, next]), Some(strings)) =
-            (ir.inline_asm.get(index..index + 2), text.strings.get(index..index + 2))
-        else {
+        let pair = ir.inline_asm.get(index..index + 2);
+        let (Some([one, next]), Some(strings)) = (pair, text.strings.get(index..index + 2)) else {
             return false;
         };
-        one.function == next.function && is_split(strings[0].of(&text.bytes), strings[1].of(&text.bytes))
+        one.1 == next.1 && is_split(strings[0].of(&text.bytes), strings[1].of(&text.bytes))
     };
     let mut function = None;
-    for (index, (asm, &string)) in ir.inline_asm.iter().zip(&text.strings).enumerate() {
-        if function.replace(asm.function) != Some(asm.function) {
+    for (index, (&(_, owner), &string)) in ir.inline_asm.iter().zip(&text.strings).enumerate() {
+        if function.replace(owner) != Some(owner) {
             // A function of `module asm` has a number too, and each takes more than a byte.
             binder.open_function((text.module_level.len() + index) as u32);
         }
@@ -141,7 +136,7 @@ fn is_split(one: &[u8], next: &[u8]) -> bool {
 }
 
 /// The symbols whose uses the strings do not show in full.
-fn out_of_reach(module: &ptx::Module<'_>) -> Vec<SymbolId> {
+fn out_of_reach(module: &ptx::Module) -> Vec<SymbolId> {
     const LONGEST_PREFIX: usize = 256;
     let (mut free, mut prefixes) = (FxHashSet::default(), FxHashSet::default());
     for name in module.undeclared.iter().map(|name| name.span.of(module.text)) {
@@ -152,7 +147,7 @@ fn out_of_reach(module: &ptx::Module<'_>) -> Vec<SymbolId> {
             _ => free.extend([name, split_index(name).map_or(name, |(stem, _)| stem)]),
         }
     }
-    let is_out_of_reach = |symbol: &ptx::Symbol<'_>| {
+    let is_out_of_reach = |symbol: &ptx::Symbol| {
         // After inlining, another function's asm may use what this one leaves visible.
         let is_used_elsewhere = free.contains(symbol.name) && !module.is_enclosed(symbol);
         let mut starts = (1..=symbol.name.len().min(LONGEST_PREFIX)).map(|length| &symbol.name[..length]);

@@ -8,7 +8,7 @@ use ptxfix_syntax::ir::lex;
 use super::constraints;
 use crate::analysis::ptx::Named;
 use crate::analysis::{SymbolId, ir};
-use crate::target::Llc;
+use crate::toolchain::Toolchain;
 
 /// Starts what stands in for `$0`. Alone, that reads as a number. Glued to a name, it is part of it.
 const OPERAND: &str = "0x0FEEDFACE";
@@ -89,7 +89,7 @@ impl AsmText {
         starts.map(move |start| string.start() + start + OPERAND.len() + COPY_DIGITS + OPERAND_DIGITS)
     }
 
-    pub fn new(module: &ir::Module<'_>, llc: Llc) -> Self {
+    pub fn new(module: &ir::Module, llc: Toolchain) -> Self {
         let (mut this, mut origins) = (Self::default(), Vec::new());
         if module.module_asm.is_empty() && module.inline_asm.is_empty() {
             return this;
@@ -105,7 +105,7 @@ impl AsmText {
             end_string(&mut this, &mut origins, string);
         }
         this.module_level = Span::new(0, this.bytes.len());
-        for asm in &module.inline_asm {
+        for (asm, _) in &module.inline_asm {
             let start = this.bytes.len();
             this.expand(module.text, asm, llc, &mut origins);
             this.strings.push(Span::new(start, this.bytes.len()));
@@ -113,18 +113,15 @@ impl AsmText {
         }
         this.origins = Rc::new(Origins { spans: origins, module_level_end: this.module_level.end() });
 
-        let named = module
-            .symbols
-            .iter()
-            .enumerate()
-            .filter_map(|(id, symbol)| Some((id, symbol.printed()?.to_vec())));
+        let symbols = module.symbols.iter().enumerate();
+        let named = symbols.filter_map(|(id, symbol)| Some((id, symbol.printed()?.to_vec())));
         this.around = named.filter(|(_, name)| !name.is_empty() && !name.starts_with(b"llvm.")).collect();
         this.around.extend(module.names_from_llc().into_iter().map(|(id, name)| (id, name.into_bytes())));
         this
     }
 
     /// Appends an inline asm, with what llc would put for each `$`.
-    fn expand(&mut self, text: &[u8], asm: &ir::Asm, llc: Llc, origins: &mut Vec<Span>) {
+    fn expand(&mut self, text: &[u8], asm: &ptxfix_ir::InlineAsm, llc: Toolchain, origins: &mut Vec<Span>) {
         let (bytes, spans) = unescaped(text, asm.text);
         let (constraints, copy) = (constraints::of_operands(asm.constraints.of(text)), self.strings.len());
         let stand_in = |mark: &str, index: usize| {
@@ -162,7 +159,7 @@ impl AsmText {
                 if let Some(number) = number.filter(|_| printed == operand.as_bytes()) {
                     let at = Span::new(self.bytes.len(), self.bytes.len() + printed.len());
                     // A modifier, as in `${0:n}`, changes what is printed.
-                    let value = constraints::value(&constraints, number, &asm.arguments, text);
+                    let value = constraints::value(&constraints, number, &asm.arguments);
                     let named = constraints::operand(&constraints, number, value, llc)
                         .filter(|_| !rest[..length].contains(&b':'));
                     self.operands.push((at, named.unwrap_or(Named::Anything)));
@@ -185,9 +182,8 @@ impl AsmText {
 
 /// The 2 of a `$2` or a `${2:n}` at the start of a text.
 fn operand_number(text: &[u8]) -> Option<usize> {
-    let rest = text
-        .strip_prefix(b"${")
-        .or(text.strip_prefix(b"$").filter(|rest| rest.first().is_some_and(u8::is_ascii_digit)))?;
+    let after_dollar = text.strip_prefix(b"$").filter(|rest| rest.first().is_some_and(u8::is_ascii_digit));
+    let rest = text.strip_prefix(b"${").or(after_dollar)?;
     let digits = &rest[..rest.iter().take_while(|byte| byte.is_ascii_digit()).count()];
     Some(str::from_utf8(digits).ok()?.parse().unwrap_or(0))
 }

@@ -1,68 +1,61 @@
 //! What an atomic instruction asks for, and what llc 22 makes of it.
 
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Instruction, Scalar, Type, keywords};
+use ptxfix_syntax::ir::{Instruction, Opcode, Scalar, Type, Word};
 
 /// A `fence`, a `cmpxchg`, an `atomicrmw`, or an atomic load or store.
 pub(crate) struct Atomic<'a> {
-    pub opcode: &'a [u8],
+    pub opcode: Opcode,
     /// The `add` of an `atomicrmw add`, or else the opcode.
-    pub operation: Span,
+    pub operation: Word,
     /// The words that are stronger than `monotonic`.
-    pub orderings: Vec<Span>,
+    pub orderings: Vec<Word>,
     /// The name in its `syncscope`. The system's is empty.
-    pub scope: &'a [u8],
+    pub scope: &'a str,
     /// What it loads or stores. A pointer counts as an `i64`.
-    pub of: Scalar,
+    pub ty: Scalar,
     is_vector: bool,
     /// Its address is generic or global. Nothing outside a block can see shared or local memory.
     may_be_global: bool,
-    text: &'a [u8],
 }
 
 impl<'a> Atomic<'a> {
     /// Nothing for an instruction that is not atomic.
-    pub fn read(text: &'a [u8], instruction: &Instruction) -> Option<Self> {
-        let words = || instruction.modifiers.iter().copied();
-        words().find(|word| keywords::is_ordering(word.of(text)))?;
-        let is_ordered =
-            |word: &Span| matches!(word.of(text), b"acquire" | b"release" | b"acq_rel" | b"seq_cst");
-        let opcode = instruction.opcode.of(text);
-        let value = instruction.operands.get(usize::from(opcode != b"store")).map(|operand| &operand.of);
-        let accessed = instruction.of.as_ref().or(value);
-        let space = |ty: &Type| if let Type::Pointer { space, .. } = ty { Some(*space) } else { None };
+    pub fn read(instruction: &'a Instruction) -> Option<Self> {
+        let (opcode, words) =
+            (instruction.is_atomic().then_some(instruction.opcode)?, instruction.modifiers.iter().copied());
+        let value = instruction.operands.get(usize::from(opcode != Opcode::Store)).map(|operand| &operand.ty);
+        let accessed = instruction.ty.as_ref().or(value);
+        let operation = words.clone().nth_back(1).filter(|_| opcode == Opcode::AtomicRmw);
         Some(Self {
             opcode,
-            operation: words()
-                .find(|word| keywords::is_atomic_operation(word.of(text)))
-                .unwrap_or(instruction.opcode),
-            orderings: words().filter(is_ordered).collect(),
-            scope: instruction.scope.unwrap_or_default().of(text),
-            of: if let Some(&Type::Value(scalar, _)) = accessed { scalar } else { Scalar::Int(64) },
-            is_vector: accessed.is_some_and(|of| of.lanes().is_some()),
-            may_be_global: instruction.types().find_map(space).is_some_and(|space| space <= 1),
-            text,
+            operation: operation.unwrap_or(Word { text: opcode.name(), span: instruction.opcode_span }),
+            orderings: words
+                .filter(|word| matches!(word.text, "acquire" | "release" | "acq_rel" | "seq_cst"))
+                .collect(),
+            scope: instruction.scope.as_ref().map_or("", |scope| &scope.name),
+            ty: if let Some(&Type::Value(scalar, _)) = accessed { scalar } else { Scalar::Int(64) },
+            is_vector: accessed.is_some_and(|ty| ty.lanes().is_some()),
+            may_be_global: instruction.types().find_map(Type::address_space).is_some_and(|space| space <= 1),
         })
     }
 
     pub fn is_update(&self) -> bool {
-        matches!(self.opcode, b"cmpxchg" | b"atomicrmw")
+        matches!(self.opcode, Opcode::CmpXchg | Opcode::AtomicRmw)
     }
 
     /// Whether it is an `atomicrmw` that llc 22 makes one `atom` for a GPU. That has neither the ordering nor the scope.
     /// Any other update becomes an `atom.cas`, which has both.
     pub fn is_one_instruction(&self, capability: u32) -> bool {
-        match (self.operation.of(self.text), self.of) {
+        match (self.operation.text, self.ty) {
             _ if self.is_vector => false,
-            (
-                b"xchg" | b"add" | b"sub" | b"and" | b"or" | b"xor" | b"max" | b"min" | b"umax" | b"umin",
-                of,
-            ) => of.bits() >= 32,
-            (b"uinc_wrap" | b"udec_wrap", of) => of.bits() == 32,
-            (b"fadd", Scalar::Float) => true,
-            (b"fadd", Scalar::Double) => capability >= 60,
-            (b"fadd", Scalar::Half) => capability >= 70,
-            (b"fadd", Scalar::BFloat) => capability >= 90,
+            ("xchg" | "add" | "sub" | "and" | "or" | "xor" | "max" | "min" | "umax" | "umin", ty) => {
+                ty.bits() >= 32
+            }
+            ("uinc_wrap" | "udec_wrap", ty) => ty.bits() == 32,
+            ("fadd", Scalar::Float) => true,
+            ("fadd", Scalar::Double) => capability >= 60,
+            ("fadd", Scalar::Half) => capability >= 70,
+            ("fadd", Scalar::BFloat) => capability >= 90,
             _ => false,
         }
     }
@@ -79,25 +72,25 @@ impl<'a> Atomic<'a> {
 
     /// A scope that NVPTX does not know counts as the system's, which is the widest.
     pub fn has_system_scope(&self) -> bool {
-        !matches!(self.scope, b"singlethread" | b"block" | b"cluster" | b"device")
+        !matches!(self.scope, "singlethread" | "block" | "cluster" | "device")
     }
 
     /// The barrier for its scope, or for the next wider one.
     pub fn barrier(&self) -> &'static str {
         match self.scope {
             _ if self.has_system_scope() => "llvm.nvvm.membar.sys",
-            b"singlethread" | b"block" => "llvm.nvvm.membar.cta",
+            "singlethread" | "block" => "llvm.nvvm.membar.cta",
             _ => "llvm.nvvm.membar.gl",
         }
     }
 
     /// Whether a relaxed access needs a barrier before it to be as strong.
     pub fn releases(&self) -> bool {
-        self.orderings.iter().any(|word| word.of(self.text) != b"acquire")
+        self.orderings.iter().any(|word| word.text != "acquire")
     }
 
     /// Whether a relaxed access needs a barrier after it to be as strong.
     pub fn acquires(&self) -> bool {
-        self.opcode != b"store" && self.orderings.iter().any(|word| word.of(self.text) != b"release")
+        self.opcode != Opcode::Store && self.orderings.iter().any(|word| word.text != "release")
     }
 }

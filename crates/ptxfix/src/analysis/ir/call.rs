@@ -1,31 +1,17 @@
-//! One call or one function header, in full.
+//! How a call or a function's header passes its values.
 
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Attribute, Owner, Parser, Signature, Statement, StatementKind, Type};
+use ptxfix_syntax::ir::{Convention, Instruction, Opcode, Owner, Signature, Statement, StatementKind, Type};
 
-use super::module::Module;
-use super::symbol::{Reference, Role, Symbol};
-use crate::text::lossy;
+use super::{Module, Reference, Symbol};
 
 /// A call, or a header. Both have a result, a name and a list.
-pub(crate) struct Call {
-    /// A variadic one has `...` for its last parameter.
+pub(crate) struct Call<'a> {
+    pub statement: &'a Statement,
+    /// A variadic one has `...` for its last parameter. A pointer that stands for a copy has a type of its own here,
+    /// since it is not the pointer that a library function takes.
     pub signature: Signature,
-    /// The calling convention with the space after it, unless it is C's.
-    pub convention: Option<Span>,
-    pub attributes: Vec<Attribute>,
-    /// From the statement's start to the end of the call, without attached metadata.
-    pub span: Span,
-    /// The `%x` of `%x =`.
-    pub result: Option<Span>,
-    /// It is a `call` without bundles, and no `invoke` or header.
-    pub is_plain: bool,
-    /// The `(ptr, ...)` between the result and the callee, with the space before it.
-    pub function_type: Span,
-    /// The `afn` or `fast` flag allows an approximation.
-    pub may_approximate: bool,
-    /// Each argument without its type and attributes.
-    pub arguments: Vec<Span>,
+    pub convention: Option<&'a Convention>,
     /// Each parameter's type, with the attributes that say how it is passed.
     pub passed: Vec<Passed>,
 }
@@ -33,7 +19,7 @@ pub(crate) struct Call {
 /// How one value is passed.
 #[derive(Clone)]
 pub(crate) struct Passed {
-    pub of: Type,
+    pub ty: Type,
     /// Such as ` byval(%T) align 8`, or nothing.
     pub attributes: String,
     /// The `%T` of `byval(%T)`.
@@ -41,102 +27,72 @@ pub(crate) struct Passed {
 }
 
 impl Passed {
-    fn new(text: &[u8], of: &Type, own: &[&Attribute]) -> Self {
-        let copy = own.iter().find(|found| found.name.of(text) == b"byval");
-        let is_kept = |found: &&&Attribute| match found.name.of(text) {
-            b"align" => copy.is_some(),
-            name => matches!(name, b"byval" | b"signext" | b"zeroext"),
-        };
-        Self {
-            of: of.clone(),
-            attributes: own
-                .iter()
-                .filter(is_kept)
-                .map(|found| format!(" {}", lossy(found.span.of(text))))
-                .collect(),
-            copied: copy.and_then(|found| Parser::type_at(text, found.name.end() + 1)),
-        }
+    fn new(statement: &Statement, ty: &Type, owner: Owner) -> Self {
+        let copy = statement.attribute(owner, "byval");
+        let kept = statement.attributes_of(owner).iter().filter_map(|attribute| {
+            match (attribute.name(), attribute.pointee()) {
+                ("align", _) if copy.is_some() => Some(format!(" align {}", attribute.number?)),
+                ("byval", Some(copied)) => Some(format!(" byval({copied})")),
+                (name @ ("byval" | "signext" | "zeroext"), _) => Some(format!(" {name}")),
+                _ => None,
+            }
+        });
+        let copied = copy.and_then(|copy| copy.pointee().cloned());
+        Self { ty: ty.clone(), attributes: kept.collect(), copied }
     }
 }
 
 impl std::fmt::Display for Passed {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}{}", self.of, self.attributes)
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}{}", self.ty, self.attributes)
     }
 }
 
-impl Call {
-    /// The call that a mention is the callee of.
-    pub fn to(module: &Module<'_>, callee: &Reference) -> Option<Self> {
-        (callee.role == Role::Callee)
-            .then(|| Self::read(module.text, module.statement_at(callee.statement)?))?
+impl Module<'_> {
+    /// The statement of the call that a mention is the callee of.
+    pub fn call_to(&self, callee: &Reference) -> Option<Statement> {
+        callee.called_as.and_then(|_| self.statement(callee.statement))
+    }
+}
+
+impl<'a> Call<'a> {
+    /// Nothing for a statement that is neither.
+    pub fn new(statement: &'a Statement) -> Option<Self> {
+        let (signature, convention) = match &statement.kind {
+            StatementKind::Function(header) => (&header.signature, &header.convention),
+            _ => statement.instruction()?.call.as_ref().map(|call| (&call.signature, &call.convention))?,
+        };
+        let (mut signature, mut passed) = (Signature::clone(signature), Vec::new());
+        for (ty, owner) in signature.parameters.iter_mut().zip((0..).map(Owner::Parameter)) {
+            passed.push(Passed::new(statement, ty, owner));
+            let mut words = ["byval", "sret", "byref"].into_iter();
+            if let Some(word) = words.find(|word| statement.attribute(owner, word).is_some()) {
+                *ty = Type::Other(format!("{ty} {word}").into());
+            }
+        }
+        Some(Self { statement, signature, convention: convention.as_ref(), passed })
     }
 
-    pub fn header(module: &Module<'_>, symbol: &Symbol<'_>) -> Option<Self> {
-        Self::read(module.text, module.statement_at(symbol.declaration.as_ref()?.span.start() as u32)?)
+    pub fn header(symbol: &Symbol<'a>) -> Option<Self> {
+        Self::new(symbol.declaration.as_ref()?.statement)
+    }
+
+    /// The instruction, if it is a `call` without bundles.
+    pub fn plain(&self) -> Option<&'a Instruction> {
+        let has_bundles = |call: &Instruction| call.call.as_ref().is_some_and(|call| call.has_bundles);
+        self.statement.instruction().filter(|call| call.opcode == Opcode::Call && !has_bundles(call))
+    }
+
+    /// Its convention with a space after it, or nothing.
+    pub fn convention_prefix(&self) -> String {
+        self.convention.map_or(String::new(), |convention| format!("{} ", convention.name))
     }
 
     /// The uses of the function with this header, but for the calls that have another type.
-    pub fn fitting_uses(&self, module: &Module<'_>, symbol: &Symbol<'_>) -> Vec<Span> {
-        let fits = |found: &&Reference| {
-            found.role != Role::Callee
-                || Self::to(module, found).is_some_and(|call| call.signature == self.signature)
-        };
-        symbol.uses().filter(fits).map(|found| found.span).collect()
-    }
-
-    fn read(text: &[u8], statement: Statement) -> Option<Self> {
-        let blank = |signature, convention| Self {
-            signature,
-            convention,
-            attributes: Vec::new(),
-            span: statement.span,
-            result: None,
-            is_plain: false,
-            function_type: Span::default(),
-            may_approximate: false,
-            arguments: Vec::new(),
-            passed: Vec::new(),
-        };
-        let mut found = match statement.kind {
-            StatementKind::Function(header) => blank(header.signature, header.convention),
-            StatementKind::Instruction(instruction) => {
-                let call = instruction.call?;
-                let (mut parameters, arguments): (Vec<_>, _) =
-                    instruction.operands.into_iter().map(|operand| (operand.of, operand.value.span)).unzip();
-                parameters.extend(call.is_variadic.then_some(Type::VARIADIC));
-                Self {
-                    span: statement.span.to(instruction.body),
-                    result: instruction.result,
-                    is_plain: instruction.opcode.of(text) == b"call" && !call.has_bundles,
-                    function_type: call.function_type,
-                    may_approximate: instruction
-                        .modifiers
-                        .iter()
-                        .any(|flag| matches!(flag.of(text), b"afn" | b"fast")),
-                    arguments,
-                    ..blank(Signature { result: instruction.of?, parameters }, call.convention)
-                }
-            }
-            _ => return None,
-        };
-        let with_space = |span: Span| {
-            Span::new(span.start(), span.end() + usize::from(text[span.end()..].starts_with(b" ")))
-        };
-        found.convention = found.convention.filter(|span| span.of(text) != b"ccc").map(with_space);
-        for (of, index) in found.signature.parameters.iter().zip(0..) {
-            let own = statement.attributes.iter().filter(|found| found.owner == Owner::Parameter(index));
-            found.passed.push(Passed::new(text, of, &Vec::from_iter(own)));
-        }
-        // A pointer that stands for a copy is not the pointer that a library function takes.
-        for attribute in &statement.attributes {
-            if let (Owner::Parameter(index), word @ (b"byval" | b"sret" | b"byref")) =
-                (attribute.owner, attribute.name.of(text))
-                && let Some(parameter) = found.signature.parameters.get_mut(index as usize)
-            {
-                *parameter = Type::Other(format!("{parameter} {}", lossy(word)));
-            }
-        }
-        Some(Self { attributes: statement.attributes, ..found })
+    pub fn fitting_uses(&self, module: &Module, symbol: &Symbol) -> Vec<Span> {
+        let has_type =
+            |call: Statement| Call::new(&call).is_some_and(|call| call.signature == self.signature);
+        let fitting = symbol.uses().filter(|mention| module.call_to(mention).is_none_or(has_type));
+        fitting.map(|mention| mention.span).collect()
     }
 }

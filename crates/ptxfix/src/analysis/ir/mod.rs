@@ -1,28 +1,22 @@
-//! LLVM IR as a table of symbols and their mentions. Instructions are parsed again where a rule needs them.
+//! The model of LLVM IR from `ptxfix-ir`, and the questions about it that take knowledge of GPUs and their toolchains.
 
 mod atomic;
 mod call;
-mod collect;
-mod join;
 mod layout;
+mod loops;
 mod module;
 mod naming;
 mod reach;
+mod stack;
 mod stand_in;
 mod startup;
-mod symbol;
-mod types;
-mod validity;
 
 pub(crate) use atomic::Atomic;
 pub(crate) use call::{Call, Passed};
-pub(crate) use layout::widest_laid_out;
-pub(crate) use module::*;
+pub(crate) use loops::may_be_endless;
+pub(crate) use module::{Module, described, is_odd_integer, is_wide_float};
+pub(crate) use ptxfix_ir::{
+    Body, Declaration, Function, InstructionRef, Kind, Linkage, Name, Reference, Role, Symbol,
+};
 pub(crate) use stand_in::StandIn;
 pub(crate) use startup::Moment;
-pub(crate) use symbol::*;
-pub(crate) use types::{Types, result_of};
-pub(crate) use validity::{
-    Defect, Fault, Numbering, Terminator, Validity, is_minimum_flag, is_newer_literal, nodes_of_tuple,
-    retains_entity,
-};

@@ -1,12 +1,12 @@
 //! Finds a function by the name that its author would give.
 
 use ptxfix_syntax::mangling;
+use ptxfix_syntax::text::lossy;
 
-use super::module::Module;
-use super::symbol::{Kind, Linkage};
+use super::Module;
+use super::{Kind, Linkage};
 use crate::analysis::SymbolId;
-use crate::target::names::{FILLER, legalize};
-use crate::text::lossy;
+use crate::toolchain::names::{FILLER, legalize};
 
 /// How a name fits a symbol, the best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,7 +67,7 @@ impl Module<'_> {
     /// The function that a symbol defines, or that it is a plain alias of.
     pub fn function_behind(&self, id: SymbolId) -> Option<SymbolId> {
         let declaration = self.symbols[id].declaration.as_ref()?;
-        let target = if declaration.kind == Kind::Alias { self.named_by(declaration.value?)? } else { id };
+        let target = if declaration.kind == Kind::Alias { self.symbol_of(declaration.value()?)? } else { id };
         self.symbols[target].declaration.as_ref()?.body.map(|_| target)
     }
 
@@ -88,7 +88,7 @@ impl Module<'_> {
         let rank = |id: SymbolId| {
             let (symbol, target) = (&self.symbols[id], &self.symbols[self.function_behind(id)?]);
             let linkage = symbol.declaration.as_ref().filter(|_| symbol.text().is_some())?.linkage;
-            let returns_value = self.functions[target.declaration.as_ref()?.body?].returns_value;
+            let returns_value = self.functions[target.declaration.as_ref()?.body?].returns_value();
             let is_helper = !matches!(linkage, Linkage::External | Linkage::Weak);
             Some((is_helper, returns_value, symbol.uses().next().is_some(), symbol.span(), id))
         };

@@ -2,29 +2,29 @@
 
 use rustc_hash::FxHashMap;
 
-use super::module::Module;
+use super::Module;
 use super::startup::Moment;
-use super::symbol::{Kind, Linkage, Role};
+use super::{Linkage, Role};
 use crate::analysis::asm::{Asm, AsmText};
 use crate::analysis::{SymbolId, graph};
-use crate::target::Llc;
+use crate::toolchain::Toolchain;
 
 impl Module<'_> {
     /// For each symbol, those that its body, its header or its initializer names. An extern that ptxfix stands in for
     /// leads to the program's own functions that the stand-in calls.
     fn edges(&self) -> Vec<Vec<SymbolId>> {
         let starts = self.symbols.iter().enumerate();
-        let by_start: FxHashMap<usize, SymbolId> =
-            starts.filter_map(|(id, symbol)| Some((symbol.declaration.as_ref()?.span.start(), id))).collect();
+        let by_start: FxHashMap<usize, SymbolId> = starts
+            .filter_map(|(id, symbol)| Some((symbol.declaration.as_ref()?.statement.span.start(), id)))
+            .collect();
         let mut edges = vec![Vec::new(); self.symbols.len()];
         for (id, symbol) in self.symbols.iter().enumerate() {
-            for found in symbol
-                .references
-                .iter()
-                .filter(|found| !matches!(found.role, Role::Metadata | Role::UseListOrder))
+            let mentions = symbol.references.iter();
+            for mention in
+                mentions.filter(|mention| !matches!(mention.role, Role::Metadata | Role::UseListOrder))
             {
-                let in_body = found.function.map(|index| self.functions[index as usize].symbol);
-                if let Some(owner) = in_body.or_else(|| by_start.get(&(found.statement as usize)).copied()) {
+                let in_body = mention.function.map(|index| self.functions[index as usize].symbol);
+                if let Some(owner) = in_body.or_else(|| by_start.get(&mention.statement.start()).copied()) {
                     edges[owner].push(id);
                 }
             }
@@ -38,8 +38,8 @@ impl Module<'_> {
         let edges = self.edges();
         let is_root = |id: &SymbolId| {
             let symbol = &self.symbols[*id];
-            let linkage =
-                symbol.declaration.as_ref().filter(|found| found.is_definition).map(|found| found.linkage);
+            let definition = symbol.declaration.as_ref().filter(|declaration| declaration.is_definition);
+            let linkage = definition.map(|declaration| declaration.linkage);
             match symbol.text().and_then(|name| name.strip_prefix(b"llvm.")) {
                 Some(name) => matches!(name, b"used" | b"compiler.used"),
                 None if keeps_exports && matches!(linkage, Some(Linkage::External | Linkage::Weak)) => true,
@@ -47,7 +47,7 @@ impl Module<'_> {
             }
         };
         let mut roots = Vec::from_iter((0..self.symbols.len()).filter(is_root).chain(chosen.iter().copied()));
-        if let Ok(asm) = Asm::read(self, &AsmText::new(self, Llc::new(None))) {
+        if let Ok(asm) = Asm::read(self, &AsmText::new(self, Toolchain::ANY_LLC)) {
             roots.extend(asm.mentions.keys());
         }
         let mut is_live = vec![false; self.symbols.len()];
@@ -60,9 +60,8 @@ impl Module<'_> {
             let touched = graph::walk(&edges, starts).order;
             let is_state = |id: SymbolId| {
                 let declaration = self.symbols[id].declaration.as_ref();
-                declaration.is_some_and(|found| {
-                    found.kind == Kind::Variable && found.keyword.of(self.text) == b"global"
-                }) && self.symbols[id].text() != Some(b"__dso_handle")
+                declaration.is_some_and(|declaration| declaration.has_keyword("global"))
+                    && self.symbols[id].text() != Some(b"__dso_handle")
             };
             if keeps_exports || touched.iter().any(|&id| is_live[id] && is_state(id)) {
                 touched.into_iter().for_each(|id| is_live[id] = true);

@@ -1,10 +1,10 @@
 //! What serves an extern of the C or C++ runtime, given the functions that the program replaces.
 
-use super::module::Module;
-use super::symbol::Kind;
+use super::Kind;
+use super::Module;
 use crate::analysis::SymbolId;
-use crate::target::library::Item;
-use crate::target::{runtime, supplied};
+use crate::toolchain::library::Item;
+use crate::toolchain::{runtime, supplied};
 
 pub(crate) enum StandIn {
     /// The program's own `operator new` or `operator delete`, which the library's other forms call.
@@ -31,7 +31,7 @@ impl Module<'_> {
 impl StandIn {
     /// The program's definitions that the stand-in would call: a replaced operator, or those that have the name of one of
     /// the driver's functions, such as `malloc`.
-    pub fn own_callees(&self, module: &Module<'_>) -> Vec<SymbolId> {
+    pub fn own_callees(&self, module: &Module) -> Vec<SymbolId> {
         match self {
             Self::Own(id) => vec![*id],
             Self::Supplied(function) => {

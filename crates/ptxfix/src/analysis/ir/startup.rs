@@ -1,9 +1,7 @@
 //! The lists of functions that a CPU's loader runs when a program starts or ends.
 
-use ptxfix_syntax::ir::lex;
-
-use super::module::Module;
-use super::symbol::Kind;
+use super::Module;
+use super::{Declaration, Kind};
 use crate::analysis::SymbolId;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,22 +26,33 @@ const SECTIONS: [(&str, Moment); 11] = [
 ];
 
 impl Module<'_> {
+    pub fn section(&self, variable: &Declaration) -> Option<&[u8]> {
+        let section =
+            variable.global()?.properties.iter().find(|property| property.word.text == "section")?;
+        Some(self.spelling(section.value?))
+    }
+
+    /// Whether a variable is in the section `llvm.metadata`, which never reaches the PTX.
+    pub fn is_metadata(&self, variable: &Declaration) -> bool {
+        self.section(variable) == Some(b"llvm.metadata")
+    }
+
     /// Each variable that lists at least one such function: LLVM's own two lists, and those in a loader's section.
     pub fn startup_lists(&self) -> Vec<(SymbolId, Moment)> {
         let moment = |id: SymbolId| {
             let symbol = &self.symbols[id];
-            let declaration = symbol.declaration.as_ref().filter(|found| found.kind == Kind::Variable)?;
+            let declaration =
+                symbol.declaration.as_ref().filter(|declaration| declaration.kind == Kind::Variable)?;
             let moment = match symbol.text() {
                 Some(b"llvm.global_ctors") => Moment::Load,
                 Some(b"llvm.global_dtors") => Moment::Unload,
                 _ => {
                     // A priority may follow the name, as in `.init_array.00101` and `.CRT$XCU`.
-                    let section = declaration.section?.of(self.text);
+                    let section = self.section(declaration)?;
                     SECTIONS.iter().find(|(name, _)| section.starts_with(name.as_bytes()))?.1
                 }
             };
-            let mut tokens = lex::tokens(self.text, declaration.value?);
-            tokens.any(|token| token.kind == lex::Kind::Global).then_some((id, moment))
+            self.statement(declaration.statement.span)?.globals().next().map(|_| (id, moment))
         };
         (0..self.symbols.len()).filter_map(moment).collect()
     }

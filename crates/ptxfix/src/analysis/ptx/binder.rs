@@ -1,7 +1,7 @@
 //! Takes the statements one by one, and keeps track of the blocks that they stand in.
 
 use ptxfix_syntax::ptx::{Parser, Statement, StatementKind, lex};
-use ptxfix_syntax::{Problem, Span};
+use ptxfix_syntax::{Span, SyntaxErrorKind};
 use rustc_hash::FxHashMap;
 
 use super::call::Table;
@@ -13,9 +13,9 @@ use super::position::Position;
 use super::resolve::Reading;
 use super::scope::Scopes;
 use super::symbol::{Kind, Symbol};
-use crate::analysis::{Flaw, SymbolId};
+use crate::analysis::{StatementError, SymbolId};
 use crate::error::Error;
-use crate::target::features;
+use crate::toolchain::ptx_features;
 
 /// How deep blocks may nest.
 const MAX_DEPTH: usize = 1000;
@@ -28,8 +28,9 @@ pub(crate) struct Binder<'a> {
     pub(super) local_functions: FxHashMap<&'a [u8], SymbolId>,
     /// Some declaration has the name of a built-in, or one that could be taken for an element of it.
     pub(super) has_builtin_name: bool,
-    /// Some name is illegal, or a range's member could have the name of one of the module's symbols.
-    pub(super) has_odd_name: bool,
+    pub(super) has_illegal_name: bool,
+    /// The module has a register of its own, or a range's member could have the name of one of the module's symbols.
+    pub(super) has_register_like_name: bool,
     /// Scratch space for the readings of one name.
     pub(super) readings: Vec<Reading>,
     /// Scratch space for the names of one instruction.
@@ -41,16 +42,16 @@ pub(crate) struct Binder<'a> {
     /// In this stretch, the uses of all symbols are recorded.
     pub(super) watched: Span,
     /// The label of the statement being read.
-    label: Option<Span>,
+    pub(super) label: Option<Span>,
     pub(super) branches: Vec<PendingBranch>,
     /// Where each open block's part of `branches` starts.
-    first_branches: Vec<usize>,
+    pub(super) first_branches: Vec<usize>,
     /// The function being read, and the depth of its body.
     pub(super) function: Option<(u32, usize)>,
     /// The inline asm being read.
     pub(super) asm: Option<u32>,
     /// The depth at which it began, until it closes a block that it did not open.
-    asm_depth: Option<usize>,
+    pub(super) asm_depth: Option<usize>,
     pub(super) is_too_deep: bool,
 }
 
@@ -66,14 +67,14 @@ impl<'a> Binder<'a> {
     }
 
     /// Reads until a statement ends at or past an offset.
-    pub fn read(&mut self, parser: &mut Parser<'_>, end: usize) {
+    pub fn read(&mut self, parser: &mut Parser, end: usize) {
         while parser.offset() < end && !self.is_too_deep && self.read_statement(parser) {}
     }
 
-    /// Tells whether there was a statement left. It is not inlined for the sake of
-    /// [`Reader::read_to`](crate::analysis::parts::Reader::read_to).
+    /// Tells whether there was a statement left. It is not inlined, since a browser optimizes a wasm function only for
+    /// its next call, and the loop over all statements is called once.
     #[inline(never)]
-    fn read_statement(&mut self, parser: &mut Parser<'_>) -> bool {
+    fn read_statement(&mut self, parser: &mut Parser) -> bool {
         let Some(statement) = &mut parser.next() else { return false };
         match statement.kind {
             StatementKind::Comment => self.comment(statement.span),
@@ -98,7 +99,8 @@ impl<'a> Binder<'a> {
     }
 
     fn statement(&mut self, &Statement { span, ref kind, ref errors }: &Statement) {
-        self.module.flaws.extend(Flaw::all(errors, span, matches!(kind, StatementKind::Unread)));
+        let is_unread = matches!(kind, StatementKind::Unread);
+        self.module.syntax_errors.extend(StatementError::all(errors, span, is_unread));
         self.module.header.first_statement.get_or_insert(span);
         if let Some(copy) = self.asm {
             let copy = &mut self.module.asm_copies[copy as usize];
@@ -107,9 +109,8 @@ impl<'a> Binder<'a> {
             copy.surplus -= i32::from(matches!(kind, StatementKind::Close));
         }
         // This shows that the function above has lost its closing brace.
-        if matches!(kind, StatementKind::File(_) | StatementKind::Section(_))
-            && errors.iter().any(|error| error.problem == Problem::InsideFunction)
-        {
+        let is_top_level = matches!(kind, StatementKind::File(_) | StatementKind::Section(_));
+        if is_top_level && errors.iter().any(|error| error.kind == SyntaxErrorKind::InsideFunction) {
             self.close_blocks();
         }
         match kind {
@@ -154,12 +155,12 @@ impl<'a> Binder<'a> {
                 self.module.header.has_debug_section |= name.of(text) != b".debug_abbrev"
             }
             StatementKind::SectionLabel(name) => {
-                self.syntax(features::SECTION_LABEL, name);
+                self.syntax(ptx_features::SECTION_LABEL, name);
                 self.section_label(name);
             }
             StatementKind::SectionData(ref values) => self.debug_values(values),
             StatementKind::Alias { alias, target } => {
-                self.syntax(features::ALIAS, span);
+                self.syntax(ptx_features::ALIAS, span);
                 if let (Some(id), _) = self.bind(alias, Position::new(Role::Function)) {
                     self.module.symbols[id].is_defined = true;
                 }
@@ -236,12 +237,9 @@ impl<'a> Binder<'a> {
     pub fn begin_asm(&mut self, at: usize) {
         self.asm = Some(self.module.asm_copies.len() as u32);
         self.asm_depth = Some(self.scopes.depth());
-        self.module.asm_copies.push(AsmCopy {
-            span: Span::at(at),
-            scope: self.scopes.current(),
-            is_balanced: false,
-            surplus: 0,
-        });
+        let copy =
+            AsmCopy { span: Span::at(at), scope: self.scopes.current(), is_balanced: false, surplus: 0 };
+        self.module.asm_copies.push(copy);
     }
 
     pub fn end_asm(&mut self) {

@@ -49,10 +49,8 @@ impl Table {
             at: declarator.name,
             constraint: None,
         };
-        Self::Prototype {
-            results: results.iter().map(declared).collect(),
-            parameters: parameters.iter().map(declared).collect(),
-        }
+        let parameters = parameters.iter().map(declared).collect();
+        Self::Prototype { results: results.iter().map(declared).collect(), parameters }
     }
 }
 

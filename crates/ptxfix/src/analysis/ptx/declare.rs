@@ -12,8 +12,8 @@ use super::position::Position;
 use super::scope::MOST_RIVALS;
 use super::symbol::{Kind, Layout, Passing, Symbol};
 use crate::analysis::SymbolId;
-use crate::target::names::{self, Place};
-use crate::target::{features, limits, special};
+use crate::toolchain::names::{self, Place};
+use crate::toolchain::{limits, ptx_features, special};
 
 impl<'a> Binder<'a> {
     fn variable(&mut self, storage: &Storage, declarator: &Declarator) -> Symbol<'a> {
@@ -65,7 +65,7 @@ impl<'a> Binder<'a> {
             }
             let Some(initializer) = &declarator.initializer else { continue };
             has_initializer = true;
-            initializer.mask.into_iter().for_each(|mask| self.syntax(features::MASK, mask));
+            initializer.mask.into_iter().for_each(|mask| self.syntax(ptx_features::MASK, mask));
             for &(name, is_grouped) in &initializer.names {
                 self.bind(name, Position { is_grouped, ..Position::new(Role::Initializer) });
             }
@@ -113,11 +113,12 @@ impl<'a> Binder<'a> {
         if function.is_kernel
             && (limits::OLD_PARAMETERS + 1..=limits::PARAMETERS).contains(&Layout::total(layouts))
         {
-            self.syntax(features::LARGE_PARAMETERS, name);
+            self.syntax(ptx_features::LARGE_PARAMETERS, name);
         }
+        let header = if has_body { Span::new(span.start(), function.header_end) } else { span };
         self.module.prototypes.push(Prototype {
             symbol,
-            span: if has_body { Span::new(span.start(), function.header_end) } else { span },
+            span: header,
             signature_end,
             kind,
             linkage,
@@ -136,7 +137,8 @@ impl<'a> Binder<'a> {
 
     fn declare_function(&mut self, symbol: Symbol<'a>) -> SymbolId {
         let (name, symbols) = (symbol.name, &mut self.module.symbols);
-        if let Some(id) = self.local_functions.remove(name)
+        let local = self.local_functions.remove(name);
+        if let Some(id) = local
             && self.scopes.lookup(symbols, name).next().is_none()
         {
             self.scopes.declare(symbols, id);
@@ -162,12 +164,8 @@ impl<'a> Binder<'a> {
     pub fn declare(&mut self, mut symbol: Symbol<'a>, in_kernel_header: bool) -> SymbolId {
         symbol.scope = self.scopes.current();
         let symbols = &mut self.module.symbols;
-        let earlier = self
-            .scopes
-            .lookup(symbols, symbol.name)
-            .next()
-            .map(|(id, _)| id)
-            .filter(|_| symbol.range.is_none());
+        let nearest = self.scopes.lookup(symbols, symbol.name).next();
+        let earlier = nearest.map(|(id, _)| id).filter(|_| symbol.range.is_none());
         if let Some(id) = earlier.filter(|&id| symbols[id].is_declared_again_by(&symbol)) {
             symbols[id].absorb(&symbol);
             self.record(symbol.span, id, Role::Redeclaration);
@@ -205,12 +203,12 @@ impl<'a> Binder<'a> {
         let before_dot = name.split(|&byte| byte == b'.').next().unwrap_or_default();
         self.has_builtin_name |=
             is_builtin(name) || is_builtin(before_dot) || is_range && special::has_stem(name);
-        self.has_odd_name |= symbol.fault.is_some()
-            || if symbol.scope == 0 {
-                is_range || symbol.starts_with("%")
-            } else {
-                is_range && !symbol.starts_with("%")
-            };
+        self.has_illegal_name |= symbol.fault.is_some();
+        self.has_register_like_name |= if symbol.scope == 0 {
+            is_range || symbol.starts_with("%") || symbol.is_register()
+        } else {
+            is_range && !symbol.starts_with("%")
+        };
         if names::has_filler(name) && !symbol.span.is_empty() {
             self.module.like_new_names.push((name, symbol.range));
         }
@@ -225,8 +223,7 @@ impl<'a> Binder<'a> {
                 && !(symbols[other].is_global() && symbols[second].is_global())
         };
         let others = std::iter::successors(below(&first), below).take(MOST_RIVALS).filter(is_rival);
-        self.module
-            .conflicts
-            .extend([first].into_iter().chain(others).map(|first| Conflict::Duplicate { first, second }));
+        let rivals = [first].into_iter().chain(others);
+        self.module.conflicts.extend(rivals.map(|first| Conflict::Duplicate { first, second }));
     }
 }

@@ -10,7 +10,7 @@ use super::module::{Conflict, Meaning, Role, Undeclared, Use};
 use super::scope::{MOST_RIVALS, Match};
 use super::symbol::Kind;
 use crate::analysis::SymbolId;
-use crate::target::features;
+use crate::toolchain::ptx_features;
 
 /// A branch whose block has not ended. Only then is its label known.
 pub(super) struct PendingBranch {
@@ -75,7 +75,7 @@ impl Binder<'_> {
     }
 
     pub(super) fn debug_values(&mut self, values: &DebugValues) {
-        values.minus.into_iter().for_each(|minus| self.syntax(features::LABEL_DIFFERENCE, minus));
+        values.minus.into_iter().for_each(|minus| self.syntax(ptx_features::LABEL_DIFFERENCE, minus));
         let names = values.names.iter().map(|&span| Undeclared { span, role: Role::Debug, asm: None });
         self.module.undeclared.extend(names);
     }
@@ -88,9 +88,8 @@ impl Binder<'_> {
         let mut inner: FxHashMap<&[u8], SymbolId> = FxHashMap::default();
         if self.module.undeclared.iter().any(|name| name.role == Role::Debug) {
             let symbols = self.module.symbols.iter().enumerate().rev();
-            inner.extend(
-                symbols.filter(|(_, symbol)| !symbol.is_register()).map(|(id, symbol)| (symbol.name, id)),
-            );
+            let named = symbols.filter(|(_, symbol)| !symbol.is_register());
+            inner.extend(named.map(|(id, symbol)| (symbol.name, id)));
         }
         for name in std::mem::take(&mut self.module.undeclared) {
             let is_debug = name.role == Role::Debug;
@@ -108,15 +107,12 @@ impl Binder<'_> {
             });
             let parts = match (whole[0].1, &difference) {
                 (Some((one, _)), Some([(_, Some((other, _))), (_, Some(_))])) => {
-                    self.module.conflicts.push(Conflict::Ambiguous {
-                        at: name.span,
-                        one,
-                        other: Meaning::Symbol(*other),
-                    });
+                    let conflict = Conflict::Ambiguous { at: name.span, one, other: Meaning::Symbol(*other) };
+                    self.module.conflicts.push(conflict);
                     &whole[..]
                 }
                 (None, Some(parts)) => {
-                    self.syntax(features::LABEL_DIFFERENCE, name.span);
+                    self.syntax(ptx_features::LABEL_DIFFERENCE, name.span);
                     &parts[..]
                 }
                 _ => &whole[..],

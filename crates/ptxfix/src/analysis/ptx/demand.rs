@@ -4,7 +4,7 @@ use ptxfix_isa::Need;
 use ptxfix_syntax::Span;
 
 use super::module::Module;
-use crate::target::features;
+use crate::toolchain::ptx_features;
 
 /// An opcode or another feature, with all its uses that have one need.
 #[derive(Clone)]
@@ -26,7 +26,7 @@ impl Module<'_> {
     /// In the order of the text. An opcode that no version has is left out.
     pub fn demands(&self) -> Vec<Demand> {
         let features =
-            self.features.iter().map(|(name, places)| Demand::new(name, features::need(name), places));
+            self.features.iter().map(|(name, places)| Demand::new(name, ptx_features::need(name), places));
         let mut demands: Vec<Demand> = features.flatten().collect();
         for (name, opcode) in &self.opcodes {
             let signatures = opcode.signatures.iter().zip(&opcode.places);

@@ -3,7 +3,7 @@
 use ptxfix_syntax::ptx::lex::is_name_byte;
 use rustc_hash::FxHashSet;
 
-use crate::target::names::split_index;
+use crate::toolchain::names::split_index;
 
 /// The words of those statements. Where a name ends in them is unknown, so each of its words is looked up.
 #[derive(Default)]
@@ -26,6 +26,13 @@ impl<'a> Doubt<'a> {
         self.has_declaration |= statement.starts_with(b".");
         self.words.extend(words(statement));
         self.stems.extend(words(statement).filter_map(split_index).map(|(stem, _)| stem));
+    }
+
+    pub(super) fn absorb(&mut self, Self { words, stems, has_any, has_declaration }: Self) {
+        self.words.extend(words);
+        self.stems.extend(stems);
+        self.has_any |= has_any;
+        self.has_declaration |= has_declaration;
     }
 
     pub fn may_declare(&self, name: &[u8]) -> bool {

@@ -78,6 +78,26 @@ impl Header {
         self.is_nested |= is_nested;
     }
 
+    /// Takes over what a later part of the module has noted, which has no line of a header that parses.
+    pub(super) fn absorb(&mut self, later: Self) {
+        let Self {
+            is_unread,
+            first_statement,
+            has_debug_section,
+            version: _,
+            target: _,
+            later_target: _,
+            options: _,
+            address_size: _,
+            end: _,
+            is_nested: _,
+            repeated: _,
+        } = later;
+        self.is_unread |= is_unread;
+        self.first_statement = self.first_statement.or(first_statement);
+        self.has_debug_section |= has_debug_section;
+    }
+
     pub(super) fn note_unread(&mut self, statement: &[u8]) {
         let word = &statement[..lex::word(statement, 1)];
         self.is_unread |= matches!(word, b".version" | b".target" | b".address_size");

@@ -5,7 +5,7 @@ use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::{Instruction, Operand, OperandKind};
 
 use super::binder::Binder;
-use super::matcher::{Matcher, Misfit};
+use super::matcher::{Matcher, Mismatch};
 use super::module::{Module, Role};
 use super::named::{Binding, Declared, Named};
 use super::position::Position;
@@ -39,21 +39,18 @@ pub(crate) struct Bound {
 impl Bound {
     /// How many of its names stand for a declaration.
     pub fn uses_of(&self, declaration: Span) -> usize {
-        self.bindings
-            .iter()
-            .filter(|found| found.named.declared().is_some_and(|own| own.at == declaration))
-            .count()
+        let bindings = self.bindings.iter();
+        bindings.filter(|found| found.named.declared().is_some_and(|own| own.at == declaration)).count()
     }
 
     /// The first of some signatures that its operands fit.
     pub fn find<'s>(
         &self,
-        module: &Module<'_>,
+        module: &Module,
         signatures: &'s [Signature],
-    ) -> Result<&'s Signature, Misfit<'s>> {
-        Matcher::new(module, &self.instruction, &self.bindings)
-            .find(signatures)
-            .map(|index| &signatures[index])
+    ) -> Result<&'s Signature, Mismatch<'s>> {
+        let matcher = Matcher::new(module, &self.instruction, &self.bindings);
+        matcher.find(signatures).map(|index| &signatures[index])
     }
 }
 
@@ -96,9 +93,8 @@ impl Binder<'_> {
     pub(super) fn operand(&mut self, operand: &Operand, position: Position<'_>, bindings: &mut Vec<Binding>) {
         let (parts, position): (&[Operand], _) = match &operand.kind {
             OperandKind::Constant => {
-                return bindings.extend(
-                    self.asm_operand(operand.span).map(|named| Binding { name: operand.span, named }),
-                );
+                let operand_named = self.asm_operand(operand.span);
+                return bindings.extend(operand_named.map(|named| Binding { name: operand.span, named }));
             }
             OperandKind::Name(name) => return bindings.push(self.binding(*name, position)),
             OperandKind::Element(array, index) => {
@@ -130,7 +126,7 @@ impl Binder<'_> {
     /// Judges the instructions that name a symbol of the module before its declaration.
     pub(super) fn settle_instructions(&mut self) {
         let (module, scopes) = (&mut self.module, &self.scopes);
-        let settled = |module: &Module<'_>, name: Span| {
+        let settled = |module: &Module, name: Span| {
             let (id, _) = scopes.lookup(&module.symbols, name.of(module.text)).last()?;
             module.symbols[id].is_global().then(|| Declared::of(&module.symbols[id]).with(None))
         };
@@ -141,20 +137,14 @@ impl Binder<'_> {
             module.enter(&instruction, &bindings);
         }
         let mut calls = std::mem::take(&mut module.calls);
-        for open in calls
-            .iter_mut()
-            .flat_map(|call| call.operands_mut())
-            .filter(|found| found.named == Named::Undeclared)
-        {
+        let operands = calls.iter_mut().flat_map(|call| call.operands_mut());
+        for open in operands.filter(|found| found.named == Named::Undeclared) {
             open.named = settled(module, open.name).unwrap_or(Named::Undeclared);
         }
         module.calls = calls;
         module.suspects.sort_by_cached_key(|found| found.instruction.opcode);
-        module
-            .opcodes
-            .values_mut()
-            .flat_map(|found| &mut found.places)
-            .for_each(|places| places.sort_unstable());
+        let lists = module.opcodes.values_mut().flat_map(|found| &mut found.places);
+        lists.for_each(|places| places.sort_unstable());
     }
 }
 
@@ -163,7 +153,7 @@ impl Module<'_> {
         let matcher = Matcher::new(self, instruction, bindings);
         let name = instruction.opcode.of(self.text);
         let opcode = self.opcodes.entry(name).or_insert_with(|| Opcode::new(name));
-        let found = matcher.find(&opcode.signatures).map_err(|misfit| misfit.signature);
+        let found = matcher.find(&opcode.signatures).map_err(|mismatch| mismatch.signature);
         let (Ok(index) | Err(index)) = found;
         opcode.places.get_mut(index).into_iter().for_each(|places| places.push(instruction.opcode));
         if found.is_err() {

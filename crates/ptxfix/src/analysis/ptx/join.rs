@@ -1,31 +1,58 @@
-//! Joins the tables of a later part of a module to those of the text above it.
+//! Reads a long module on several cores.
+//!
+//! One parser goes through the text from the top, and others start below it, after the end of a function. Where the
+//! first reaches such a part, it takes over the part's tables. If they could differ from what it would find itself, it
+//! drops them and reads the part again. So the result never depends on the number of cores.
 
 use std::collections::hash_map::Entry;
 
+use memchr::memmem;
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::Parser;
+use rustc_hash::FxHashSet;
 
 use super::binder::Binder;
 use super::module::{AsmCopy, Module, Prototype, Role, Undeclared, Use};
 use super::symbol::Symbol;
 use crate::analysis::SymbolId;
-use crate::analysis::parts::{self, Reader};
 use crate::cores;
 use crate::error::Error;
-use crate::target::features;
+use crate::toolchain::ptx_features;
 
 impl<'a> Module<'a> {
     pub fn read(text: &'a [u8]) -> Result<Self, Error> {
-        Self::read_in(text, cores::parts_for(text))
+        Self::read_in(text, cores::parts_for(text.len()))
     }
 
     fn read_in(text: &'a [u8], count: usize) -> Result<Self, Error> {
-        let start = |stretch: Span| {
-            let mut parser = Parser::new(text);
-            parser.continue_with(text, stretch, false);
-            Part { parser, binder: Binder::new(text) }
+        let next_bound = |&last: &usize| {
+            let from = last + text.len() / count;
+            memmem::find(&text[from.min(text.len())..], b"\n}\n").map(|at| from + at + 2)
         };
-        parts::read(text, count, start).binder.finish()
+        let mut bounds = Vec::from_iter(std::iter::successors(next_bound(&0), next_bound));
+        bounds.push(text.len());
+        bounds.dedup();
+        let parts = Vec::from_iter(bounds.windows(2).map(|pair| Span::new(pair[0], pair[1])));
+
+        let read_part = |part: Span| {
+            let mut later = Part::new(text, part.start());
+            (later.read_to(part.end()) || part.end() == text.len()).then_some(later)
+        };
+        let mut first = Part::new(text, 0);
+        cores::spread(&parts, read_part, |results| {
+            for &part in &parts {
+                let is_at_part = first.read_to(part.start());
+                if !first.allows_parts() {
+                    break;
+                }
+                let later = results.next().flatten().filter(|later| is_at_part && later.allows_parts());
+                if let Some(later) = later {
+                    first.join(later, part);
+                }
+            }
+        });
+        first.read_to(usize::MAX);
+        first.binder.finish()
     }
 
     /// Reads on one core, and records each use in a stretch, an ordinary register's too.
@@ -42,23 +69,45 @@ struct Part<'a> {
     binder: Binder<'a>,
 }
 
-impl Reader for Part<'_> {
+impl<'a> Part<'a> {
+    fn new(text: &'a [u8], start: usize) -> Self {
+        let mut parser = Parser::new(text);
+        parser.continue_with(text, Span::new(start, text.len()), false);
+        Self { parser, binder: Binder::new(text) }
+    }
+
+    /// Reads until a statement ends at or past an offset. Tells whether one ends right there, between functions.
     fn read_to(&mut self, end: usize) -> bool {
-        let binder = &mut self.binder;
-        binder.read(&mut self.parser, end);
-        self.parser.offset() == end && binder.scopes.depth() == 0
+        self.binder.read(&mut self.parser, end);
+        self.parser.offset() == end && self.parser.is_between_functions() && self.binder.scopes.depth() == 0
     }
 
-    fn is_tainted(&self) -> bool {
+    /// Whether it has met nothing that could change how any text below reads.
+    fn allows_parts(&self) -> bool {
+        /// Each is searched for in each later part.
+        const MOST_ILLEGAL_NAMES: usize = 32;
         let binder = &self.binder;
-        !binder.module.flaws.is_empty() || binder.is_too_deep || binder.has_odd_name
+        !binder.is_too_deep
+            && !binder.has_builtin_name
+            && !binder.has_register_like_name
+            && self.parser.illegal_names().len() <= MOST_ILLEGAL_NAMES
     }
 
-    fn join(&mut self, later: Self, end: usize) {
-        if self.binder.is_independent_of(&later.binder) {
+    /// Takes over what another has read of the next part, and goes on after that. Or does nothing.
+    fn join(&mut self, later: Self, part: Span) {
+        let text = self.binder.module.text;
+        // Where a name such as `a-4` ends depends on whether its declaration has been seen.
+        let undeclared = std::cell::LazyCell::new(|| {
+            FxHashSet::from_iter(later.binder.module.undeclared.iter().map(|name| name.span))
+        });
+        let is_read_whole = |name: &[u8]| {
+            let mut places = memmem::find_iter(part.of(text), name).map(|at| part.start() + at);
+            places.all(|at| undeclared.contains(&Span::new(at, at + name.len())))
+        };
+        if self.parser.illegal_names().all(is_read_whole) && self.binder.is_independent_of(&later.binder) {
             self.binder.append(later.binder);
-            let text = self.binder.module.text;
-            self.parser.continue_with(text, Span::new(end, text.len()), false);
+            later.parser.illegal_names().for_each(|name| self.parser.declare(name));
+            self.parser.continue_with(text, Span::new(part.end(), text.len()), false);
         }
     }
 }
@@ -82,16 +131,38 @@ impl<'a> Binder<'a> {
             && self.module.defined_twice().next().is_none()
             && module.conflicts.is_empty()
             && module.header.end == 0
-            && !module.features.contains_key(features::ALIAS.as_bytes())
+            && !module.features.contains_key(ptx_features::ALIAS.as_bytes())
             && module.symbols.iter().all(agrees)
     }
 
+    /// The patterns name every field, so that the compiler asks what becomes of a new one.
     fn append(&mut self, later: Self) {
-        let (functions, copies) = (self.module.prototypes.len() as u32, self.module.asm_copies.len() as u32);
-        let blocks = self.scopes.skip_blocks(&later.scopes);
-        let in_copy = |asm: Option<u32>| asm.map(|copy| copy + copies);
-        let in_block = |scope: u32| if scope == 0 { 0 } else { scope + blocks };
+        let Self {
+            module: later,
+            scopes,
+            unsettled,
+            has_illegal_name,
+            // These are empty or false in a part that is joined.
+            local_functions: _,
+            has_builtin_name: _,
+            has_register_like_name: _,
+            is_too_deep: _,
+            branches: _,
+            asm: _,
+            asm_operands: _,
+            watched: _,
+            // These hold nothing from one function to the next.
+            readings: _,
+            bindings: _,
+            label: _,
+            first_branches: _,
+            function: _,
+            asm_depth: _,
+        } = later;
         let Module {
+            syntax_errors,
+            doubt,
+            header,
             symbols,
             uses,
             undeclared,
@@ -108,9 +179,16 @@ impl<'a> Binder<'a> {
             label_ranges,
             like_new_names,
             producer,
-            header,
-            ..
-        } = later.module;
+            // These are the same in each part, or empty in one that is joined.
+            text: _,
+            is_asm: _,
+            use_chains: _,
+            conflicts: _,
+        } = later;
+        let (functions, copies) = (self.module.prototypes.len() as u32, self.module.asm_copies.len() as u32);
+        let blocks = self.scopes.skip_blocks(&scopes);
+        let in_copy = |asm: Option<u32>| asm.map(|copy| copy + copies);
+        let in_block = |scope: u32| if scope == 0 { 0 } else { scope + blocks };
 
         let mut ids: Vec<SymbolId> = Vec::with_capacity(symbols.len());
         self.module.symbols.reserve(symbols.len());
@@ -124,16 +202,12 @@ impl<'a> Binder<'a> {
             uses.iter()
                 .map(|found| Use::new(found.span, ids[found.symbol()], found.role, in_copy(found.asm))),
         );
-        module
-            .undeclared
-            .extend(undeclared.iter().map(|&name| Undeclared { asm: in_copy(name.asm), ..name }));
+        let undeclared = undeclared.iter().map(|&name| Undeclared { asm: in_copy(name.asm), ..name });
+        module.undeclared.extend(undeclared);
         module.prototypes.extend(prototypes.into_iter().map(|found| {
             // Parameters are new symbols, in a row.
-            let start = ids
-                .get(found.results.start)
-                .copied()
-                .filter(|_| found.results.start < found.parameters.end)
-                .unwrap_or(0);
+            let first = ids.get(found.results.start).copied();
+            let start = first.filter(|_| found.results.start < found.parameters.end).unwrap_or(0);
             let middle = start + found.results.len();
             Prototype {
                 symbol: ids[found.symbol],
@@ -146,9 +220,8 @@ impl<'a> Binder<'a> {
             statement.names.iter_mut().for_each(|(_, id)| *id = ids[*id]);
             module.variables.push(statement);
         }
-        module
-            .asm_copies
-            .extend(asm_copies.iter().map(|&copy| AsmCopy { scope: in_block(copy.scope), ..copy }));
+        let copies = asm_copies.iter().map(|&copy| AsmCopy { scope: in_block(copy.scope), ..copy });
+        module.asm_copies.extend(copies);
         features
             .into_iter()
             .for_each(|(name, places)| module.features.entry(name).or_default().extend(places));
@@ -162,12 +235,15 @@ impl<'a> Binder<'a> {
         module.suspects.extend(suspects);
         module.calls.extend(calls);
         module.tables.extend(tables);
-        self.unsettled.extend(later.unsettled);
+        module.syntax_errors.extend(syntax_errors);
+        module.doubt.absorb(doubt);
         module.files.extend(files);
         module.like_new_names.extend(like_new_names);
         module.label_ranges.extend(label_ranges);
         module.producer = module.producer.or(producer);
-        module.header.has_debug_section |= header.has_debug_section;
+        module.header.absorb(header);
+        self.unsettled.extend(unsettled);
+        self.has_illegal_name |= has_illegal_name;
     }
 
     /// Enters a symbol of a later part, and gives its id here.
@@ -192,18 +268,16 @@ mod tests {
     use super::*;
 
     /// All that rules read, in an order of its own.
-    fn tables(module: &Module<'_>) -> String {
+    fn tables(module: &Module) -> String {
         let name = |id: SymbolId| module.symbols[id].span;
         let mut rows = Vec::new();
         for found in &module.symbols {
             let Symbol { span, kind, linkage, is_defined, function, scope, asm, tracked, .. } = found;
             rows.push(format!("{:?}", (span, kind, linkage, is_defined, function, scope, asm, tracked)));
         }
+        let uses = module.uses.iter();
         rows.extend(
-            module
-                .uses
-                .iter()
-                .map(|found| format!("{:?}", (found.span, name(found.symbol()), found.role, found.asm))),
+            uses.map(|found| format!("{:?}", (found.span, name(found.symbol()), found.role, found.asm))),
         );
         rows.extend(
             module.undeclared.iter().map(|found| format!("{:?}", (found.span, found.role, found.asm))),
@@ -218,15 +292,14 @@ mod tests {
         rows.extend(module.features.iter().map(|found| format!("{found:?}")));
         rows.extend(module.opcodes.iter().map(|(name, found)| format!("{:?}", (name, &found.places))));
         rows.extend(module.suspects.iter().map(|found| format!("{:?}", found.instruction.opcode)));
-        rows.extend(
-            module
-                .asm_copies
-                .iter()
-                .map(|found| format!("{:?}", (found.span, found.scope, found.is_balanced))),
-        );
+        let copies = module.asm_copies.iter();
+        rows.extend(copies.map(|found| format!("{:?}", (found.span, found.scope, found.is_balanced))));
+        let errors =
+            format!("{:?}", (module.conflicts.len(), &module.syntax_errors, module.header.repeated.len()));
+        rows.push(errors);
         rows.push(format!(
             "{:?}",
-            (module.conflicts.len(), module.flaws.len(), module.header.repeated.len())
+            (module.header.is_unread, module.doubt.covers(b"lost"), module.doubt.may_declare(b"lost"))
         ));
         rows.sort();
         rows.join("\n")
@@ -249,6 +322,12 @@ mod tests {
             "{\n}",
             "x.y: bra x.y;",
             "/*\n}\n*/",
+            "add.u32 %r1 lost;",
+            "add.u32 %r1,",
+            "{",
+            "}",
+            ".reg .b32 %tid; ld.u32 %r1, [g-4];",
+            ".reg .v2 .b32 g; mov.u32 %r1, g.x;",
         ];
         let middles = [
             "",
@@ -257,15 +336,21 @@ mod tests {
             ".global .u32 %r1;\n",
             ".version 7.8\n",
             ".alias last, one;\n",
+            ".global .u32 lost lost;\n",
+            ".target\n",
+            ".global .u32 g-4;\n.global .u32 g.x;\n.global .u32 g.name;\n",
+            "/*\n",
         ];
         for (body, middle) in bodies.into_iter().flat_map(|body| middles.map(|middle| (body, middle))) {
+            let last = function("last", "ld.u32 %r1, [g-4]; ld.u32 %r1, [g.name];");
             let text = [
                 header,
                 &function("one", ""),
                 &function("two", body),
                 middle,
                 &function("three", ""),
-                &function("last", ""),
+                &last,
+                &function("again", body),
             ]
             .concat();
             let read = |count| tables(&Module::read_in(text.as_bytes(), count).unwrap());

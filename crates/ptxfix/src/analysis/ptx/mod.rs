@@ -23,7 +23,7 @@ pub(crate) use call::{Argument, Call, Table};
 pub(crate) use demand::Demand;
 pub(crate) use header::{Directive, HeaderLine};
 pub(crate) use instruction::Bound;
-pub(crate) use matcher::{Misfit, Reason, holds, takes_literal};
+pub(crate) use matcher::{Mismatch, Reason, holds, takes_literal};
 pub(crate) use module::*;
 pub(crate) use named::{Declared, Named};
 pub(crate) use ptxfix_syntax::ptx::{Linkage, Space};

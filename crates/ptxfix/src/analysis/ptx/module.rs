@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::{Declarator, Linkage, Tuning, lex};
+use ptxfix_syntax::text::quoted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::call::{Call, Table};
@@ -12,10 +13,9 @@ use super::doubt::Doubt;
 use super::header::Header;
 use super::instruction::{Bound, Opcode};
 use super::symbol::{Kind, Layout, Symbol};
-use crate::analysis::{Flaw, SymbolId};
-use crate::target::names::{self, Fault, Place, split_index};
-use crate::target::special;
-use crate::text::quoted;
+use crate::analysis::{StatementError, SymbolId};
+use crate::toolchain::names::{self, Illegality, Place, split_index};
+use crate::toolchain::special;
 
 /// Indexes into [`Module::uses`].
 type Links = Vec<Option<u32>>;
@@ -25,14 +25,14 @@ pub(crate) struct Module<'a> {
     pub text: &'a [u8],
     /// The text is the inline asm of an IR module.
     pub is_asm: bool,
-    pub flaws: Vec<Flaw>,
+    pub syntax_errors: Vec<StatementError>,
     pub doubt: Doubt<'a>,
     pub header: Header,
     pub symbols: Vec<Symbol<'a>>,
     /// Every mention of a [tracked](Symbol::tracked) symbol but its first declaration.
     pub uses: Vec<Use>,
     /// Once somebody has asked: the index of each symbol's first use, and of each use's next.
-    use_chains: OnceCell<(Links, Links)>,
+    pub(super) use_chains: OnceCell<(Links, Links)>,
     /// Names that no declaration explains.
     pub undeclared: Vec<Undeclared>,
     pub conflicts: Vec<Conflict>,
@@ -73,9 +73,8 @@ impl<'a> Module<'a> {
 
     /// Whether a statement is unread or out of place, so that moving others could change how the text reads.
     pub fn is_broken(&self) -> bool {
-        self.flaws
-            .iter()
-            .any(|flaw| flaw.is_unread || flaw.error.problem.is_about_nesting() && !self.is_fragment())
+        let mut errors = self.syntax_errors.iter();
+        errors.any(|broken| broken.is_unread || broken.error.kind.is_about_nesting() && !self.is_fragment())
     }
 
     /// Where a word such as `texmode_unified` stands in the `.target`.
@@ -105,7 +104,7 @@ impl<'a> Module<'a> {
     }
 
     /// Whether a symbol's block opens and closes inside the asm that declares it.
-    pub fn is_enclosed(&self, symbol: &Symbol<'_>) -> bool {
+    pub fn is_enclosed(&self, symbol: &Symbol) -> bool {
         let copy = symbol.asm.map(|copy| self.asm_copies[copy as usize]);
         copy.is_some_and(|copy| copy.is_balanced && copy.scope != symbol.scope)
     }
@@ -130,17 +129,14 @@ impl<'a> Module<'a> {
             }
         }
         let stems: FxHashSet<&[u8]> = self.label_ranges.iter().copied().collect();
-        let is_in_range = |symbol: &Symbol<'_>| {
+        let is_in_range = |symbol: &Symbol| {
             !stems.is_empty()
                 && !symbol.is_global()
                 && split_index(symbol.name).is_some_and(|(stem, _)| stems.contains(stem))
         };
         let symbols = self.symbols.iter().enumerate();
-        found.extend(
-            symbols
-                .filter(|(_, symbol)| is_in_range(symbol) || self.doubt.covers(symbol.name))
-                .map(|(id, _)| id),
-        );
+        let covered = symbols.filter(|(_, symbol)| is_in_range(symbol) || self.doubt.covers(symbol.name));
+        found.extend(covered.map(|(id, _)| id));
         found
     }
 
@@ -180,9 +176,8 @@ impl<'a> Module<'a> {
         let mut graph = vec![Vec::new(); self.variables.len()];
         for found in self.uses.iter().filter(|found| found.role == Role::Initializer) {
             let declared = self.symbols[found.symbol()].span.start();
-            if let (Some(from), Some(to)) =
-                (self.statement_at(found.span.start()), self.statement_at(declared))
-            {
+            let from = self.statement_at(found.span.start());
+            if let (Some(from), Some(to)) = (from, self.statement_at(declared)) {
                 graph[from].push(to);
             }
         }
@@ -191,9 +186,8 @@ impl<'a> Module<'a> {
 
     /// The symbol whose first declaration has its name here.
     pub fn declared_at(&self, name: Span) -> Option<&Symbol<'a>> {
-        self.symbols
-            .get(self.symbols.partition_point(|symbol| symbol.span < name))
-            .filter(|symbol| symbol.span == name)
+        let index = self.symbols.partition_point(|symbol| symbol.span < name);
+        self.symbols.get(index).filter(|symbol| symbol.span == name)
     }
 
     pub fn bodies(&self) -> Bodies {
@@ -218,15 +212,14 @@ pub(crate) struct Bodies(Vec<(usize, SymbolId)>);
 impl Bodies {
     /// The function of a statement that stands in one.
     pub fn around(&self, at: Span) -> Option<SymbolId> {
-        self.0[..self.0.partition_point(|&(start, _)| start <= at.start())]
-            .last()
-            .map(|&(_, function)| function)
+        let count = self.0.partition_point(|&(start, _)| start <= at.start());
+        self.0[..count].last().map(|&(_, function)| function)
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Producer {
-    Llc,
+    Toolchain,
     Gcc,
 }
 
@@ -290,7 +283,7 @@ pub(crate) struct Undeclared {
 
 impl Undeclared {
     /// The fault of an undeclared name, where it can only be a symbol's and no declaration elsewhere would make it legal.
-    pub fn fault(&self, text: &[u8]) -> Option<Fault> {
+    pub fn fault(&self, text: &[u8]) -> Option<Illegality> {
         let name = self.span.of(text);
         let (head, rest) = name.split_at(lex::identifier(name, 0));
         let is_operand = matches!(self.role, Role::Destination | Role::Source | Role::Guard | Role::Argument);

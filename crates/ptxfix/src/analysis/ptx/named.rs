@@ -5,7 +5,7 @@ use ptxfix_syntax::ptx::Literal;
 use ptxfix_syntax::ptx::lex::{self, Selector};
 
 use super::symbol::{Kind, Layout, Passing, Symbol};
-use crate::target::special::{self, Special};
+use crate::toolchain::special::{self, Special};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Named {
@@ -33,7 +33,7 @@ pub(crate) struct Declared {
 
 impl Declared {
     #[inline]
-    pub fn of(symbol: &Symbol<'_>) -> Self {
+    pub fn of(symbol: &Symbol) -> Self {
         let Symbol { kind, layout, passing, span, .. } = *symbol;
         Self { kind, layout, passing, at: span, constraint: None }
     }

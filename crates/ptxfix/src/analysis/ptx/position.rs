@@ -37,16 +37,16 @@ impl Position<'_> {
         self.instruction.map_or(&[], |found| found.opcode.of(module.text))
     }
 
-    pub fn reads_parameter(&self, module: &Module<'_>) -> bool {
+    pub fn reads_parameter(&self, module: &Module) -> bool {
         let signatures = module.opcodes.get(self.opcode(module)).map_or(&[][..], |found| &found.signatures);
         self.role == Role::Address && signatures.iter().any(|found| found.space == Some("param"))
     }
 
-    pub fn fit(&self, module: &Module<'_>, name: Span, named: Named, in_asm: bool) -> Fit {
+    pub fn fit(&self, module: &Module, name: Span, named: Named, in_asm: bool) -> Fit {
         // llc reads the warp size in 32 bits and never spells it in an initializer.
         if matches!(named, Named::Literal(_))
             && name.of(module.text) == b"WARP_SZ"
-            && module.producer == Some(Producer::Llc)
+            && module.producer == Some(Producer::Toolchain)
             && !in_asm
             && (self.role != Role::Source || self.opcode(module).ends_with(b"64"))
         {
@@ -62,7 +62,7 @@ impl Position<'_> {
         };
         match () {
             () if opcode.signatures.is_empty() || find(true).is_ok() => Fit::Natural,
-            () if find(false).err().is_none_or(|misfit| misfit.is_tolerated) => Fit::Tolerated,
+            () if find(false).err().is_none_or(|mismatch| mismatch.is_tolerated) => Fit::Tolerated,
             () => Fit::Refused,
         }
     }

@@ -12,7 +12,7 @@ use super::position::{Fit, Position};
 use super::scope::Match;
 use super::symbol::{Kind, Symbol};
 use crate::analysis::SymbolId;
-use crate::target::names::split_parameter;
+use crate::toolchain::names::split_parameter;
 
 /// One way to read an operand.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ pub(super) struct Reading {
 
 impl Reading {
     #[inline(always)]
-    fn named(&self, module: &Module<'_>) -> Named {
+    fn named(&self, module: &Module) -> Named {
         match self.meaning {
             Meaning::Symbol(id) => Declared::of(&module.symbols[id]).with(self.selector),
             Meaning::Builtin => Named::builtin(self.span.of(module.text), self.selector),
@@ -50,8 +50,9 @@ impl<'a> Binder<'a> {
     #[inline(always)]
     fn only_match(&self, name: &'a [u8]) -> Option<Match> {
         let mut matches = self.scopes.lookup(&self.module.symbols, name);
-        // Unless some name is odd, none has a dot, so no declaration matches a name with a selector.
-        matches.next().filter(|_| !self.has_builtin_name && !self.has_odd_name && matches.next().is_none())
+        // Only an illegal name has a dot, so only that can match a name with a selector.
+        let may_have_selector = self.has_illegal_name && name.contains(&b'.');
+        matches.next().filter(|_| !self.has_builtin_name && !may_have_selector && matches.next().is_none())
     }
 
     /// Chooses a name's reading, and records the use.
@@ -160,9 +161,8 @@ impl<'c> Choice<'c> {
             Fit::Tolerated => *index == 0 && self.symbol(reading).is_none_or(|found| found.fault.is_none()),
             Fit::Refused => false,
         };
-        let fitting = Vec::from_iter(
-            self.readings.iter().copied().enumerate().filter(fits).map(|(_, reading)| reading),
-        );
+        let fitting = self.readings.iter().copied().enumerate().filter(fits);
+        let fitting = Vec::from_iter(fitting.map(|(_, reading)| reading));
         let Some(&first) = fitting.first() else { return (self.readings[0], Vec::new()) };
         let settled = self.among_twins(&fitting);
         let chosen = settled.unwrap_or(first);
@@ -186,7 +186,7 @@ impl<'c> Choice<'c> {
     /// Of one block's duplicates, inline asm means its own, and `ld.param` means the parameter.
     fn among_twins(&self, fitting: &[Reading]) -> Option<Reading> {
         let twins = || fitting.iter().filter(|twin| self.are_twins(twin, &fitting[0]));
-        let only = |is_meant: &dyn Fn(&Symbol<'_>) -> bool| {
+        let only = |is_meant: &dyn Fn(&Symbol) -> bool| {
             let mut meant = twins().filter(|twin| self.symbol(twin).is_some_and(is_meant));
             meant.next().filter(|_| meant.next().is_none()).copied()
         };

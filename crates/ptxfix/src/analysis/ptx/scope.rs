@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::symbol::Symbol;
 use crate::analysis::SymbolId;
-use crate::target::names::split_index;
+use crate::toolchain::names::split_index;
 
 /// How many declarations of one name a lookup weighs. It keeps the binding linear.
 pub(super) const MOST_RIVALS: usize = 8;
@@ -44,7 +44,9 @@ pub(super) struct Scopes<'a> {
     names: Table<'a>,
     /// The same for names with a `%`. They are asked for most, and a small table answers sooner.
     registers: Table<'a>,
-    /// The same for the stems of ranges.
+    /// Some name in `registers` has ended with a digit. Until then, `%r1` can only be a member of a range.
+    has_numbered_register: bool,
+    /// The innermost declaration of each range, by its stem.
     ranges: Table<'a>,
     declared: Vec<SymbolId>,
     /// Each open block's number, and where its part of `declared` starts.
@@ -100,6 +102,7 @@ impl<'a> Scopes<'a> {
     pub fn declare(&mut self, symbols: &mut [Symbol<'a>], id: SymbolId) {
         let symbol = &mut symbols[id];
         symbol.scope = self.current();
+        self.has_numbered_register |= matches!(symbol.name, [b'%', .., b'0'..=b'9']);
         symbol.below = self.table(symbol).insert(Key(symbol.name), id as u32);
         self.declared.push(id);
     }
@@ -118,12 +121,17 @@ impl<'a> Scopes<'a> {
     /// What `name` matches, innermost first.
     #[inline(always)]
     pub fn lookup<'s>(&self, symbols: &'s [Symbol<'a>], name: &'a [u8]) -> Matches<'s> {
-        let (member, singles) =
-            (split_index(name), if name.starts_with(b"%") { &self.registers } else { &self.names });
+        let member = split_index(name);
+        let range = member.and_then(|(stem, _)| self.ranges.get(&Key(stem)).copied());
+        let exact = match name {
+            [b'%', ..] if member.is_some() && !self.has_numbered_register => None,
+            [b'%', ..] => self.registers.get(&Key(name)),
+            _ => self.names.get(&Key(name)),
+        };
         Matches {
             symbols,
-            exact: singles.get(&Key(name)).copied(),
-            range: member.and_then(|(stem, _)| self.ranges.get(&Key(stem)).copied()),
+            exact: exact.copied(),
+            range,
             index: member.map_or(0, |(_, index)| index),
             budget: MOST_RIVALS,
         }

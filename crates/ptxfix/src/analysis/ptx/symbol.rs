@@ -5,7 +5,7 @@ use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::{Declarator, Linkage, Space, Storage};
 
 use crate::report::SymbolKind;
-use crate::target::names::Fault;
+use crate::toolchain::names::Illegality;
 
 #[derive(Clone)]
 pub(crate) struct Symbol<'a> {
@@ -28,7 +28,7 @@ pub(crate) struct Symbol<'a> {
     pub mentions: u32,
     /// The `N` of `name<N>`.
     pub range: Option<u32>,
-    pub fault: Option<Fault>,
+    pub fault: Option<Illegality>,
     /// The number of the function that it is declared in. In a module, that is its index in
     /// [`Module::prototypes`](super::Module::prototypes).
     pub function: Option<u32>,
@@ -78,11 +78,12 @@ impl Layout {
         let initialized = || Some(declarator.initializer.as_ref()?.lengths.first()?.1);
         let first =
             dimensions.next().map(|first| if first == 0 { initialized().unwrap_or(0) } else { first });
+        let alignment = storage.alignment.unwrap_or(of_type.bits().div_ceil(8).max(1) * u32::from(lanes));
         Self {
             of_type,
             lanes,
             length: first.map(|first| dimensions.fold(first, u32::saturating_mul)),
-            alignment: storage.alignment.unwrap_or(of_type.bits().div_ceil(8).max(1) * u32::from(lanes)),
+            alignment,
         }
     }
 
@@ -99,7 +100,7 @@ impl Layout {
 
 /// `.v2 .b32`, or `.b8[16]`
 impl std::fmt::Display for Layout {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let lanes = if self.lanes > 1 { format!(".v{} ", self.lanes) } else { String::new() };
         let length = self.length.map_or(String::new(), |length| format!("[{length}]"));
         write!(f, "{lanes}{}{length}", self.of_type)

@@ -8,9 +8,8 @@ use ptxfix_syntax::ir::{Scalar, Signature, Type};
 
 use super::compute::compute;
 use super::correction::corrected;
-use super::lanes::{Held, Lanes};
-use super::writer::{Dialect, Value, Wrapper, Writer};
-use crate::target::math::{Operation, Style, Target};
+use crate::fix::builder::{Builder, Code, Dialect, Value};
+use crate::toolchain::math::{Operation, Style, Target};
 
 const MOST_LANES: u32 = 1024;
 
@@ -28,16 +27,8 @@ pub(crate) struct Fit<'a> {
     returned: usize,
 }
 
-fn results(of: &Type) -> &[Type] {
-    match of {
-        Type::Void => &[],
-        Type::Struct(members) => members,
-        single => std::slice::from_ref(single),
-    }
-}
-
-fn scalar_of(of: &Type) -> Option<Scalar> {
-    match of {
+fn scalar_of(ty: &Type) -> Option<Scalar> {
+    match ty {
         Type::Value(scalar, _) => Some(*scalar),
         Type::Pointer { pointee, .. } => scalar_of(pointee.as_deref()?),
         _ => None,
@@ -51,10 +42,9 @@ impl<'a> Fit<'a> {
             |parameter: &&Type| operation.reads_pointer() || !matches!(parameter, Type::Pointer { .. });
         let inputs = wanted.parameters.iter().take_while(is_input).count();
         let (given_inputs, pointers) = call.parameters.split_at_checked(inputs)?;
-        let lanes = given_inputs
-            .iter()
-            .find_map(|input| if let Type::Value(_, lanes) = input { *lanes } else { None });
-        let returned = results(&call.result);
+        let mut types = given_inputs.iter();
+        let lanes = types.find_map(|input| if let Type::Value(_, lanes) = input { *lanes } else { None });
+        let returned = call.result.members();
         let is_c = operation.style == Style::C;
         let has_shape = match &operation.style {
             Style::C => lanes.is_none() && call.parameters.len() == wanted.parameters.len(),
@@ -75,9 +65,9 @@ impl<'a> Fit<'a> {
         // The call's type for one of the target's.
         let own = |scalar: Scalar| if scalar.is_float() && !is_c { call.precision() } else { Some(scalar) };
         let points_to = |pointer: &Type, value: Type| match pointer {
-            Type::Pointer { pointee, .. } => pointee
-                .as_deref()
-                .is_none_or(|pointee| *pointee == value || *pointee == Type::scalar(Scalar::Int(8))),
+            Type::Pointer { pointee, .. } => {
+                pointee.as_deref().is_none_or(|pointee| *pointee == value || *pointee == Type::BYTE)
+            }
             _ => false,
         };
         let input_fits = |(given, wanted): (&Type, &Type)| match (given, wanted) {
@@ -96,11 +86,8 @@ impl<'a> Fit<'a> {
             _ => false,
         };
 
-        let produced: Vec<Scalar> = results(&wanted.result)
-            .iter()
-            .chain(&wanted.parameters[inputs..])
-            .filter_map(scalar_of)
-            .collect();
+        let given_back = wanted.result.members().iter().chain(&wanted.parameters[inputs..]);
+        let produced: Vec<Scalar> = given_back.filter_map(scalar_of).collect();
         let output = |(index, (given, &produced)): (usize, (&Type, &Scalar))| {
             let scalar = match given {
                 Type::Value(scalar, count) if index < returned.len() && *count == lanes => *scalar,
@@ -113,14 +100,9 @@ impl<'a> Fit<'a> {
                 && (!is_c || operation.returns_long && scalar.bits() == 32);
             (Some(scalar) == own(produced) || is_resized).then_some((scalar, produced))
         };
-        let outputs = returned
-            .iter()
-            .chain(pointers)
-            .zip(&produced)
-            .enumerate()
-            .map(output)
-            .collect::<Option<Vec<_>>>()?;
-        let is_integer = |of: &Type| matches!(of, Type::Value(Scalar::Int(_), _));
+        let outputs = returned.iter().chain(pointers).zip(&produced).enumerate();
+        let outputs = outputs.map(output).collect::<Option<Vec<_>>>()?;
+        let is_integer = |ty: &Type| matches!(ty, Type::Value(Scalar::Int(_), _));
         let fits = has_shape
             && (operation.stem != "pown" || given_inputs.last().is_some_and(is_integer))
             && lanes.is_none_or(|lanes| (1..=MOST_LANES).contains(&lanes))
@@ -132,9 +114,8 @@ impl<'a> Fit<'a> {
 
     /// Whether changing the callee's name is enough.
     pub fn is_direct(&self) -> bool {
-        self.target.body.is_function()
-            && self.operation.correction().is_none()
-            && self.call.agrees_with(&self.target.signature)
+        let is_function = self.target.body.is_function();
+        is_function && self.operation.correction().is_none() && self.call.agrees_with(&self.target.signature)
     }
 
     /// A name that says what the wrapper computes, such as `ptxfix_sin_v2f32`.
@@ -145,17 +126,13 @@ impl<'a> Fit<'a> {
             Type::Pointer { space: space @ 1.., .. } => format!("_p{space}"),
             _ => String::new(),
         });
-        format!(
-            "ptxfix_{}_{lanes}{}{}",
-            self.operation.stem,
-            scalar.map(Scalar::suffix).unwrap_or_default(),
-            spaces.collect::<String>()
-        )
+        let suffix = scalar.map(Scalar::suffix).unwrap_or_default();
+        format!("ptxfix_{}_{lanes}{suffix}{}", self.operation.stem, String::from_iter(spaces))
     }
 
     /// A function with the call's signature that uses the target.
-    pub fn wrapper(&self, dialect: Dialect) -> Wrapper {
-        let (mut writer, parameters) = Writer::new(dialect, &self.call.parameters);
+    pub fn wrapper(&self, dialect: Dialect) -> Code {
+        let (mut builder, parameters) = Builder::new(dialect, &self.call.parameters);
 
         // Each pointer of the target is the caller's own where that will do, and else a stack slot.
         let wanted = &self.target.signature.parameters;
@@ -163,71 +140,50 @@ impl<'a> Fit<'a> {
         let callers_pointer =
             |output: usize| parameters.get(self.inputs + output.checked_sub(self.returned)?);
         let is_passed_on = |output: usize| {
-            output >= first_pointer.max(self.returned)
-                && self.lanes.is_none()
-                && self.outputs[output].0 == self.outputs[output].1
+            let first_stored = first_pointer.max(self.returned);
+            output >= first_stored && self.lanes.is_none() && self.outputs[output].0 == self.outputs[output].1
         };
         let slots: Vec<Value> = (first_pointer..self.outputs.len())
             .map(|output| {
                 let scalar = self.outputs[output].1;
-                let pointer = writer.pointer_to(&Type::scalar(scalar));
+                let pointer = builder.pointer_to(&Type::scalar(scalar));
                 match callers_pointer(output).filter(|_| is_passed_on(output)) {
-                    Some(given) => writer.cast_pointer(given, &pointer),
-                    None => writer.emit(pointer, format!("alloca {scalar}")),
+                    Some(given) => builder.cast_pointer(given, &pointer),
+                    None => builder.emit(pointer, format!("alloca {scalar}")),
                 }
             })
             .collect();
 
-        let scalars = self.call.parameters.iter().filter_map(scalar_of);
-        let lanes = Lanes::new(self.lanes, scalars.chain(self.outputs.iter().map(|&(own, _)| own)));
-        let blanks = self
-            .outputs
-            .iter()
-            .map(|&(own, _)| Value::constant(&dialect.carrier(&Type::Value(own, self.lanes)), "undef"));
-        let inputs: Vec<Held> =
-            parameters[..self.inputs].iter().map(|given| lanes.hold(&mut writer, given.clone())).collect();
-        let mut outputs: Vec<Held> = blanks.map(|blank| lanes.hold(&mut writer, blank)).collect();
-        lanes.each(&mut writer, |writer, lane| {
-            let argument = |(index, input): (usize, &Held)| {
-                let value = input.get(writer, lane);
-                writer.input(value, &self.call.parameters[index], &wanted[index])
-            };
-            let mut arguments: Vec<Value> = inputs.iter().enumerate().map(argument).collect();
-            arguments.extend(slots.iter().cloned());
+        let computed = Vec::from_iter((0..self.outputs.len()).filter(|&output| !is_passed_on(output)));
+        let types = Vec::from_iter(
+            computed.iter().map(|&output| dialect.carrier(&Type::Value(self.outputs[output].0, self.lanes))),
+        );
+        let mut values = builder.map_lanes(&parameters[..self.inputs], &types, &mut |builder, lanes| {
+            let argument = |(index, lane)| builder.input(lane, &self.call.parameters[index], &wanted[index]);
+            let arguments =
+                Vec::from_iter(lanes.into_iter().enumerate().map(argument).chain(slots.iter().cloned()));
             let result = match self.operation.correction() {
-                Some(correction) => corrected(writer, correction, self.target, &arguments),
-                None => compute(writer, self.target, &arguments),
+                Some(correction) => corrected(builder, correction, self.target, &arguments),
+                None => compute(builder, self.target, &arguments),
             };
-            for (index, output) in outputs.iter_mut().enumerate().filter(|(index, _)| !is_passed_on(*index)) {
+            let output = |&index: &usize| {
                 let (own, produced) = self.outputs[index];
                 let value = match index.checked_sub(first_pointer) {
                     Some(slot) => {
-                        writer.emit(Type::scalar(produced), format!("load {produced}, {}", slots[slot]))
+                        builder.emit(Type::scalar(produced), format!("load {produced}, {}", slots[slot]))
                     }
                     None => result.clone(),
                 };
-                let value = writer.convert(value, produced, own);
-                output.set(writer, lane, value);
-            }
+                builder.convert(value, produced, own)
+            };
+            computed.iter().map(output).collect()
         });
 
-        let outputs: Vec<Value> = outputs.into_iter().map(|output| output.release(&mut writer)).collect();
-        for (index, output) in outputs.iter().enumerate().filter(|(index, _)| !is_passed_on(*index)) {
-            if let Some(pointer) = callers_pointer(index) {
-                writer.store(output, pointer, self.outputs[index].0.bits() as usize / 8);
-            }
+        for (value, &index) in values.split_off(self.returned).iter().zip(&computed[self.returned..]) {
+            let pointer = &parameters[self.inputs + index - self.returned];
+            builder.store(value, pointer, self.outputs[index].0.bits() as usize / 8);
         }
-        let returned = match &outputs[..self.returned] {
-            [] => None,
-            [only] => Some(only.clone()),
-            members => {
-                let result = dialect.carrier(&self.call.result);
-                let insert = |whole: Value, (index, member)| {
-                    writer.emit(result.clone(), format!("insertvalue {whole}, {member}, {index}"))
-                };
-                Some(members.iter().enumerate().fold(Value::constant(&result, "undef"), insert))
-            }
-        };
-        writer.finish(returned)
+        let returned = builder.join(&dialect.carrier(&self.call.result), values);
+        builder.finish(Some(returned))
     }
 }

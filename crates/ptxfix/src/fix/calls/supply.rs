@@ -1,17 +1,16 @@
 //! Routes to the functions in `runtime/`, or to the program's own replacements for them.
 
 use ptxfix_syntax::ir::Signature;
+use ptxfix_syntax::text::{lossy, quoted};
 
 use super::adapter::adapter;
 use super::redirect::{Redirects, Route};
-use super::writer::Dialect;
 use crate::analysis::SymbolId;
 use crate::analysis::ir::Call;
 use crate::options::Libdevice;
-use crate::target::library::Item;
-use crate::target::math::{Body, Target, libdevice};
-use crate::target::{runtime, supplied};
-use crate::text::{lossy, quoted};
+use crate::toolchain::library::Item;
+use crate::toolchain::math::{Body, Target, libdevice};
+use crate::toolchain::{runtime, supplied};
 
 impl Redirects<'_> {
     /// The route straight to a supplied function, or why the module cannot have it.
@@ -45,15 +44,7 @@ impl Redirects<'_> {
                     .extend((!item.is_defined()).then(|| (target.name, signature.spelled(opaque_pointers)))),
             }
         }
-        let callee = function.name.to_owned();
-        Ok(Route {
-            callee,
-            is_wrapper: true,
-            dialect: Dialect::default(),
-            needs,
-            lines: Vec::new(),
-            supplied,
-        })
+        Ok(Route { callee: function.name.to_owned(), is_wrapper: true, needs, supplied, ..Route::default() })
     }
 
     /// The route for an extern, through an adapter if its signature is not the supplied function's.
@@ -75,17 +66,17 @@ impl Redirects<'_> {
             })?;
         wrapper.needs = direct.needs;
         let name = format!("{}_adapter", function.name);
-        Ok(Route { supplied: direct.supplied, ..self.through(&name, declared.convention, wrapper) })
+        Ok(Route { supplied: direct.supplied, ..self.through(&name, Some(declared), wrapper) })
     }
 
     /// The route from one form of `operator new` or `operator delete` to the form that the module defines.
     pub fn forward(&mut self, declared: &Call, own: SymbolId) -> Result<Route, String> {
         let (module, name) = (self.module, lossy(&self.module.symbols[own].shown()));
-        let header = module.function_behind(own).and_then(|id| Call::header(module, &module.symbols[id]));
+        let header = module.function_behind(own).and_then(|id| Call::header(&module.symbols[id]));
         let plain = header.filter(|header| header.convention.is_none());
         let wrapper = plain.and_then(|header| adapter(module, declared, (&name, &header.signature), true));
         let wrapper =
             wrapper.ok_or_else(|| format!("the module's own {} has another signature", quoted(&name)))?;
-        Ok(self.through(&format!("ptxfix_to{name}"), declared.convention, wrapper))
+        Ok(self.through(&format!("ptxfix_to{name}"), Some(declared), wrapper))
     }
 }

@@ -1,17 +1,16 @@
 //! Renames a global of LLVM IR, with its comdat and its mentions in inline asm.
 
-use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::lex::is_name_byte;
 use ptxfix_syntax::ptx;
 
 use super::{Plan, Renaming, Subject, Symbols};
 use crate::analysis::SymbolId;
 use crate::analysis::asm::Asm;
-use crate::analysis::ir::{Module, Name, Role, Symbol};
+use crate::analysis::ir::{self, Module, Name, Role};
 use crate::fix::{Context, Fix};
 
 impl Plan {
-    pub fn for_ir(cx: &Context<'_>, asm: &Asm<'_>) -> Self {
+    pub fn for_ir(cx: &Context, asm: &Asm) -> Self {
         let symbols = &asm.ir.symbols;
         let is_uncertain = |id: &SymbolId| {
             symbols[*id].has(Role::Unread) || asm.mentions.get(id).is_some_and(|found| found.is_uncertain)
@@ -28,7 +27,7 @@ impl Plan {
 
     /// The name that a symbol will have in the PTX. Under `--minimal`, a request that is only a note
     /// foretells what llc will do.
-    pub fn name_in_ptx<'s>(&'s self, module: &'s Module<'_>, id: SymbolId) -> Option<&'s [u8]> {
+    pub fn name_in_ptx<'s>(&'s self, module: &'s Module, id: SymbolId) -> Option<&'s [u8]> {
         let requested = self.requests.get(&id).and_then(|request| request.name.as_deref());
         requested.map(str::as_bytes).or(module.symbols[id].printed())
     }
@@ -43,7 +42,7 @@ impl Symbols for &Asm<'_> {
         let symbol = &self.ir.symbols[id];
         Subject {
             name: symbol.shown(),
-            kind: symbol.described(),
+            kind: ir::described(symbol),
             span: symbol.span(),
             is_exported: !symbol.is_local() || symbol.is_kernel,
             is_defined: symbol.is_defined(),
@@ -52,7 +51,7 @@ impl Symbols for &Asm<'_> {
 
     fn renaming(&self, id: SymbolId, name: &str, plan: &mut Plan) -> Renaming {
         let (module, symbol, mut fix) = (self.ir, &self.ir.symbols[id], Fix::default());
-        fix.respell(module.text, mentions(symbol), &format!("@{name}"), is_name_byte);
+        fix.respell(module.text, symbol.tokens(), &format!("@{name}"), is_name_byte);
         match &symbol.name {
             // A bare `comdat` names the comdat after its symbol.
             Name::Text(old) => {
@@ -71,16 +70,9 @@ impl Symbols for &Asm<'_> {
     }
 }
 
-fn mentions<'s>(symbol: &'s Symbol<'_>) -> impl Iterator<Item = Span> + 's {
-    let references =
-        symbol.references.iter().filter(|reference| !reference.is_copy).map(|reference| reference.span);
-    symbol.declaration.iter().map(|declaration| declaration.name).chain(references)
-}
-
 /// LLVM 14 and 16 allow no gap in the numbers. The first symbol to get a name closes the gaps of all.
-fn close_gaps(module: &Module<'_>, id: SymbolId, plan: &Plan, fix: &mut Fix) {
-    let number =
-        |id: &SymbolId| if let Name::Number(number) = module.symbols[*id].name { Some(number) } else { None };
+fn close_gaps(module: &Module, id: SymbolId, plan: &Plan, fix: &mut Fix) {
+    let number = |id: &SymbolId| module.symbols[*id].name.number();
     if plan.requests.range(..id).rev().any(|(earlier, _)| number(earlier).is_some()) {
         return;
     }
@@ -90,7 +82,7 @@ fn close_gaps(module: &Module<'_>, id: SymbolId, plan: &Plan, fix: &mut Fix) {
         if let Name::Number(number) = symbol.name
             && let Err(gaps @ 1..) = named.binary_search(&number)
         {
-            fix.respell(module.text, mentions(symbol), &format!("@{}", number as usize - gaps), is_name_byte);
+            fix.respell(module.text, symbol.tokens(), &format!("@{}", number as usize - gaps), is_name_byte);
         }
     }
 }

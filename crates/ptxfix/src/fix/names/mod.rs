@@ -7,14 +7,14 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use ptxfix_syntax::Span;
+use ptxfix_syntax::text::{lossy, quoted};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, Finding, Findings, Fix, RuleId};
 use crate::analysis::SymbolId;
 use crate::analysis::namer::Namer;
 use crate::report::{Rename, Severity, SymbolKind};
-use crate::target::names::legalize;
-use crate::text::{lossy, quoted};
+use crate::toolchain::names::legalize;
 
 pub(crate) use ptx::PtxSymbols;
 
@@ -46,7 +46,7 @@ impl Request {
         Self { name: Some(name), ..self }
     }
 
-    fn finding(&self, subject: &Subject<'_>) -> Finding {
+    fn finding(&self, subject: &Subject) -> Finding {
         let message =
             format!("{} {} {}{}", subject.kind, quoted(&subject.name), self.reason, self.consequence);
         Finding::new(self.rule, self.severity, subject.span, message).about(&subject.name)
@@ -103,7 +103,7 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub fn new(cx: &Context<'_>, mut namer: Namer, uncertain: FxHashSet<SymbolId>) -> Self {
+    pub fn new(cx: &Context, mut namer: Namer, uncertain: FxHashSet<SymbolId>) -> Self {
         namer.elsewhere = cx.siblings.taken.clone();
         Self { namer, uncertain, ..Self::default() }
     }
@@ -113,11 +113,8 @@ impl Plan {
         if let Some(mut earlier) = self.requests.remove(&id) {
             let (name, is_apart) =
                 (earlier.name.take().or(request.name.take()), earlier.is_apart || request.is_apart);
-            request = Request {
-                name,
-                is_apart,
-                ..if request.severity < earlier.severity { request } else { earlier }
-            };
+            let gravest = if request.severity < earlier.severity { request } else { earlier };
+            request = Request { name, is_apart, ..gravest };
         }
         self.requests.insert(id, request);
     }
@@ -127,7 +124,7 @@ impl Plan {
     }
 
     /// Answers every request.
-    pub fn apply(&mut self, cx: &Context<'_>, symbols: &mut impl Symbols, out: &mut Findings<'_>) {
+    pub fn apply(&mut self, cx: &Context, symbols: &mut impl Symbols, out: &mut Findings) {
         let mut ids: Vec<SymbolId> = self.requests.keys().copied().collect();
         ids.sort_by_cached_key(|&id| symbols.rank(id));
         let mut was_exported = true;
@@ -158,7 +155,7 @@ impl Plan {
         }
     }
 
-    fn obstacle(&self, cx: &Context<'_>, id: SymbolId, subject: &Subject<'_>) -> Option<&'static str> {
+    fn obstacle(&self, cx: &Context, id: SymbolId, subject: &Subject) -> Option<&'static str> {
         if self.uncertain.contains(&id) {
             Some(
                 "rename it yourself: the text does not show all of its uses, and a rename must reach every one",
@@ -172,14 +169,8 @@ impl Plan {
         }
     }
 
-    fn list(
-        &mut self,
-        id: SymbolId,
-        subject: Subject<'static>,
-        to: String,
-        uses: usize,
-        out: &mut Findings<'_>,
-    ) {
+    fn list(&mut self, id: SymbolId, subject: Subject<'static>, to: String, uses: usize, out: &mut Findings) {
+        let reason = self.requests[&id].reason.clone();
         out.list_rename(Rename {
             from: lossy(&subject.name),
             to: to.clone(),
@@ -187,7 +178,7 @@ impl Plan {
             exported: subject.is_exported,
             line: 0,
             uses,
-            reason: self.requests[&id].reason.clone(),
+            reason,
             span: subject.span,
         });
         if subject.is_exported {

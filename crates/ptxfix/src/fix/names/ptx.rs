@@ -9,37 +9,36 @@ use crate::analysis::asm::Asm;
 use crate::analysis::namer::{NameSet, Namer};
 use crate::analysis::ptx::{Meaning, Module, Prototype, Role, Symbol};
 use crate::fix::Context;
-use crate::target::names::{clean, legalize, split_parameter};
+use crate::toolchain::names::{clean, legalize, split_parameter};
 
 /// GCC's prefix. No special register starts with it.
 const REGISTER_PREFIX: &str = "%r_";
 
 impl Plan {
-    pub fn for_ptx(cx: &Context<'_>, module: &Module<'_>) -> Self {
+    pub fn for_ptx(cx: &Context, module: &Module) -> Self {
         let mut namer = Namer::default();
         reserve(module, &mut namer);
         Self::new(cx, namer, module.uncertain())
     }
 
     /// Goes on from the plan for the IR, which has renamed its own symbols in the asm too.
-    pub fn for_asm(asm: &Asm<'_>, ir: &Self) -> Self {
+    pub fn for_asm(asm: &Asm, ir: &Self) -> Self {
         let around = asm.text.around.iter().enumerate();
         let names = around.filter_map(|(id, (in_ir, _))| Some((id, ir.names.get(in_ir)?.clone()))).collect();
         Self { namer: ir.namer.clone(), uncertain: asm.uncertain.clone(), names, ..Self::default() }
     }
 
     /// Asks for a name that differs from that of `rival`, which may be getting a new one too.
-    pub fn separate(&mut self, module: &Module<'_>, id: SymbolId, rival: Meaning, request: Request) {
-        let is_alike = |rival: &Symbol<'_>| {
-            !rival.is_global() && rival.is_register() == module.symbols[id].is_register()
-        };
+    pub fn separate(&mut self, module: &Module, id: SymbolId, rival: Meaning, request: Request) {
+        let is_alike =
+            |rival: &Symbol| !rival.is_global() && rival.is_register() == module.symbols[id].is_register();
         let is_apart = matches!(rival, Meaning::Symbol(rival) if is_alike(&module.symbols[rival]));
         self.request(id, Request { is_apart, ..request });
     }
 }
 
 /// Keeps a new name from being a declared one, or one that an unrelated, undeclared name would then be taken for.
-pub(super) fn reserve(module: &Module<'_>, namer: &mut Namer) {
+pub(super) fn reserve(module: &Module, namer: &mut Namer) {
     module.like_new_names.iter().for_each(|&(name, range)| namer.reserve(name, range));
     let mut strays = module.undeclared.iter().filter(|found| found.role != Role::Debug).peekable();
     if strays.peek().is_none() {
@@ -75,12 +74,8 @@ impl<'m> PtxSymbols<'m> {
 
     fn respell(&self, id: SymbolId, name: &str, renaming: &mut Renaming) {
         let mentions = self.module.uses_of(id).map(|found| found.span);
-        renaming.fix.respell(
-            self.module.text,
-            mentions.chain([self.module.symbols[id].span]),
-            name,
-            is_name_byte,
-        );
+        let tokens = mentions.chain([self.module.symbols[id].span]);
+        renaming.fix.respell(self.module.text, tokens, name, is_name_byte);
         renaming.names.push((id, name.to_owned()));
     }
 }
@@ -104,9 +99,8 @@ impl Symbols for PtxSymbols<'_> {
     /// Exported symbols pick first, so that separate modules agree. The rest go in LLVM's order.
     fn rank(&self, id: SymbolId) -> u8 {
         let symbol = &self.module.symbols[id];
-        4 * u8::from(!symbol.is_global())
-            + 2 * u8::from(!symbol.is_exported())
-            + u8::from(symbol.is_function())
+        let is_private = u8::from(!symbol.is_exported());
+        4 * u8::from(!symbol.is_global()) + 2 * is_private + u8::from(symbol.is_function())
     }
 
     fn pick(&mut self, id: SymbolId, plan: &mut Plan) -> String {
@@ -137,9 +131,8 @@ impl Symbols for PtxSymbols<'_> {
                 && !plan.uncertain.contains(&parameter)
                 && !plan.is_apart(parameter)
             {
-                let new = picked
-                    .entry(old)
-                    .or_insert_with(|| plan.namer.pick(&format!("{name}_param_{index}"), None));
+                let entry = picked.entry(old);
+                let new = entry.or_insert_with(|| plan.namer.pick(&format!("{name}_param_{index}"), None));
                 self.respell(parameter, new, &mut renaming);
             }
         }
@@ -163,7 +156,7 @@ impl RegisterNames {
         Self { taken, suffixes: FxHashMap::default() }
     }
 
-    fn pick(&mut self, bare: &[u8], symbol: &Symbol<'_>) -> String {
+    fn pick(&mut self, bare: &[u8], symbol: &Symbol) -> String {
         let wanted = format!("{REGISTER_PREFIX}{}", clean(bare));
         let is_taken = |name: &str| {
             [None, symbol.function]

@@ -1,4 +1,4 @@
-use crate::convert;
+use crate::rules::convert;
 use crate::rules::{Rule, messages};
 
 pub(crate) const RULE: Rule = Rule {

@@ -1,12 +1,7 @@
-use ptxfix_syntax::ir::Signature;
+use ptxfix_ir::dialects::{NEWEST, OLDEST};
 
-use crate::analysis::ir::Module;
-use crate::convert::{self, Goal};
-use crate::fix::{Finding, Fix};
-use crate::rules::{Check, IrPass, Phase, Rewrite, Rule};
-use crate::target::Reader;
-use crate::target::dialects::{Form, NEWEST, OLDEST};
-use crate::text::{lossy, quoted};
+use crate::rules::convert::{self, Goal};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: convert::NEWER,
@@ -37,68 +32,54 @@ pub(crate) const RULE: Rule = Rule {
     ]],
     checks: &[
         (Phase::Structure, Check::Rewrite(declare_intrinsics)),
-        (Phase::Checks, Check::Ir(name_readers)),
+        (Phase::Checks, Check::Ir(name_releases)),
         (Phase::Checks, Check::Ir(ignored_properties)),
     ],
 };
 
 /// The conversion goes by declarations, and so do the releases before 18.
-fn declare_intrinsics(pass: &mut Rewrite<'_, '_>) {
+fn declare_intrinsics(pass: &mut Rewrite) {
     let module = pass.module;
     let Some(goal) = Goal::new(pass.cx, module).filter(|_| convert::obstacle(pass.cx, module).is_none())
     else {
         return;
     };
     for symbol in module.symbols.iter().filter(|symbol| symbol.declaration.is_none()) {
-        let (Some(name), Some(first)) =
-            (symbol.text().filter(|name| name.starts_with(b"llvm.")), symbol.references.first())
-        else {
+        let name = symbol.text().filter(|name| name.starts_with(b"llvm."));
+        let (Some(name), Some(first)) = (name, symbol.references.first()) else {
             continue;
         };
-        let Some(signature) = signature_of_call(module, first.statement) else { continue };
-        if !Form::UNDECLARED_INTRINSIC.releases().has(goal.reader.release) || goal.replaces(name, &signature)
-        {
-            let finding = RULE
-                .error(first.span, format!("{} needs a declaration of {}", goal.reader, quoted(name)))
-                .about(name);
-            if pass.out.add(finding.repair("now declared", Fix::default())) {
-                pass.redirects.gain(&lossy(name), &signature, &[first.span]);
-            }
+        let Some(signature) = first.called_as else { continue };
+        if !goal.toolchain.reads(Form::UNDECLARED_INTRINSIC) || goal.replaces(name, signature) {
+            let message = format!("{} needs a declaration of {}", goal.toolchain, quoted(name));
+            let finding = RULE.error(first.span, message).about(name);
+            let route = Route::declaring(vec![(lossy(name), signature.clone())]);
+            let fix = Fix::default().take_route(route, None, &[first.span]);
+            pass.out.add(finding.repair("now declared", fix));
         }
     }
 }
 
-fn signature_of_call(module: &Module<'_>, statement: u32) -> Option<Signature> {
-    let call = module.instruction_at(statement).filter(|found| found.call.is_some())?;
-    Some(Signature {
-        result: call.of?,
-        parameters: call.operands.into_iter().map(|argument| argument.of).collect(),
-    })
-}
-
 /// Says what the text needs, wherever it is not converted.
-fn name_readers(pass: &mut IrPass<'_, '_>) {
-    let (module, readers) = (pass.module, pass.module.validity.readers);
-    let (text, releases) = (module.text, readers.releases());
-    let finding = match (pass.cx.reader(module), readers.first, readers.last) {
-        (Some(reader), ..) => {
-            let limit = if reader.release < releases.first {
-                readers.first
+fn name_releases(pass: &mut IrPass) {
+    let (module, limits) = (pass.module, pass.module.verification.limits);
+    let (text, releases) = (module.text, limits.releases());
+    let finding = match (pass.cx.toolchain.chosen(), limits.first, limits.last) {
+        (Some(toolchain), ..) => {
+            let limit = if toolchain.predates(releases) {
+                limits.first
             } else {
-                readers.last.filter(|last| last.release < reader.release)
+                limits.last.filter(|_| !toolchain.is_among(releases))
             };
             let Some((limit, why)) = limit.zip(convert::obstacle(pass.cx, module)) else { return };
-            RULE.error(limit.at, format!("{reader} does not take {}", limit.described(text))).advise(why)
+            RULE.error(limit.at, format!("{toolchain} does not take {}", limit.described(text))).advise(why)
         }
         (None, first, Some(last)) if releases.first > releases.last => {
             let newer = first.map_or(String::new(), |first| {
                 format!(", and {} came with {}", first.described(text), first.release)
             });
-            let message = format!(
-                "no llc reads this text: {} is gone after LLVM {}{newer}",
-                last.described(text),
-                last.release
-            );
+            let (gone, release) = (last.described(text), last.release);
+            let message = format!("no llc reads this text: {gone} is gone after LLVM {release}{newer}");
             choosing(RULE.error(last.at, message)).remedied_by("llvm", NEWEST)
         }
         (None, first, last) => {
@@ -107,29 +88,25 @@ fn name_readers(pass: &mut IrPass<'_, '_>) {
                 (first, last) if first == last => format!("{first} reads"),
                 (first, last) => format!("{first} to {last} read"),
             };
-            choosing(RULE.note(
-                limit.at,
-                format!("only LLVM {range} this text, since it has {}", limit.described(text)),
-            ))
+            let message = format!("only LLVM {range} this text, since it has {}", limit.described(text));
+            choosing(RULE.note(limit.at, message))
         }
     };
     pass.out.add(finding);
 }
 
 /// Without a chosen release, names a kernel's property that some of those that read the text would ignore.
-fn ignored_properties(pass: &mut IrPass<'_, '_>) {
-    let (module, releases) = (pass.module, pass.module.validity.readers.releases());
-    if pass.cx.reader(module).is_some() {
+fn ignored_properties(pass: &mut IrPass) {
+    let (module, releases) = (pass.module, pass.module.verification.limits.releases());
+    if pass.cx.toolchain.chosen().is_some() {
         return;
     }
-    let ignored_by = |release: u32| {
-        Some((release, convert::first_misread(Reader { release, is_libnvvm: false }, module)?))
-    };
+    let ignored_by = |release: u32| Some((release, convert::first_misread(Toolchain::llc(release), module)?));
     let Some((release, at)) = (releases.first.max(OLDEST)..=releases.last).map_while(ignored_by).last()
     else {
         return;
     };
-    let name = quoted(lossy(at.of(module.text)).trim_matches(['!', '"']));
+    let name = quoted(lossy(module.spelling(at)).trim_matches(['!', '"']));
     pass.out.add(choosing(RULE.note(at, format!("llc {release} and older would silently ignore {name}"))));
 }
 

@@ -1,10 +1,7 @@
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Scalar, Type, ValueKind};
+use ptxfix_syntax::ir::Value;
 
-use crate::analysis::ir::{Kind, Module, widest_laid_out};
-use crate::fix::Fix;
-use crate::rules::{Check, IrPass, Phase, Rewrite, Rule};
-use crate::text::quoted;
+use crate::analysis::ir::{InstructionRef, Kind};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "older-backend",
@@ -26,28 +23,29 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Lowering, Check::Rewrite(offsets)), (Phase::Checks, Check::Ir(lacks))],
 };
 
-fn offsets(pass: &mut Rewrite<'_, '_>) {
-    let (module, text) = (pass.module, pass.module.text);
-    let Some(reader) = pass.cx.reader(module).filter(|reader| !reader.is_libnvvm && reader.release < 16)
-    else {
+/// Whether a constant is an `addrspacecast`, or has one among its operands.
+fn has_cast(value: &Value) -> bool {
+    value.expression().is_some_and(|own| {
+        own.opcode == Opcode::AddrSpaceCast || own.operands.iter().any(|operand| has_cast(&operand.value))
+    })
+}
+
+fn offsets(pass: &mut Rewrite) {
+    let picked = pass.cx.toolchain.chosen();
+    let Some(toolchain) = picked.filter(|chosen| !chosen.supports(Feature::OffsetInitializers)) else {
         return;
     };
-    let is_cast = |value: Span| memchr::memmem::find(value.of(text), b"addrspacecast").is_some();
-    let variables = module
-        .declarations()
-        .filter(|(_, found)| found.kind == Kind::Variable && found.value.is_some_and(is_cast));
-    for global in variables.filter_map(|(_, declaration)| module.global(declaration)) {
-        let (Type::Pointer { pointee, .. }, Some(value)) = (&global.of, &global.value) else { continue };
-        if !matches!(&value.kind, ValueKind::Expression { opcode, .. } if opcode.of(text) == b"getelementptr")
+    let variables = pass.module.declarations().filter(|(_, own)| own.kind == Kind::Variable);
+    for global in variables.filter_map(|(_, own)| own.global()) {
+        let (Type::Pointer { pointee, .. }, Some(value)) = (&global.ty, &global.value) else { continue };
+        if value.expression().is_none_or(|offset| offset.opcode != Opcode::GetElementPtr) || !has_cast(value)
         {
             continue;
         }
-        let name = quoted(global.name.of(text));
-        let finding = RULE.error(
-            value.span,
-            format!("{reader} cannot initialize {name} with an offset from a cast address"),
-        );
-        let mut fix = Fix::replacing(global.type_span, format!("[1 x {0}] [{0}", global.of));
+        let name = quoted(pass.module.spelling(global.name));
+        let message = format!("{toolchain} cannot initialize {name} with an offset from a cast address");
+        let finding = RULE.error(value.span, message);
+        let mut fix = Fix::replacing(global.type_span, format!("[1 x {0}] [{0}", global.ty));
         fix.insert(value.span.end(), "]");
         // With typed pointers, each use would need a cast.
         pass.out.add(match pointee {
@@ -57,70 +55,62 @@ fn offsets(pass: &mut Rewrite<'_, '_>) {
     }
 }
 
-fn lacks(pass: &mut IrPass<'_, '_>) {
-    let (module, text) = (pass.module, pass.module.text);
-    let Some(reader) = pass.cx.reader(module) else { return };
-    let spells = |word: &str| memchr::memmem::find(text, word.as_bytes()).is_some();
-    // llc 17 and 18 widen a `bfloat` with a `cvt` of PTX 7.1, whichever version they write.
-    if matches!(reader.release, 17 | 18)
-        && spells("bfloat")
-        && let Some(at) = first_on_bfloat(module, |opcode| computes(opcode) || opcode == b"call")
-    {
-        let finding = pass.needing_ptx(RULE.id, at, "computing with `bfloat`", 71);
-        pass.out.add_all(finding);
+fn lacks(pass: &mut IrPass) {
+    let (module, Some(toolchain)) = (pass.module, pass.cx.toolchain.chosen()) else { return };
+    let first = |feature: Feature, instructions: &mut dyn Iterator<Item = InstructionRef<'_>>| {
+        (!toolchain.supports(feature)).then(|| Some(instructions.next()?.opcode_span))?
+    };
+    let mut widenings =
+        module.instructions_on(|opcode, ty| is_bfloat(ty) && (computes(opcode) || opcode == Opcode::Call));
+    if let Some(at) = first(Feature::BFloatInAnyPtx, &mut widenings) {
+        pass.out.add_all(pass.needing_ptx(RULE.id, at, "computing with `bfloat`", 71));
     }
     let mut report = |at: Option<Span>, problem: &str, help: &str| {
-        pass.out.add_all(at.map(|at| RULE.error(at, format!("{reader} {problem}")).advise(help)));
+        pass.out.add_all(at.map(|at| RULE.error(at, format!("{toolchain} {problem}")).advise(help)));
     };
-    if !reader.is_libnvvm && reader.release < 17 && spells("bfloat") {
-        report(
-            first_on_bfloat(module, computes),
-            "cannot compute with `bfloat`",
-            "use llc 17 or later, or compute in `float`",
-        );
-    }
-    if reader.release < 21 && spells("addrspace(7)") {
-        let found = module
-            .instructions(&module.sites)
-            .find(|(_, found)| found.types().any(|of| matches!(of, Type::Pointer { space: 7, .. })));
-        report(
-            found.map(|(site, _)| site.opcode),
-            "has no `addrspace(7)`, which is a cluster's shared memory",
-            "use llc 21 or later",
-        );
-    }
-    if (reader.is_libnvvm || reader.release < 15) && spells("addrspace(5)") {
-        let found =
-            module.instructions(module.sites_of(&["alloca"])).find(|(_, found)| found.address_space != 0);
-        report(
-            found.map(|(site, _)| site.opcode),
-            "has no `alloca` in a specific address space",
-            "allocate in the generic one, and add an `addrspacecast`",
-        );
-    }
-    let layout =
-        module.data_layout.filter(|layout| memchr::memmem::find(layout.of(text), b"i256:256").is_some());
-    if reader.release < 22 && module.has_huge_integers && layout.is_some() && widest_laid_out(text) > 128 {
-        report(
-            layout,
-            "aligns an integer of more than 128 bits to 16 bytes, so offsets would move",
-            "use llc 22, or arrays of `i128`",
-        );
-    }
+    let mut arithmetic = module.instructions_on(|opcode, ty| is_bfloat(ty) && computes(opcode));
+    let at = first(Feature::BFloatArithmetic, &mut arithmetic);
+    report(at, "cannot compute with `bfloat`", "use llc 17 or later, or compute in `float`");
+    let at = first(
+        Feature::ClusterSharedSpace,
+        &mut module.instructions_on(|_, ty| ty.address_space() == Some(7)),
+    );
+    report(at, "has no `addrspace(7)`, which is a cluster's shared memory", "use llc 21 or later");
+    report(
+        first(Feature::LocalAlloca, &mut module.unusual_allocas().filter(|alloca| alloca.address_space != 0)),
+        "has no `alloca` in a specific address space",
+        "allocate in the generic one, and add an `addrspacecast`",
+    );
+    let layout = module.data_layout.filter(|layout| layout.parts().any(|part| part.starts_with(b"i256:256")));
+    let moving =
+        layout.filter(|_| !toolchain.supports(Feature::WideAlignment) && module.widest_laid_out() > 128);
+    report(
+        moving.map(|layout| layout.span),
+        "aligns an integer of more than 128 bits to 16 bytes, so offsets would move",
+        "use llc 22, or arrays of `i128`",
+    );
 }
 
-/// Whether an opcode computes with floats. `freeze` computes nothing, and `frem` has a rule of its own.
-fn computes(opcode: &[u8]) -> bool {
-    opcode.starts_with(b"f") && !opcode.starts_with(b"fre")
-        || opcode.ends_with(b"tofp")
-        || opcode == b"atomicrmw"
+fn is_bfloat(ty: &Type) -> bool {
+    matches!(ty, Type::Value(Scalar::BFloat, _))
 }
 
-/// The first of some opcodes whose instruction has a `bfloat`.
-fn first_on_bfloat(module: &Module<'_>, is_wanted: fn(&[u8]) -> bool) -> Option<Span> {
-    let mut instructions =
-        module.instructions(module.sites.iter().filter(|site| is_wanted(site.opcode.of(module.text))));
-    let (site, _) = instructions
-        .find(|(_, found)| found.types().any(|of| matches!(of, Type::Value(Scalar::BFloat, _))))?;
-    Some(site.opcode)
+/// Whether an opcode computes with floats. `frem` has a rule of its own.
+fn computes(opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(
+        opcode,
+        FAdd | FSub
+            | FMul
+            | FDiv
+            | FNeg
+            | FCmp
+            | FpExt
+            | FpTrunc
+            | FpToSi
+            | FpToUi
+            | SiToFp
+            | UiToFp
+            | AtomicRmw
+    )
 }

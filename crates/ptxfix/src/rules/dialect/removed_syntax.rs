@@ -1,5 +1,5 @@
-use crate::convert;
 use crate::rules::Rule;
+use crate::rules::convert;
 
 pub(crate) const RULE: Rule = Rule {
     id: convert::REMOVED,

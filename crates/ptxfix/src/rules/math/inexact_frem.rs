@@ -1,15 +1,9 @@
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Instruction, Scalar, Signature, Type};
-use rustc_hash::FxHashMap;
-
 use super::{libdevice_math, unsupported_math};
-use crate::analysis::ir;
-use crate::fix::Fix;
-use crate::fix::calls::{Fit, Site};
+use crate::analysis::ir::InstructionRef;
+use crate::fix::calls::Fit;
 use crate::options::Libdevice;
-use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, Rule, messages};
-use crate::target::math::{Operation, Style};
+use crate::rules::prelude::*;
+use crate::toolchain::math::{Operation, Style};
 
 pub(crate) const RULE: Rule = Rule {
     id: "inexact-frem",
@@ -33,46 +27,41 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Calls, Check::Ir(check))],
 };
 
-fn check(pass: &mut IrPass<'_, '_>) {
+fn check(pass: &mut IrPass) {
     let (mut groups, mut indexes) = (Vec::<(Type, Vec<_>)>::new(), FxHashMap::default());
-    for (site, instruction) in pass.module.instructions(pass.module.sites_of(&["frem"])) {
-        let index = *indexes.entry(instruction.operands[0].of.clone()).or_insert_with_key(|of| {
-            groups.push((of.clone(), Vec::new()));
+    for instruction in pass.module.instructions(&[Opcode::FRem]) {
+        let index = *indexes.entry(instruction.operands[0].ty.clone()).or_insert_with_key(|ty| {
+            groups.push((ty.clone(), Vec::new()));
             groups.len() - 1
         });
-        groups[index].1.push((site, instruction));
+        groups[index].1.push(instruction);
     }
     let Some(mut operation) = Operation::named(b"fmod") else { return };
     (operation.style, operation.precision) = (Style::Intrinsic, None);
-    groups.iter().for_each(|(of, remainders)| substitute(pass, &operation, of, remainders));
+    groups.iter().for_each(|(ty, remainders)| substitute(pass, &operation, ty, remainders));
 }
 
-fn substitute(
-    pass: &mut IrPass<'_, '_>,
-    operation: &Operation,
-    of: &Type,
-    remainders: &[(&ir::Site, Instruction)],
-) {
-    let places: Vec<Span> = remainders.iter().map(|(site, _)| site.opcode).collect();
-    let signature = Signature { result: of.clone(), parameters: vec![of.clone(); 2] };
+fn substitute(pass: &mut IrPass, operation: &Operation, ty: &Type, remainders: &[InstructionRef<'_>]) {
+    let places: Vec<Span> = remainders.iter().map(|remainder| remainder.opcode_span).collect();
+    let signature = Signature { result: ty.clone(), parameters: vec![ty.clone(); 2] };
     let target = operation.target(&signature);
     let Some(fit) = target.as_ref().and_then(|target| Fit::new(operation, &signature, target)) else {
         pass.out.add(unsupported_math::mismatch(Severity::Error, &places, b"frem", operation, &signature));
         return;
     };
-    let finding = if signature.precision() == Some(Scalar::BFloat) && pass.cx.llc.may_predate(19) {
-        RULE.error(places[0], format!("llc before 19 cannot lower `frem` on `{of}`"))
+    let finding = if signature.precision() == Some(Scalar::BFloat)
+        && !pass.cx.toolchain.supports(Feature::BFloatMath)
+    {
+        RULE.error(places[0], format!("llc before 19 cannot lower `frem` on `{ty}`"))
     } else {
-        RULE.finding(
-            pass.cx.severity_of_doubt(),
-            places[0],
-            format!(
-                "`frem` on `{of}` compiles to `x - trunc(x / y) * y`, which is wrong for large quotients"
-            ),
-        )
+        let message = format!(
+            "`frem` on `{ty}` compiles to `x - trunc(x / y) * y`, which is wrong for large quotients"
+        );
+        RULE.finding(pass.cx.severity_of_doubt(), places[0], message)
     };
     let finding = finding.at_each(places.iter().copied()).about("frem");
-    let obstacle = remainders.iter().find_map(|(site, _)| pass.redirects.obstacle(fit.target, site.function));
+    let obstacle =
+        remainders.iter().find_map(|remainder| pass.redirects.obstacle(fit.target, remainder.body.function));
     let but = |why: &str| format!("libdevice's `fmod` is exact, but {why}");
     if let Some(obstacle) = obstacle {
         pass.out.add(finding.advise(but(&obstacle)));
@@ -84,17 +73,12 @@ fn substitute(
     }
 
     let (route, mut fix) = (pass.redirects.route(&fit, None, true), Fix::default());
-    for (site, instruction) in remainders {
-        let arguments = [0, 1].map(|index| instruction.operands[index].value.span);
-        let span = Span::at(site.statement as usize).to(instruction.body);
-        let call = Site { span, result: instruction.result, signature: &signature, arguments: &arguments };
-        pass.redirects.call_in_place_of(site.opcode, &call, &route, &mut fix);
-    }
-    if pass.out.add(finding.repair(route.summary(fit.target), fix)) {
-        pass.redirects.take(&route, None, &places);
-        let mut row = libdevice_math::substitution(b"frem", &fit, &route, &places);
-        row.note =
-            Some("The result is now exact, so it can differ from what llc's own sequence gave.".to_owned());
-        pass.out.list_substitution(row);
-    }
+    remainders
+        .iter()
+        .for_each(|remainder| pass.redirects.call_in_place_of(remainder, &signature, &route, &mut fix));
+    let mut row = libdevice_math::substitution(b"frem", &fit, &route, &places);
+    row.note =
+        Some("The result is now exact, so it can differ from what llc's own sequence gave.".to_owned());
+    let how = route.summary(fit.target);
+    pass.out.add(finding.repair(how, fix.list_substitution(row).take_route(route, None, &places)));
 }

@@ -1,10 +1,6 @@
-use ptxfix_syntax::Span;
-
-use crate::fix::Findings;
 use crate::report::Provider;
 use crate::rules::External;
-use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, messages};
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "link-libdevice",
@@ -35,19 +31,19 @@ const BY_COMMANDS: &str = "the link commands do that";
 const BY_LIBNVVM: &str =
     "libNVVM links it itself: add `libdevice.10.bc` to the program, with `nvvmLazyAddModuleToProgram`";
 
-fn in_ir(pass: &mut IrPass<'_, '_>) {
+fn in_ir(pass: &mut IrPass) {
     let narrow = pass.module.narrow_triple();
     let how = if pass.cx.options.nvvm { BY_LIBNVVM } else { BY_COMMANDS };
-    report(&pass.externals, how, narrow.filter(|_| pass.cx.cuda_predates(12)), pass.out);
+    report(pass.externals, how, narrow.filter(|_| pass.cx.cuda_predates(12)), pass.out);
 }
 
-fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+fn in_ptx(pass: &mut PtxPass) {
     let narrow = pass.module.header.address_size.filter(|_| pass.module.has_narrow_addresses());
     report(&pass.externals, BY_COMMANDS, narrow.filter(|_| pass.cx.cuda_predates(12)), pass.out);
 }
 
 /// `narrow` is what gives the module 32-bit addresses, if `address-size` lets that pass.
-fn report(externals: &[External], how: &str, narrow: Option<Span>, out: &mut Findings<'_>) {
+fn report(externals: &[External], how: &str, narrow: Option<Span>, out: &mut Findings) {
     let mut calls = externals.iter().filter(|found| found.provider == Provider::Libdevice);
     let Some(first) = calls.next() else { return };
     let others = match calls.count() {

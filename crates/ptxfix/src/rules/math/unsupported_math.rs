@@ -1,11 +1,5 @@
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Scalar, Signature};
-
-use crate::fix::Finding;
-use crate::report::Severity;
-use crate::rules::{Rule, messages};
-use crate::target::math::Operation;
-use crate::text::quoted;
+use crate::rules::prelude::*;
+use crate::toolchain::math::Operation;
 
 pub(crate) const RULE: Rule = Rule {
     id: "unsupported-math",
@@ -47,7 +41,7 @@ pub(super) fn mismatch(
     let (shown, given) = (quoted(name), quoted(call.to_string()));
     let (message, help) = match (call.precision(), operation.expected()) {
         (Some(Scalar::Wide(wide)), _) => (
-            format!("{shown} works on `{wide}`, and libdevice has nothing wider than `double`"),
+            format!("{shown} works on `{}`, and libdevice has nothing wider than `double`", wide.name()),
             "compute in `double`, or link a software implementation",
         ),
         (_, Some(expected)) => {

@@ -1,13 +1,6 @@
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Instruction, Scalar, Signature, Type, lex};
-
 use crate::analysis::ir::Atomic;
-use crate::convert;
-use crate::fix::{Finding, Fix};
-use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, Rewrite, Rule};
-use crate::target::dialects::NEWEST;
-use crate::text::{lossy, quoted};
+use crate::rules::convert;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "atomic-ordering",
@@ -51,137 +44,127 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 /// `atom.add.f32` flushes subnormals. llc makes a loop of the equal `fsub`, which keeps them.
-fn keep_subnormals(pass: &mut Rewrite<'_, '_>) {
-    let (module, text) = (pass.module, pass.module.text);
-    for (site, update) in
-        module.instructions(module.sites_of(&["atomicrmw"]).filter(|_| pass.cx.is_retargeted))
-    {
-        let (Some(atomic), Some(value)) = (Atomic::read(text, &update), update.operands.get(1)) else {
+fn keep_subnormals(pass: &mut Rewrite) {
+    let updates = pass.cx.is_retargeted.then(|| pass.module.instructions(&[Opcode::AtomicRmw]));
+    for update in updates.into_iter().flatten() {
+        let (Some(Atomic { operation, .. }), value) = (Atomic::read(&update), &update.operands[1]) else {
             continue;
         };
-        if atomic.operation.of(text) != b"fadd" || value.of != Type::scalar(Scalar::Float) {
+        if operation.text != "fadd" || value.ty != Type::scalar(Scalar::Float) {
             continue;
         }
-        let start = Span::at(site.statement as usize);
-        let (negated, line_break) = (pass.redirects.temporary(), pass.redirects.line_break(start));
-        let operand = lex::spelled(value.value.span.of(text));
-        let mut fix = Fix::replacing(start, format!("{negated} = fneg float {operand}{line_break}"));
-        fix.replace(atomic.operation, "fsub");
-        fix.replace(value.value.span, negated);
+        let editor = pass.redirects.editor(update.span);
+        let added = editor.take_value(value, &value.ty);
+        let negated =
+            editor.build(Place::Before, |builder| builder.emit(value.ty.clone(), format!("fneg {added}")));
+        editor.replace(operation.span, "fsub");
+        editor.replace(value.value.span, negated.name);
+        editor.finish_statement(update.statement.span);
         let finding =
-            RULE.error(atomic.operation, "a GPU's atomic addition takes a subnormal `float` for zero");
-        pass.out
-            .add(finding.about("atomicrmw").repair("now subtracts the negated value, which is a loop", fix));
+            RULE.error(operation.span, "a GPU's atomic addition takes a subnormal `float` for zero");
+        let finding = finding.about("atomicrmw");
+        pass.out.add(finding.repair("now subtracts the negated value, which is a loop", editor.take_fix()));
     }
 }
 
-fn check(pass: &mut IrPass<'_, '_>) {
-    let (cx, module, text) = (pass.cx, pass.module, pass.module.text);
+fn check(pass: &mut IrPass) {
+    let (cx, module) = (pass.cx, pass.module);
     // Where ptxfix moves a module to another target or toolchain, it is the one who would lose the ordering.
-    let is_moved = cx.is_retargeted || pass.out.will_convert && !(cx.options.nvvm && module.is_for_libnvvm());
-    let (mut dropped, mut fix_of_dropped, mut barriers) = (Vec::new(), Fix::default(), Vec::new());
-    let accesses = module.sites_of(&["load", "store", "fence", "cmpxchg", "atomicrmw"]);
-    for (site, instruction) in module.instructions(accesses.filter(|site| site.has_modifiers)) {
+    let is_moved = cx.is_retargeted || pass.is_converted && !(cx.options.nvvm && module.is_for_libnvvm());
+    let (mut dropped, mut fix_of_dropped) = (Vec::new(), Fix::default());
+    for statement in module.atomics() {
+        let Some(instruction) = statement.instruction() else { continue };
         // `wide-arithmetic` has those of more than 64 bits.
-        let Some(atomic) = Atomic::read(text, &instruction).filter(|atomic| atomic.of.bits() <= 64) else {
+        let Some(atomic) = Atomic::read(instruction).filter(|atomic| atomic.ty.bits() <= 64) else {
             continue;
         };
-        let Some(statement) = module.statement_at(site.statement).map(|found| found.span) else { continue };
-        if let Some(finding) = beyond_repair(pass, &atomic, &instruction) {
-            pass.out.add(finding.about(atomic.opcode));
+        if let Some(finding) = beyond_repair(pass, &atomic, instruction) {
+            pass.out.add(finding.about(atomic.opcode.name()));
         } else if let Some((severity, message)) = fault(pass, &atomic) {
             let how = match atomic.opcode {
-                b"fence" => format!("now calls `{}`", atomic.barrier()),
+                Opcode::Fence => format!("now calls `{}`", atomic.barrier()),
                 _ if atomic.orderings.is_empty() => "now has the widest scope".to_owned(),
                 _ => format!("now `monotonic`, beside `{}`", atomic.barrier()),
             };
-            let finding = RULE.finding(severity, site.opcode, message).about(atomic.opcode);
-            let finding = finding.repair(how, lowered(pass, &atomic, statement, &instruction));
-            if pass.out.add(if is_moved { finding.requested() } else { finding })
-                && !atomic.orderings.is_empty()
-            {
-                barriers.push((atomic.barrier(), site.opcode));
-            }
+            let finding =
+                RULE.finding(severity, instruction.opcode_span, message).about(atomic.opcode.name());
+            let finding = finding.repair(how, lowered(pass, &atomic, instruction, statement.span));
+            pass.out.add(if is_moved { finding.requested() } else { finding });
         } else if !atomic.orderings.is_empty() && atomic.is_one_instruction(pass.capability()) {
-            dropped.push((atomic.barrier(), site.opcode));
-            fix_of_dropped.append(lowered(pass, &atomic, statement, &instruction));
+            dropped.push(instruction.opcode_span);
+            fix_of_dropped.append(lowered(pass, &atomic, instruction, statement.span));
         }
     }
-    if let Some(&(_, first)) = dropped.first() {
+    if let Some(&first) = dropped.first() {
         let finding = RULE.note(first, "llc drops the ordering of each `atomicrmw` that is one instruction");
-        let finding = finding.covering(dropped.iter().map(|&(_, at)| at));
-        let finding = finding.repair("kept by barriers, which cost time", fix_of_dropped);
-        if pass.out.add(if cx.is_retargeted { finding.requested() } else { finding.guess_if(true) }) {
-            barriers.append(&mut dropped);
-        }
-    }
-    for (name, at) in barriers {
-        pass.redirects.gain(name, &Signature { result: Type::Void, parameters: Vec::new() }, &[at]);
+        let finding = finding.covering(dropped).repair("kept by barriers, which cost time", fix_of_dropped);
+        pass.out.add(if cx.is_retargeted { finding.requested() } else { finding.guess_if(true) });
     }
 }
 
 /// Reports the first compare-and-swap of the system's scope that is not converted, and that llc may narrow.
-fn narrowed_scopes(pass: &mut IrPass<'_, '_>) {
+fn narrowed_scopes(pass: &mut IrPass) {
     let (cx, module) = (pass.cx, pass.module);
-    let may_narrow = match cx.reader(module) {
-        Some(reader) => !reader.has_atomic_scopes() && !pass.out.will_convert && !module.is_for_libnvvm(),
-        None => module.validity.readers.releases().first < NEWEST,
-    };
+    let is_kept = pass.is_converted || cx.toolchain.chosen().is_some() && module.is_for_libnvvm();
+    let oldest = Toolchain::llc(module.verification.limits.releases().first);
+    if is_kept || cx.toolchain.chosen().unwrap_or(oldest).supports(Feature::AtomicScopes) {
+        return;
+    }
     let capability = cx.built_capability(module);
-    let mut updates = module.instructions(module.sites_of(&["atomicrmw", "cmpxchg"]).filter(|_| may_narrow));
-    let is_narrowed = |update: &Instruction| {
-        Atomic::read(module.text, update).is_some_and(|atomic| atomic.is_system_swap(capability))
+    let narrowed = |statement: Statement| {
+        let update = statement.instruction()?;
+        Atomic::read(update)?.is_system_swap(capability).then_some(update.opcode_span)
     };
-    let Some((site, _)) = updates.find(|(_, update)| is_narrowed(update)) else { return };
+    let Some(at) = module.atomics().find_map(narrowed) else { return };
     let message = "before release 22, llc narrows this atomic from the system's scope to the GPU's";
-    let help = match cx.reader(module) {
+    let help = match cx.toolchain.chosen() {
         Some(_) => "without `--minimal`, the scope is kept",
         None => "with `--llvm`, the scope is kept for that release",
     };
-    pass.out.add(RULE.note(site.opcode, message).advise(help));
+    pass.out.add(RULE.note(at, message).advise(help));
 }
 
-fn beyond_repair(pass: &IrPass<'_, '_>, atomic: &Atomic<'_>, instruction: &Instruction) -> Option<Finding> {
-    let (at, bits, llc) = (instruction.opcode, atomic.of.bits(), pass.readers());
-    if instruction.alignment.is_some_and(|bytes| bytes < bits / 8)
-        && (!atomic.is_update() || llc.may_reach(16))
-    {
+fn beyond_repair(pass: &IrPass, atomic: &Atomic, instruction: &Instruction) -> Option<Finding> {
+    let (at, bits, llc) = (instruction.opcode_span, atomic.ty.bits(), pass.toolchain());
+    let is_unaligned = instruction.alignment.is_some_and(|(bytes, _)| bytes < bits / 8);
+    if is_unaligned && (!atomic.is_update() || !llc.supports(Feature::UnalignedUpdates)) {
         let message =
             "this atomic is aligned to less than its size, and a GPU has no library to do it with a lock";
         return Some(RULE.error(at, message).advise(format!("align it to {} bytes", bits / 8)));
     }
-    // A chosen reader gets a loop.
-    let is_lacking = bits < 32 || matches!(atomic.operation.of(pass.module.text), b"nand" | b"fsub");
+    // A chosen toolchain gets a loop.
+    let is_lacking = bits < 32 || matches!(atomic.operation.text, "nand" | "fsub");
     (atomic.is_update()
         && is_lacking
-        && llc.may_predate(16)
-        && !(pass.out.will_convert && pass.cx.runs(convert::NEWER)))
+        && !llc.supports(Feature::UpdateLoops)
+        && !(pass.is_converted && pass.cx.runs(convert::NEWER)))
     .then(|| {
-        RULE.error(at, format!("llc 14 has no such `{}` on `{}`", lossy(atomic.opcode), atomic.of))
+        RULE.error(at, format!("llc 14 has no such `{}` on `{}`", atomic.opcode, atomic.ty))
             .advise("name your release with `--llvm`: 14 and 15 get a loop around a 32-bit `cmpxchg`")
             .remedied_by("llvm", 22)
     })
 }
 
-fn fault(pass: &IrPass<'_, '_>, atomic: &Atomic<'_>) -> Option<(Severity, String)> {
-    let (llc, text, opcode) = (pass.readers(), pass.module.text, lossy(atomic.opcode));
-    let ordered =
-        atomic.orderings.first().map(|word| format!("a `{opcode}` with `{}` ordering", lossy(word.of(text))));
-    let has_scope = matches!(atomic.scope, b"" | b"block" | b"device")
-        || atomic.scope == b"cluster" && pass.capability() >= 90;
+fn fault(pass: &IrPass, atomic: &Atomic) -> Option<(Severity, String)> {
+    let (llc, opcode) = (pass.toolchain(), atomic.opcode);
+    let ordered = atomic.orderings.first().map(|word| format!("a `{opcode}` with `{}` ordering", word.text));
+    let has_scope = matches!(atomic.scope, "" | "block" | "device")
+        || atomic.scope == "cluster" && pass.capability() >= 90;
     let (is_update, is_native) = (atomic.is_update(), atomic.is_one_instruction(pass.capability()));
     Some(match ordered {
-        Some(ordered) if !is_update && llc.may_predate(22) => {
+        Some(ordered) if !is_update && !llc.supports(Feature::Orderings) => {
             (Severity::Error, format!("llc before 22 cannot lower {ordered}"))
         }
-        _ if !has_scope && !is_native && llc.may_reach(22) => (
+        _ if !has_scope && !is_native && !llc.supports(Feature::UnknownScopes) => (
             Severity::Error,
             format!("llc has no `{opcode}` for the scope {} on this GPU", quoted(atomic.scope)),
         ),
-        Some(ordered) if matches!(atomic.opcode, b"load" | b"store") && pass.capability() < 70 => {
+        Some(ordered) if matches!(atomic.opcode, Opcode::Load | Opcode::Store) && pass.capability() < 70 => {
             (Severity::Error, format!("llc cannot lower {ordered} for a GPU before sm_70"))
         }
-        Some(ordered) if is_update && !is_native && (llc.may_predate(22) || pass.capability() < 70) => {
+        Some(ordered)
+            if is_update && !is_native && (!llc.supports(Feature::Orderings) || pass.capability() < 70) =>
+        {
             (Severity::Note, format!("before release 22, or before sm_70, llc makes {ordered} a relaxed one"))
         }
         _ => return None,
@@ -189,26 +172,17 @@ fn fault(pass: &IrPass<'_, '_>, atomic: &Atomic<'_>) -> Option<(Severity, String
 }
 
 /// Makes an atomic a relaxed one between barriers, or a fence a barrier.
-fn lowered(pass: &IrPass<'_, '_>, atomic: &Atomic<'_>, statement: Span, instruction: &Instruction) -> Fix {
-    let (text, call) = (pass.module.text, format!("call void @{}()", atomic.barrier()));
-    if atomic.opcode == b"fence" {
-        return Fix::replacing(instruction.body, call);
+fn lowered(pass: &mut IrPass, atomic: &Atomic, instruction: &Instruction, statement: Span) -> Fix {
+    let editor = pass.redirects.editor(instruction.span);
+    if atomic.opcode == Opcode::Fence {
+        editor.replace_instruction(instruction, |builder| builder.call(atomic.barrier(), &Type::Void, &[]));
+    } else {
+        editor.add_barriers(atomic);
+        atomic.orderings.iter().for_each(|word| editor.replace(word.span, "monotonic"));
+        // The widest scope is the one that has no name.
+        let unknown_scope = instruction.scope.iter().filter(|_| !matches!(atomic.scope, "block" | "device"));
+        unknown_scope.for_each(|scope| editor.replace(scope.span, ""));
     }
-    let line_break = pass.redirects.line_break(statement);
-    let mut fix = Fix::default();
-    if atomic.releases() {
-        fix.insert(statement.start(), format!("{call}{line_break}"));
-    }
-    if atomic.acquires() {
-        fix.insert(statement.end(), format!("{line_break}{call}"));
-    }
-    atomic.orderings.iter().for_each(|&word| fix.replace(word, "monotonic"));
-    // The widest scope is the one that has no name.
-    if let (Some(last), Some(scope)) = (instruction.operands.last(), instruction.scope)
-        && !matches!(atomic.scope, b"block" | b"device")
-    {
-        let close = lex::token(text, scope.end() + 1).span;
-        fix.delete(Span::new(last.value.span.end(), close.end()));
-    }
-    fix
+    editor.finish_statement(statement);
+    editor.take_fix().take_route(Route::declaring(editor.take_needs()), None, &[instruction.opcode_span])
 }

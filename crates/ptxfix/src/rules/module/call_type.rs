@@ -1,11 +1,5 @@
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Instruction, Scalar, Signature, Type, ValueKind};
-
-use crate::analysis::ir::{Module, Reference, Role};
-use crate::fix::{Fix, Piece};
-use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, Rule};
-use crate::text::quoted;
+use crate::analysis::ir::{Reference, Role};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "call-type",
@@ -36,46 +30,40 @@ define ptx_kernel void @apply(ptr %out, i32 %x) {
     checks: &[(Phase::Checks, Check::Ir(check))],
 };
 
-fn check(pass: &mut IrPass<'_, '_>) {
+fn check(pass: &mut IrPass) {
     let module = pass.module;
     for (id, symbol) in module.symbols.iter().enumerate() {
         // With typed pointers, such a call goes through a cast.
         let may_be_cast = !module.has_opaque_pointers && symbol.has(Role::Operand);
-        if symbol.called_as.is_empty() && !may_be_cast || pass.explained.contains(&id) {
-            continue;
-        }
-        let Some((header, _)) = symbol.declaration.as_ref().and_then(|found| module.header(found)) else {
+        let signature = symbol.header().map(|header| &*header.signature);
+        let Some(own) = signature.filter(|_| !pass.out.has_explained(symbol)) else {
             continue;
         };
-        let own = &header.signature;
-        if !may_be_cast && symbol.called_as.iter().all(|call| call.agrees_with(own)) {
-            continue;
-        }
-        let moved = pass.redirects.moved.get(&id).cloned().unwrap_or_default();
-        for reference in symbol.uses().filter(|found| !moved.contains(&found.span)) {
-            if let Some(call) = calling(module, reference) {
-                judge(pass, &symbol.shown(), own, reference, &call);
+        let may_differ =
+            |mention: &&Reference<'_>| mention.called_as.map_or(may_be_cast, |call| !call.agrees_with(own));
+        for reference in symbol.uses().filter(may_differ) {
+            let is_moved = pass.redirects.moved(id).is_some_and(|moved| moved.contains(&reference.span));
+            let statement = module.statement(reference.statement).filter(|_| !is_moved);
+            let instruction = statement.as_ref().and_then(Statement::instruction);
+            if let Some(call) = instruction.filter(|call| is_callee(call, reference)) {
+                judge(pass, &symbol.shown(), own, reference, call);
             }
         }
     }
 }
 
-/// The call that a mention is the callee of, by itself or in a cast.
-fn calling(module: &Module<'_>, reference: &Reference) -> Option<Instruction> {
-    let instruction = module.instruction_at(reference.statement)?;
-    let callee = &instruction.call.as_ref()?.callee;
-    let is_callee = match &callee.kind {
-        ValueKind::Expression { opcode, operands, .. } => {
-            opcode.of(module.text) == b"bitcast" && operands.first()?.value.span == reference.span
-        }
-        _ => callee.span == reference.span,
-    };
-    is_callee.then_some(instruction)
+/// Whether a mention is the callee of an instruction, by itself or in a cast.
+fn is_callee(instruction: &Instruction, mention: &Reference) -> bool {
+    instruction.call.as_ref().is_some_and(|call| {
+        let bitcast = call.callee.expression().filter(|cast| cast.opcode == Opcode::BitCast);
+        let cast = bitcast.and_then(|cast| cast.operands.first());
+        cast.map_or(&call.callee, |operand| &operand.value).span == mention.span
+    })
 }
 
 /// The bits of a `.param`, where a type is passed as a plain one.
-fn width(of: &Type) -> Option<u32> {
-    match of {
+fn width(ty: &Type) -> Option<u32> {
+    match ty {
         Type::Void => Some(0),
         Type::Pointer { .. } => Some(64),
         Type::Value(scalar @ Scalar::Int(_), None) => Some(scalar.bits().next_power_of_two().max(32)),
@@ -85,14 +73,14 @@ fn width(of: &Type) -> Option<u32> {
 }
 
 fn judge(
-    pass: &mut IrPass<'_, '_>,
+    pass: &mut IrPass,
     name: &[u8],
     own: &Signature,
     reference: &Reference,
     call: &Instruction,
 ) -> Option<bool> {
-    let (module, details, result) = (pass.module, call.call.as_ref()?, call.of.as_ref()?);
-    let arguments = Vec::from_iter(call.operands.iter().map(|operand| operand.of.clone()));
+    let (module, details, result) = (pass.module, call.call.as_ref()?, call.ty.as_ref()?);
+    let arguments = Vec::from_iter(call.operands.iter().map(|operand| operand.ty.clone()));
     let is_variadic = own.is_variadic();
     let taken = &own.parameters[..own.parameters.len() - usize::from(is_variadic)];
     let each = |fits: &dyn Fn(&Type, &Type) -> bool| {
@@ -103,24 +91,26 @@ fn judge(
     let is_alike =
         |one: &Type, other: &Type| is_same(one, other) || width(one).is_some() && width(one) == width(other);
     // Where every argument is listed before the `...`, llc has nothing to pack.
-    let listed = details.function_type.of(module.text).iter().filter(|&&byte| byte == b',').count();
+    let listed =
+        details.spelled_type.as_ref().map_or(0, |spelled| spelled.parameters.len().saturating_sub(1));
     let has_count = match is_variadic {
-        true => details.is_variadic,
-        false => arguments.len() == taken.len() && (!details.is_variadic || listed == arguments.len()),
+        true => details.signature.is_variadic(),
+        false => {
+            arguments.len() == taken.len() && (!details.signature.is_variadic() || listed == arguments.len())
+        }
     };
     if has_count && each(&is_alike) && is_alike(result, &own.result) {
         return None;
     }
-    let mut given = Signature { result: result.clone(), parameters: arguments.clone() };
-    given.parameters.extend(details.is_variadic.then_some(Type::VARIADIC));
+    let given = &details.signature;
 
-    let severity = if pass.readers().may_predate(22) { Severity::Error } else { pass.cx.severity_of_doubt() };
+    let may_work = pass.toolchain().supports(Feature::MismatchedCalls);
+    let severity = if !may_work { Severity::Error } else { pass.cx.severity_of_doubt() };
     let message = format!("{} is called as `{given}`, but its type is `{own}`", quoted(name));
     let finding = RULE.finding(severity, reference.span, message).about(name);
     if is_variadic || !each(&is_same) || *result != Type::Void && !is_same(result, &own.result) {
-        return Some(
-            pass.out.add(finding.advise("correct the declaration that the caller was compiled with")),
-        );
+        let finding = finding.advise("correct the declaration that the caller was compiled with");
+        return Some(pass.out.add(finding));
     }
     let mut fix = Fix::deleting([details.function_type]);
     if details.callee.span != reference.span {
@@ -133,7 +123,8 @@ fn judge(
     }
     if *result == Type::Void && own.result != Type::Void {
         // Without a name, the result would take the number of the next value.
-        fix.insert(call.body.start(), format!("{} = ", pass.redirects.temporary()));
+        let result = format!("{} = ", pass.redirects.editor(call.span).temporary(&own.result).name);
+        fix.insert(call.span.start(), result);
         fix.replace(call.type_span, own.result.to_string());
     }
     Some(pass.out.add(finding.repair("the call now has its callee's type", fix)))

@@ -1,11 +1,7 @@
 use std::borrow::Cow;
 
-use ptxfix_syntax::Span;
-
-use crate::analysis::{graph, ir};
-use crate::fix::Findings;
-use crate::rules::{Check, IrPass, Phase, PtxPass, Rule};
-use crate::text::quoted;
+use crate::analysis::graph;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "cyclic-initializer",
@@ -31,7 +27,7 @@ fn report<'n>(
     edges: &[Vec<usize>],
     rejects_itself: bool,
     names: impl Fn(usize) -> (Cow<'n, [u8]>, Span),
-    out: &mut Findings<'_>,
+    out: &mut Findings,
 ) {
     for (from, to) in graph::walk(edges, 0..edges.len()).cycles {
         let ((first, at), (last, _)) = (names(to), names(from));
@@ -47,24 +43,20 @@ fn report<'n>(
                 quoted(last)
             ),
         };
-        out.add(
-            RULE.error(at, message).about(first).advise("leave one pointer null and store it at run time"),
-        );
+        let finding = RULE.error(at, message).about(first);
+        out.add(finding.advise("leave one pointer null and store it at run time"));
     }
 }
 
-fn in_ir(pass: &mut IrPass<'_, '_>) {
-    let mut variables: Vec<_> = pass
-        .module
-        .declarations()
-        .filter(|(_, found)| found.kind == ir::Kind::Variable && !found.is_metadata)
-        .collect();
-    variables.sort_by_cached_key(|(_, found)| found.span);
+fn in_ir(pass: &mut IrPass) {
+    let is_data = |own: &ir::Declaration| own.kind == ir::Kind::Variable && !pass.module.is_metadata(own);
+    let mut variables = Vec::from_iter(pass.module.declarations().filter(|(_, own)| is_data(own)));
+    variables.sort_by_cached_key(|(_, found)| found.statement.span);
     let mut edges = vec![Vec::new(); variables.len()];
     for (to, (symbol, _)) in variables.iter().enumerate() {
         for reference in symbol.references.iter().filter(|found| found.role == ir::Role::Initializer) {
             if let Ok(from) =
-                variables.binary_search_by_key(&reference.statement, |(_, found)| found.span.start() as u32)
+                variables.binary_search_by_key(&reference.statement, |(_, found)| found.statement.span)
             {
                 edges[from].push(to);
             }
@@ -73,16 +65,12 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
     report(&edges, true, |node| (variables[node].0.shown(), variables[node].1.name), pass.out);
 }
 
-fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+fn in_ptx(pass: &mut PtxPass) {
     let module = pass.module;
     if pass.cx.is_whole(module) {
         let name = |node: usize| module.variables[node].names[0].0;
         let rejects_itself = pass.cx.cuda_may_predate(13, 5);
-        report(
-            &module.initializer_graph(),
-            rejects_itself,
-            |node| (name(node).of(module.text).into(), name(node)),
-            pass.out,
-        );
+        let graph = module.initializer_graph();
+        report(&graph, rejects_itself, |node| (name(node).of(module.text).into(), name(node)), pass.out);
     }
 }

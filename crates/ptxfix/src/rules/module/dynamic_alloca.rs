@@ -1,8 +1,4 @@
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::ValueKind;
-
-use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, Rule};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "dynamic-alloca",
@@ -34,8 +30,8 @@ pub(crate) const RULE: Rule = Rule {
 /// llc 19 and later need 7.3. With debug info they need this, and every release can write it.
 const NEEDED_PTX: u32 = 75;
 
-fn check(pass: &mut IrPass<'_, '_>) {
-    let (module, llc) = (pass.module, pass.readers());
+fn check(pass: &mut IrPass) {
+    let (module, llc) = (pass.module, pass.toolchain());
     // libNVVM allocates, and `unknown-intrinsic` says that it cannot free.
     if pass.cx.options.nvvm {
         return;
@@ -43,38 +39,32 @@ fn check(pass: &mut IrPass<'_, '_>) {
     let with_version = if module.ptx_version() >= Some(73) { Severity::Note } else { Severity::Warning };
     let with_version = (with_version, "PTX 7.3", "give llc `-mattr=+ptx73` or newer");
     let mut report = |at: Span, cause: &str, (severity, need, help): (Severity, &str, &str)| {
-        pass.needed_ptx = pass.needed_ptx.max(Some(NEEDED_PTX));
-        pass.out.needs_commands = true;
-        let finding = RULE.finding(severity, at, format!("{cause}, which needs {need}")).advise(help);
+        let finding = RULE.finding(severity, at, format!("{cause}, which needs {need}"));
+        let finding = finding.advise(help).asking_for_ptx(NEEDED_PTX);
         pass.out.add(if severity == Severity::Error { finding.remedied_by("llvm", 22) } else { finding });
     };
-    for (site, alloca) in module.instructions(module.sites_of(&["alloca"])) {
+    for alloca in module.unusual_allocas() {
         let verdict = match () {
-            () if !alloca.operands.iter().any(|size| matches!(size.value.kind, ValueKind::Local)) => continue,
-            () if llc.may_predate(19) => (
+            () if !alloca.operands.iter().any(|size| size.value.is_local()) => continue,
+            () if !llc.supports(Feature::DynamicAlloca) => (
                 Severity::Error,
                 "llc 19 or later",
                 "use a fixed upper bound, or a newer llc with `-mattr=+ptx73`",
             ),
-            () if llc.may_predate(22) && alloca.alignment <= Some(8) => (
-                Severity::Error,
-                "`align 16` under llc 19",
-                "write that, and give llc `-mattr=+ptx73` or newer",
-            ),
+            () if !llc.supports(Feature::AnyDynamicAlignment)
+                && alloca.alignment.is_none_or(|(bytes, _)| bytes <= 8) =>
+            {
+                let help = "write that, and give llc `-mattr=+ptx73` or newer";
+                (Severity::Error, "`align 16` under llc 19", help)
+            }
             () => with_version,
         };
-        report(site.opcode, "the size of this `alloca` is known only at run time", verdict);
+        report(alloca.opcode_span, "the size of this `alloca` is known only at run time", verdict);
     }
     for (_, at) in module.uses_of("llvm.stackrestore") {
-        let too_old = (
-            Severity::Error,
-            "a newer llc than 19",
-            "use a fixed upper bound, or llc 22 with `-mattr=+ptx73`",
-        );
-        report(
-            at,
-            "this frees an `alloca` at run time",
-            if llc.may_predate(22) { too_old } else { with_version },
-        );
+        let help = "use a fixed upper bound, or llc 22 with `-mattr=+ptx73`";
+        let too_old = (Severity::Error, "a newer llc than 19", help);
+        let verdict = if !llc.supports(Feature::StackRestore) { too_old } else { with_version };
+        report(at, "this frees an `alloca` at run time", verdict);
     }
 }

@@ -1,7 +1,5 @@
 use crate::analysis::ir::Moment;
-use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, Rule};
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "global-constructor",
@@ -28,17 +26,16 @@ define internal void @prepare() {
     checks: &[(Phase::Checks, Check::Ir(check))],
 };
 
-fn check(pass: &mut IrPass<'_, '_>) {
+fn check(pass: &mut IrPass) {
     let module = pass.module;
     for (id, moment) in module.startup_lists() {
         let list = &module.symbols[id];
         let (name, is_llvms) = (list.shown(), list.shown().starts_with(b"llvm."));
         let moment = if moment == Moment::Load { "loaded" } else { "unloaded" };
-        let message = format!(
-            "{} lists code to run when the module is {moment}, and nothing on a GPU does that",
-            quoted(&name)
-        );
-        let is_rejected = is_llvms && pass.readers().may_predate(22);
+        let shown = quoted(&name);
+        let message =
+            format!("{shown} lists code to run when the module is {moment}, and nothing on a GPU does that");
+        let is_rejected = is_llvms && !pass.toolchain().supports(Feature::Constructors);
         let severity = if is_rejected { Severity::Error } else { pass.cx.severity_of_doubt() };
         let help = match severity {
             Severity::Warning if is_llvms => {

@@ -1,11 +1,9 @@
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{ValueKind, lex};
+use ptxfix_ir::Setting;
+use ptxfix_syntax::ir::lex;
 
-use crate::analysis::ir::{Module, widest_laid_out};
-use crate::fix::{Fix, Piece};
-use crate::rules::{Check, Phase, Rewrite, Rule};
-use crate::target::TRIPLE;
-use crate::text::quoted;
+use crate::analysis::ir::Module;
+use crate::rules::prelude::*;
+use crate::toolchain::TRIPLE;
 
 pub(crate) const RULE: Rule = Rule {
     id: "host-triple",
@@ -37,87 +35,82 @@ const DATA_LAYOUT: &str = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64";
 const ALIKE: [&str; 7] = ["x86_64", "amd64", "aarch64", "arm64", "powerpc64le", "riscv64", "loongarch64"];
 
 /// Stops the run where the module is not for a GPU at all.
-fn check(&mut Rewrite { cx, module, ref mut out, .. }: &mut Rewrite<'_, '_>) {
-    let Some(span) = module.triple.filter(|triple| !triple.is_empty() && !module.targets_nvptx()) else {
+fn check(&mut Rewrite { cx, module, ref mut out, .. }: &mut Rewrite) {
+    let Some(Setting { span, value: triple }) =
+        module.triple.filter(|triple| !triple.value.is_empty() && !module.targets_nvptx())
+    else {
         return;
     };
-    let triple = span.of(module.text);
     if module.foreign_triple().is_none() {
         let finding =
             RULE.warning(span, format!("the triple is {}, not NVPTX", quoted(triple))).about(triple);
         out.add(finding.advise(format!("llc needs `-mtriple={TRIPLE}`")).unchecked());
         return;
     }
-    let finding = RULE
-        .error(span, format!("this is host IR, or IR for another GPU: its triple is {}", quoted(triple)))
-        .about(triple);
+    let message = format!("this is host IR, or IR for another GPU: its triple is {}", quoted(triple));
+    let finding = RULE.error(span, message).about(triple).stopping();
     let difference = difference(module, triple);
-    let is_retargeted = out.add(if !cx.options.retarget {
+    out.add(if !cx.options.retarget {
         let finding = if difference.is_none() { finding.remedied_by("retarget", true) } else { finding };
         finding.advise("give the device's module, which `clang --cuda-device-only` writes, or --retarget if this one is meant for the GPU")
     } else if let Some(why) = difference {
         finding.advise(format!("it cannot be retargeted, since {why}; compile the source for nvptx64"))
     } else {
         let mut fix = Fix::replacing(span, TRIPLE);
-        module.data_layout.into_iter().for_each(|layout| fix.replace(layout, DATA_LAYOUT));
-        if module.has_debug_info {
-            without_call_sites(module.text, &mut fix);
+        module.data_layout.into_iter().for_each(|layout| fix.replace(layout.span, DATA_LAYOUT));
+        if module.has_debug_info() {
+            without_call_sites(module, &mut fix);
         }
-        if module.inline_asm.iter().any(|asm| is_valgrinds(asm.text.of(module.text))) {
+        if module.inline_asm.iter().any(|(asm, _)| is_valgrinds(module, asm.text)) {
             without_valgrind(module, &mut fix);
         }
         finding.repair(format!("changed to `{TRIPLE}`"), fix)
     });
-    out.is_stopped = !is_retargeted;
 }
 
 /// A host's optimized debug info asks for a record of each call, and an older llc or libNVVM crashes on that.
-fn without_call_sites(text: &[u8], fix: &mut Fix) {
-    let mut previous = Span::default();
-    for token in lex::tokens(text, Span::new(0, text.len())).map(|token| token.span) {
-        match (previous.of(text), token.of(text)) {
-            (b"|", b"DIFlagAllCallsDescribed") => {
-                fix.delete(Span::new(text[..previous.start()].trim_ascii_end().len(), previous.end()));
-                fix.delete(Span::new(text[..token.start()].trim_ascii_end().len(), token.end()));
+fn without_call_sites(module: &Module, fix: &mut Fix) {
+    for body in module.lower(module.items.iter().filter(|item| item.has_nodes()).map(|item| item.span)) {
+        let nodes = body.statements.iter().flat_map(|statement| &statement.nodes);
+        for field in nodes.flat_map(|node| &node.fields) {
+            match field.words.iter().position(|&word| module.spelling(word) == b"DIFlagAllCallsDescribed") {
+                Some(0) => fix.replace(field.words[0], "0"),
+                Some(index) => fix.delete(Span::new(field.words[index - 1].end(), field.words[index].end())),
+                None => {}
             }
-            (_, b"DIFlagAllCallsDescribed") => fix.replace(token, "0"),
-            _ => {}
         }
-        previous = token;
     }
 }
 
 /// A request to Valgrind, as Zig's debug builds have. Without Valgrind it gives its second operand.
-fn is_valgrinds(asm: &[u8]) -> bool {
-    let words =
-        asm.split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty() && *word != b"0A");
+fn is_valgrinds(module: &Module, asm: Span) -> bool {
+    let asm = lex::decode(module.text, Span::new(asm.start() - 1, asm.end() + 1));
+    let words = asm.split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     words.eq(b"rolq 3 rdi rolq 13 rdi rolq 61 rdi rolq 51 rdi xchgq rbx rbx".split(|&byte| byte == b' '))
 }
 
-fn without_valgrind(module: &Module<'_>, fix: &mut Fix) {
-    for (_, found) in module.instructions(module.sites_of(&["call"])) {
-        if let (Some(call), [_, default]) = (&found.call, &found.operands[..])
-            && matches!(call.callee.kind, ValueKind::Asm { text, .. } if is_valgrinds(text.of(module.text)))
+fn without_valgrind(module: &Module, fix: &mut Fix) {
+    for instruction in module.instructions(&[Opcode::Call]) {
+        if let (Some(call), [_, default]) = (&instruction.call, &instruction.operands[..])
+            && matches!(call.callee.kind, ValueKind::Asm { text, .. } if is_valgrinds(module, text))
         {
             let value = Piece::Source(default.value.span);
-            fix.rewrite(found.body, [Piece::literal("bitcast i64 "), value, Piece::literal(" to i64")]);
+            fix.rewrite(instruction.span, [Piece::literal("bitcast i64 "), value, Piece::literal(" to i64")]);
         }
     }
 }
 
 /// What would mean something else on the GPU.
-fn difference(module: &Module<'_>, triple: &[u8]) -> Option<&'static str> {
-    let text = module.text;
-    let layout = module.data_layout.map_or(&[][..], |layout| layout.of(text));
-    let says =
-        |start: &str| layout.split(|&byte| byte == b'-').any(|part| part.starts_with(start.as_bytes()));
-    let is_alike =
-        ALIKE.iter().any(|host| triple.split(|&byte| byte == b'-').next() == Some(host.as_bytes()))
-            && !triple.ends_with(b"x32")
-            && !triple.ends_with(b"ilp32");
+fn difference(module: &Module, triple: &[u8]) -> Option<&'static str> {
+    let says = |start: &str| {
+        module.data_layout.into_iter().flat_map(Setting::parts).any(|part| part.starts_with(start.as_bytes()))
+    };
+    let is_known =
+        ALIKE.iter().any(|host| triple.split(|&byte| byte == b'-').next() == Some(host.as_bytes()));
+    let is_alike = is_known && !triple.ends_with(b"x32") && !triple.ends_with(b"ilp32");
     let is_ptx = |asm: &[u8]| asm.trim_ascii().is_empty() || asm.contains(&b';') && asm.contains(&b'.');
-    let mut asms = module.module_asm.iter().chain(module.inline_asm.iter().map(|asm| &asm.text));
-    let widest = widest_laid_out(text);
+    let mut asms = module.module_asm.iter().copied().chain(module.inline_asm.iter().map(|(asm, _)| asm.text));
+    let widest = module.widest_laid_out();
     Some(match () {
         () if !is_alike || says("E") || says("p:32") || says("p0:32") || says("i64:32") || says("f64:32") => {
             "its pointers, its byte order or its alignments differ from nvptx64's"
@@ -126,10 +119,10 @@ fn difference(module: &Module<'_>, triple: &[u8]) -> Option<&'static str> {
         () if widest > 64 && !says("i128:128") => {
             "the host may align the `i128` in a struct to 8 bytes, and nvptx64 aligns it to 16"
         }
-        () if module.symbols.iter().any(|symbol| symbol.shown().starts_with(b"llvm.va_start")) => {
+        () if module.symbols.iter().any(|symbol| symbol.starts_with("llvm.va_start")) => {
             "it reads the host's `va_list`"
         }
-        () if !asms.all(|asm| is_ptx(asm.of(text)) || is_valgrinds(asm.of(text))) => {
+        () if !asms.all(|asm| is_ptx(module.spelling(asm)) || is_valgrinds(module, asm)) => {
             "it has the host's inline asm"
         }
         () => return None,

@@ -1,9 +1,4 @@
-use ptxfix_syntax::Span;
-
-use crate::analysis::{ir, ptx};
-use crate::fix::Finding;
-use crate::rules::{Check, IrPass, Phase, PtxPass, Rule};
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "kernel-misuse",
@@ -34,12 +29,11 @@ define ptx_kernel void @outer(ptr %out) {
 };
 
 fn called(name: &[u8], at: Span) -> Finding {
-    RULE.error(at, format!("{} is a kernel, and device code cannot call one", quoted(name)))
-        .about(name)
-        .advise("move its body to a function, and call that from both places")
+    let finding = RULE.error(at, format!("{} is a kernel, and device code cannot call one", quoted(name)));
+    finding.about(name).advise("move its body to a function, and call that from both places")
 }
 
-fn in_ir(pass: &mut IrPass<'_, '_>) {
+fn in_ir(pass: &mut IrPass) {
     let module = pass.module;
     for symbol in module.symbols.iter().filter(|symbol| symbol.is_kernel) {
         for call in symbol.references.iter().filter(|found| found.role == ir::Role::Callee) {
@@ -48,21 +42,17 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
     }
     for function in &module.functions {
         let symbol = &module.symbols[function.symbol];
-        let finding = match function.spir_kernel {
-            _ if symbol.is_kernel && function.returns_value => RULE
+        let spir = function.header.convention.as_ref().filter(|own| &*own.name == "spir_kernel");
+        let name = || quoted(symbol.shown());
+        let finding = match spir.map(|own| own.span) {
+            _ if symbol.is_kernel && function.returns_value() => RULE
                 .error(
                     symbol.span(),
-                    format!("kernel {} returns a value, and a kernel must be `void`", quoted(symbol.shown())),
+                    format!("kernel {} returns a value, and a kernel must be `void`", name()),
                 )
                 .advise("write the result through a pointer parameter"),
             Some(at) if !symbol.is_kernel => RULE
-                .warning(
-                    at,
-                    format!(
-                        "{} is a `spir_kernel`, which llc makes a plain function",
-                        quoted(symbol.shown())
-                    ),
-                )
+                .warning(at, format!("{} is a `spir_kernel`, which llc makes a plain function", name()))
                 .advise("write `ptx_kernel` if the host launches it"),
             _ => continue,
         };
@@ -70,7 +60,7 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
     }
 }
 
-fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+fn in_ptx(pass: &mut PtxPass) {
     let module = pass.module;
     for call in module.uses.iter().filter(|found| found.role == ptx::Role::Callee) {
         if module.symbols[call.symbol()].kind == ptx::Kind::Kernel {

@@ -1,5 +1,5 @@
-use crate::rules::{Check, IrPass, Phase, Rule};
-use crate::text::{listed, quoted};
+use crate::analysis::ir::Module;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "no-kernel",
@@ -18,27 +18,29 @@ pub(crate) const RULE: Rule = Rule {
 
 const MOST_CANDIDATES: usize = 100;
 
-fn check(pass: &mut IrPass<'_, '_>) {
-    let (cx, module) = (pass.cx, pass.module);
-    let has_entry_in_asm =
-        module.module_asm.iter().any(|asm| memchr::memmem::find(asm.of(module.text), b".entry").is_some());
+/// In a whole module with no kernel, the name of the likeliest one, and what `--kernel` could be given for each.
+pub(crate) fn kernel_candidates(cx: &Context, module: &Module) -> Option<(Span, Vec<String>)> {
+    let has_entry = |&asm: &Span| memchr::memmem::find(module.spelling(asm), b".entry").is_some();
     let is_part = cx.keeps_exports() || cx.is_excerpt || !module.is_read_whole();
-    if is_part || module.has_kernel() || has_entry_in_asm {
-        return;
+    if !cx.runs(RULE.id) || is_part || module.has_kernel() || module.module_asm.iter().any(has_entry) {
+        return None;
     }
-    let mut candidates = module.kernel_candidates();
-    let Some(&first) = candidates.first() else { return };
-    candidates.truncate(MOST_CANDIDATES);
-    pass.candidates = module.telling_names(&candidates);
-    // The error about the name that was given lists them too.
-    if !cx.options.kernel.is_empty() {
+    let candidates = module.kernel_candidates();
+    let names = module.telling_names(&candidates[..candidates.len().min(MOST_CANDIDATES)]);
+    Some((module.symbols[*candidates.first()?].span(), names))
+}
+
+fn check(pass: &mut IrPass) {
+    // With `--kernel`, the error about the name that was given lists them.
+    let found = kernel_candidates(pass.cx, pass.module);
+    let Some((first, candidates)) = found.filter(|_| pass.cx.options.kernel.is_empty()) else {
         return;
-    }
-    let names = listed(&Vec::from_iter(pass.candidates.iter().map(quoted)), "or");
+    };
+    let names = listed(&Vec::from_iter(candidates.iter().map(quoted)), "or");
     let finding = RULE
-        .warning(module.symbols[first].span(), "no function is a kernel, so the cubin will have no code")
+        .warning(first, "no function is a kernel, so the cubin will have no code")
         .advise(format!("give --kernel with {names}, or --relocatable if another module has the kernel"));
-    pass.out.add(match &pass.candidates[..] {
+    pass.out.add(match &candidates[..] {
         [only] => finding.remedied_by("kernel", only),
         _ => finding,
     });

@@ -1,11 +1,7 @@
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Scalar, Type};
+use ptxfix_syntax::ir::Value;
 
-use crate::analysis::ir::{Call, Module, Reference, Role, Symbol};
-use crate::fix::calls::{Dialect, Wrapper, Writer};
-use crate::fix::{Fix, Piece};
-use crate::rules::{Check, Phase, Rewrite, Rule};
-use crate::text::quoted;
+use crate::analysis::ir::{Module, Role, Symbol};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "relative-table",
@@ -33,28 +29,23 @@ declare ptr @llvm.load.relative.i64(ptr, i64)
     checks: &[(Phase::Lowering, Check::Rewrite(check))],
 };
 
-fn check(pass: &mut Rewrite<'_, '_>) {
+fn check(pass: &mut Rewrite) {
     let module = pass.module;
     for name in ["llvm.load.relative.i32", "llvm.load.relative.i64"] {
         let Some(id) = module.find(name.as_bytes()).filter(|_| module.has_opaque_pointers) else { continue };
-        let reads = Vec::from_iter(
-            module.symbols[id].uses().filter_map(|found| Some((found.span, Call::to(module, found)?))),
-        );
-        let Some((_, model)) = reads.first() else { continue };
-        let Some(route) = reader(&model.signature.parameters)
-            .map(|wrapper| pass.redirects.through("ptxfix_load_address", None, wrapper))
+        let wrapper = module.symbols[id].call_types().next().and_then(|call| reader(&call.parameters));
+        let Some(route) = wrapper.map(|wrapper| pass.redirects.through("ptxfix_load_address", None, wrapper))
         else {
             continue;
         };
-        let table_of = |call: &Call| module.named_by(*call.arguments.first()?);
-        let mut tables = Vec::from_iter(reads.iter().filter_map(|(_, call)| table_of(call)));
-        tables.sort_unstable();
-        tables.dedup();
-        for table in tables {
-            let symbol = &module.symbols[table];
-            let places = Vec::from_iter(
-                reads.iter().filter(|(_, call)| table_of(call) == Some(table)).map(|&(at, _)| at),
-            );
+        let mut reads = Vec::from_iter(module.symbols[id].uses().filter_map(|mention| {
+            let call = module.call_to(mention)?;
+            Some((module.symbol_of(&call.instruction()?.operands.first()?.value)?, mention.span))
+        }));
+        reads.sort_by_cached_key(|&read| read);
+        for reads in reads.chunk_by(|one, next| one.0 == next.0) {
+            let (symbol, places) =
+                (&module.symbols[reads[0].0], Vec::from_iter(reads.iter().map(|&(_, at)| at)));
             let is_only_read =
                 symbol.references.iter().filter(|found| found.role == Role::Operand).count() == places.len();
             let Some(mut fix) = with_addresses(module, symbol).filter(|_| symbol.is_local() && is_only_read)
@@ -62,65 +53,61 @@ fn check(pass: &mut Rewrite<'_, '_>) {
                 continue;
             };
             places.iter().for_each(|&place| fix.replace(place, format!("@{}", route.callee)));
-            let message = format!(
-                "{} holds distances between addresses, which PTX cannot compute",
-                quoted(symbol.shown())
-            );
-            if pass.out.add(
-                RULE.error(symbol.span(), message)
-                    .about(symbol.shown())
-                    .repair("now holds the addresses", fix),
-            ) {
-                pass.redirects.take(&route, Some(id), &places);
-            }
+            let shown = quoted(symbol.shown());
+            let message = format!("{shown} holds distances between addresses, which PTX cannot compute");
+            let fix = fix.take_route(route.clone(), Some(id), &places);
+            let finding = RULE.error(symbol.span(), message).about(symbol.shown());
+            pass.out.add(finding.repair("now holds the addresses", fix));
         }
-        pass.redirects.retire(id, None, pass.out);
     }
 }
 
 /// An entry is twice as large as it was, so it lies twice as far in.
-fn reader(parameters: &[Type]) -> Option<Wrapper> {
-    let (mut writer, parameters) = Writer::new(Dialect::default(), parameters);
+fn reader(parameters: &[Type]) -> Option<Code> {
+    let (mut builder, parameters) = Builder::new(Dialect::default(), parameters);
     let [table, offset] = &parameters[..] else { return None };
-    let doubled = writer.binary("shl", offset, 1);
-    let entry = writer.emit(table.of.clone(), format!("getelementptr i8, {table}, {doubled}"));
-    let address = writer.emit(table.of.clone(), format!("load {}, {entry}, align 8", table.of));
-    Some(writer.finish(Some(address)))
+    let doubled = builder.binary("shl", offset, 1);
+    let entry = builder.emit(table.ty.clone(), format!("getelementptr i8, {table}, {doubled}"));
+    let address = builder.emit(table.ty.clone(), format!("load {}, {entry}, align 8", table.ty));
+    Some(builder.finish(Some(address)))
 }
 
-/// Rewrites a table whose every entry is `trunc (sub (ptrtoint ADDRESS, ptrtoint TABLE))`.
-fn with_addresses(module: &Module<'_>, table: &Symbol<'_>) -> Option<Fix> {
-    let (text, declaration) = (module.text, table.declaration.as_ref()?);
-    let global = module.global(declaration)?;
-    let (Type::Array(length, element), value) = (&global.of, global.value.as_ref()?.span) else {
+/// The operands of a constant expression that has an opcode.
+fn operands_of(opcode: Opcode, value: &Value) -> Option<&[Operand]> {
+    Some(&value.expression().filter(|expression| expression.opcode == opcode)?.operands)
+}
+
+/// The address with its type, in an entry that is `trunc (sub (ptrtoint ADDRESS, ptrtoint TABLE))`.
+fn address_in(module: &Module, table: &Symbol, entry: &Operand) -> Option<Span> {
+    let [address, base] =
+        operands_of(Opcode::Sub, &operands_of(Opcode::Trunc, &entry.value)?.first()?.value)?
+    else {
         return None;
     };
-    let own = |found: &&Reference| found.role == Role::Initializer;
-    let (opening, closing) =
-        (&b"i32 trunc (i64 sub (i64 ptrtoint ("[..], &b" to i64), i64 ptrtoint (ptr "[..]);
-    let starts =
-        memchr::memmem::find_iter(value.of(text), opening).map(|at| value.start() + at + opening.len());
-    let mut pieces = Vec::new();
-    for (start, base) in starts.zip(table.references.iter().filter(own)) {
-        let address = text
-            .get(start..base.span.start())?
-            .strip_suffix(closing)
-            .filter(|_| value.contains(base.span))?;
-        pieces.extend([
-            Piece::literal(if pieces.is_empty() { "[" } else { ", " }),
-            Piece::Source(Span::new(start, start + address.len())),
-        ]);
-    }
-    let count = pieces.len() as u64 / 2;
-    if **element != Type::scalar(Scalar::Int(32))
-        || count != *length
-        || table.references.iter().filter(own).count() as u64 != count
+    let [address, base] =
+        [address, base].map(|operand| operands_of(Opcode::PtrToInt, &operand.value)?.first());
+    let is_from_table =
+        module.symbols[module.symbol_of(&base?.value)?].name == table.name && entry.ty == Type::int(32);
+    is_from_table.then_some(address?.type_span.to(address?.value.span))
+}
+
+/// Rewrites a table whose every entry is the distance from the table to an address.
+fn with_addresses(module: &Module, table: &Symbol) -> Option<Fix> {
+    let declaration = table.declaration.as_ref()?;
+    let (global, value, mut addresses) = (declaration.global()?, declaration.value()?, Vec::new());
+    value.elements(module.text, &mut |entry| addresses.push(address_in(module, table, &entry)));
+    let addresses: Vec<Span> = addresses.into_iter().collect::<Option<_>>()?;
+    let count = table.references.iter().filter(|mention| mention.role == Role::Initializer).count();
+    if addresses.len() != count || count == 0 || global.ty != Type::Array(count as u64, Type::int(32).into())
     {
         return None;
     }
+    let entries = addresses.iter().enumerate().flat_map(|(index, &address)| {
+        [Piece::literal(if index == 0 { "[" } else { ", " }), Piece::Source(address)]
+    });
     // What follows the initializer is at most an alignment, which is too small now.
-    let rest = Span::new(value.end(), declaration.span.end());
-    let mut fix = Fix::rewriting(value.to(rest), pieces.into_iter().chain([Piece::literal("], align 8")]));
-    fix.replace(global.type_span, format!("[{length} x ptr]"));
+    let pieces = entries.chain([Piece::literal("], align 8")]);
+    let mut fix = Fix::rewriting(value.span.to(declaration.statement.span), pieces);
+    fix.replace(global.type_span, format!("[{count} x ptr]"));
     Some(fix)
 }

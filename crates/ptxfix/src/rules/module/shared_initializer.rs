@@ -1,10 +1,5 @@
-use ptxfix_syntax::Span;
-
-use crate::analysis::ir;
 use crate::analysis::ptx::{self, Space};
-use crate::fix::Finding;
-use crate::rules::{Check, IrPass, Phase, PtxPass, Rule};
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "shared-initializer",
@@ -29,18 +24,14 @@ pub(crate) const RULE: Rule = Rule {
 const STORE_IT: &str = "store the value at the start of the kernel, before a barrier";
 
 fn has_value(name: &[u8], at: Span) -> Finding {
-    RULE.error(at, format!("{} is in shared or local memory, which cannot have an initializer", quoted(name)))
-        .about(name)
-        .advise(STORE_IT)
+    let message = format!("{} is in shared or local memory, which cannot have an initializer", quoted(name));
+    RULE.error(at, message).about(name).advise(STORE_IT)
 }
 
 fn is_value(name: &[u8], at: Span) -> Finding {
-    RULE.error(
-        at,
-        format!("{} is in shared or local memory, so its address cannot be an initializer", quoted(name)),
-    )
-    .about(name)
-    .advise("take the address in the kernel")
+    let message =
+        format!("{} is in shared or local memory, so its address cannot be an initializer", quoted(name));
+    RULE.error(at, message).about(name).advise("take the address in the kernel")
 }
 
 fn is_local(name: &[u8], at: Span) -> Finding {
@@ -49,7 +40,7 @@ fn is_local(name: &[u8], at: Span) -> Finding {
         .advise("declare it in the function that uses it, or move it to global memory")
 }
 
-fn in_ir(pass: &mut IrPass<'_, '_>) {
+fn in_ir(pass: &mut IrPass) {
     let module = pass.module;
     for (symbol, declaration) in module.declarations().filter(|(_, found)| found.kind == ir::Kind::Variable) {
         let name = symbol.shown();
@@ -62,28 +53,22 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
         for found in symbol.references.iter().filter(|found| found.role == ir::Role::Initializer) {
             pass.out.add(is_value(&name, found.span));
         }
-        let Some(value) = declaration.value else { continue };
-        pass.out.add(match value.of(module.text) {
-            b"undef" | b"poison" => continue,
-            b"zeroinitializer"
-            | b"null"
-            | b"false"
-            | b"0"
-            | b"0.0"
-            | b"0.000000e+00"
-            | b"0xH0000"
-            | b"0xR0000"
-            | [b'[' | b'{' | b'<' | b'c', ..] => {
+        let Some(value) = declaration.value() else { continue };
+        pass.out.add(match value.kind {
+            ValueKind::Keyword("undef" | "poison") => continue,
+            _ if value.is_zero(module.text)
+                || matches!(value.kind, ValueKind::Aggregate(_) | ValueKind::String(_)) =>
+            {
                 let message =
                     format!("{} is in shared memory, so llc silently drops its initializer", quoted(&name));
-                RULE.warning(value, message).about(&name).advise(STORE_IT)
+                RULE.warning(value.span, message).about(&name).advise(STORE_IT)
             }
             _ => has_value(&name, declaration.name),
         });
     }
 }
 
-fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+fn in_ptx(pass: &mut PtxPass) {
     let module = pass.module;
     let is_transient = |kind| matches!(kind, ptx::Kind::Variable(Space::Shared | Space::Local));
     for variable in module.definitions.iter().filter(|found| is_transient(found.kind)) {

@@ -1,12 +1,6 @@
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Instruction, Operand};
-use rustc_hash::FxHashMap;
-
-use crate::analysis::ir::{Module, Site};
-use crate::fix::{Fix, Piece};
-use crate::report::Severity;
-use crate::rules::{Check, Phase, Rewrite, Rule};
-use crate::text::lossy;
+use crate::analysis::ir::{Atomic, Module};
+use crate::fix::builder::Value;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "stack-atomic",
@@ -16,7 +10,9 @@ pub(crate) const RULE: Rule = Rule {
     explanation: "A GPU keeps the stack in local memory, which has no atomics. ptxas rejects one where llc has found \
         out that the address is local, and otherwise it faults when it runs.\n\n\
         No other thread can reach that memory, so a plain load and store give the same result, and take its place. \
-        ptxfix sees this only where the same function has the variable's `alloca`.",
+        ptxfix follows each stack address through the whole module: through parameters, results, `select`, `phi` and \
+        memory. Where an atomic's address can also be global or shared, it goes to a function that tests the address at \
+        run time.",
     example: ir_example!(
         "define ptx_kernel void @swap(ptr %out, i32 %expected) {
   %own = alloca i32
@@ -32,100 +28,92 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Lowering, Check::Rewrite(check))],
 };
 
-fn check(pass: &mut Rewrite<'_, '_>) {
-    let (module, text) = (pass.module, pass.module.text);
-    let updates = Vec::from_iter(module.sites_of(&["cmpxchg", "atomicrmw"]));
-    for updates in updates.chunk_by(|one, next| one.function == next.function) {
-        let function = updates[0].function.map(|index| &module.functions[index as usize]);
-        let Some(function) = function.filter(|found| found.has_alloca) else { continue };
-        let origins = Origins::new(module, module.sites_beside(updates[0]));
-        for site in updates {
-            let Some(found) = module.instruction_at(site.statement) else { continue };
-            if !origins.is_on_stack(found.operands[0].value.span.of(text)) {
-                continue;
-            }
-            // llc itself lowers an `atomicrmw` that it knows to be local, and knows nothing without optimization.
-            let opcode = found.opcode.of(text);
-            let fails = opcode == b"cmpxchg" && module.attribute(function, "optnone").is_none();
-            let severity = if fails { Severity::Error } else { pass.cx.severity_of_doubt() };
-            let message = format!("this `{}` is on the stack, where a GPU has no atomics", lossy(opcode));
-            let finding = RULE.finding(severity, found.opcode, message).about(opcode);
-            let plain = plain(pass, Span::new(site.statement as usize, found.body.end()), &found);
-            pass.out.add(match plain {
-                Some(fix) => finding.repair("now a load and a store", fix),
-                None => finding.advise("use a load and a store"),
-            });
-        }
-    }
-}
-
-/// The pointer that each pointer of a function is derived from. An `alloca` has none.
-struct Origins<'a>(FxHashMap<&'a [u8], Option<&'a [u8]>>);
-
-impl<'a> Origins<'a> {
-    fn new(module: &Module<'a>, sites: &[Site]) -> Self {
-        let text = module.text;
-        let origin = |site: &Site| {
-            let opcode = site.opcode.of(text);
-            let derives = matches!(opcode, b"getelementptr" | b"bitcast" | b"addrspacecast");
-            let found = (derives || opcode == b"alloca").then(|| module.instruction_at(site.statement))??;
-            Some((found.result?.of(text), derives.then(|| found.operands[0].value.span.of(text))))
+fn check(pass: &mut Rewrite) {
+    let (cx, module) = (pass.cx, pass.module);
+    // A GPU's own modules do not pass a stack address for an atomic, but a host's may.
+    for (update, may_be_elsewhere) in module.updates_on_stack(cx.is_retargeted && cx.keeps_exports()) {
+        let (opcode, at) = (update.opcode, update.opcode_span);
+        // llc itself lowers an `atomicrmw` that it knows to be local, and knows nothing without optimization.
+        let fails = opcode == Opcode::CmpXchg
+            && !may_be_elsewhere
+            && module.attribute(&update.body.statements[0], "optnone").is_none();
+        let severity = if fails { Severity::Error } else { cx.severity_of_doubt() };
+        let verb = if may_be_elsewhere { "may be" } else { "is" };
+        let message = format!("this `{opcode}` {verb} on the stack, where a GPU has no atomics");
+        let finding = RULE.finding(severity, at, message).about(opcode.name());
+        let Some((operation, code)) = replacement(module, &update, may_be_elsewhere) else {
+            pass.out.add(finding.advise("use a load and a store"));
+            continue;
         };
-        Self(sites.iter().filter_map(origin).collect())
-    }
-
-    fn is_on_stack(&self, pointer: &[u8]) -> bool {
-        let chain = std::iter::successors(self.0.get(pointer), |from| self.0.get((**from)?));
-        // In unreachable code, a pointer may be derived from itself.
-        chain.take(self.0.len()).any(Option::is_none)
+        if !may_be_elsewhere {
+            let fix = pass.redirects.editor(at).inlining(&update, &code);
+            let fix = fix.take_route(Route::declaring(code.needs), None, &[at]);
+            pass.out.add(finding.repair("now a load and a store", fix));
+            continue;
+        }
+        let route = pass.redirects.through(&format!("ptxfix_anywhere_{operation}"), None, code);
+        let (mut builder, operands) = open(module, &update);
+        let result = builder.call_defined(&route.callee, &result_type(&update), &operands);
+        let fix = pass.redirects.editor(at).inlining(&update, &builder.finish(Some(result)));
+        let how =
+            format!("now calls `{}`, which uses a load and a store if the address is local", route.callee);
+        pass.out.add(finding.repair(how, fix.take_route(route, None, &[at])));
     }
 }
 
-/// Nothing for an operation that is rare on the stack.
-fn plain(pass: &mut Rewrite<'_, '_>, statement: Span, found: &Instruction) -> Option<Fix> {
-    let text = pass.module.text;
-    let whole = |operand: &Operand| lossy(operand.type_span.to(operand.value.span).of(text));
-    let (pointer, of) = (whole(&found.operands[0]), found.operands[1].of.to_string());
-    let given = lossy(found.operands[1].value.span.of(text));
-    let alignment = found.alignment.map_or(String::new(), |bytes| format!(", align {bytes}"));
-    let operation = lossy(found.modifiers.iter().rev().nth(1)?.of(text));
+/// Opens a function that takes the operands of an update.
+fn open(module: &Module, update: &Instruction) -> (Builder, Vec<Value>) {
+    Builder::new(Dialect::of(module), &Vec::from_iter(update.types().cloned()))
+}
 
-    let mut lines = Vec::new();
-    let mut emit = |instruction: String| {
-        let name = pass.redirects.temporary();
-        lines.push(format!("{name} = {instruction}"));
-        name
+fn result_type(update: &Instruction) -> Type {
+    let value = update.operands[1].ty.clone();
+    if update.opcode == Opcode::CmpXchg { Type::Struct([value, Type::BOOL].into()) } else { value }
+}
+
+/// The operation of an update, and a function that does it on the stack. With `may_be_elsewhere`, that function keeps
+/// the update for other addresses.
+fn replacement(
+    module: &Module,
+    update: &Instruction,
+    may_be_elsewhere: bool,
+) -> Option<(&'static str, Code)> {
+    let (operation, (mut builder, operands)) = (Atomic::read(update)?.operation.text, open(module, update));
+    let alignment = update.alignment.map_or(String::new(), |(bytes, _)| format!(", align {bytes}"));
+    if may_be_elsewhere {
+        let address = builder.cast_pointer(&operands[0], &builder.pointer_to(&Type::BYTE));
+        let is_local = builder.call("llvm.nvvm.isspacep.local", &Type::BOOL, &[address]);
+        builder.statement(format!("br {is_local}, label %stack, label %elsewhere"));
+        builder.statement("elsewhere:".to_owned());
+        let words = Vec::from_iter(update.modifiers.iter().map(|word| word.text));
+        let (flags, orderings) =
+            words.split_at(words.len() - if update.opcode == Opcode::CmpXchg { 2 } else { 1 });
+        let head = [&[update.opcode.name()], flags].concat().join(" ");
+        let scope =
+            update.scope.as_ref().map_or(String::new(), |scope| format!(" syncscope(\"{}\")", scope.name));
+        let list = Vec::from_iter(operands.iter().map(Value::to_string)).join(", ");
+        let result = builder
+            .emit(result_type(update), format!("{head} {list}{scope} {}{alignment}", orderings.join(" ")));
+        builder.ret(Some(&result));
+        builder.statement("stack:".to_owned());
+    }
+    let (pointer, ty) = (&operands[0], &operands[1].ty);
+    let [old, new] = ["%old", "%new"].map(|name| Value::constant(ty, name));
+    builder.define(&old, format!("load {ty}, {pointer}{alignment}"));
+    let stored = match (operation, ty) {
+        ("xchg", _) => operands[1].clone(),
+        ("fmax" | "fmin" | "fmaximum" | "fminimum", Type::Value(scalar, lanes)) => {
+            let lanes = lanes.map_or(String::new(), |lanes| format!("v{lanes}"));
+            let stem = if operation.len() == 4 { "num" } else { "" };
+            let callee = format!("llvm.{}{stem}.{lanes}{}", &operation[1..], scalar.suffix());
+            builder.call(&callee, ty, &[old.clone(), operands[1].clone()])
+        }
+        _ => builder.template(&format!("update-{operation}"), &[("$TYPE", ty)]).map(|()| new)?,
     };
-    let old = emit(format!("load {of}, {pointer}{alignment}"));
-    let mut result = format!("bitcast {of} {old} to {of}");
-    let new = match (&operation[..], found.operands.get(2)) {
-        (_, Some(wanted)) => {
-            let (is_same, pair) = (emit(format!("icmp eq {of} {old}, {given}")), format!("{{ {of}, i1 }}"));
-            let half = emit(format!("insertvalue {pair} undef, {of} {old}, 0"));
-            result = format!("insertvalue {pair} {half}, i1 {is_same}, 1");
-            emit(format!("select i1 {is_same}, {}, {of} {old}", whole(wanted)))
-        }
-        ("xchg", _) => given,
-        ("add" | "sub" | "and" | "or" | "xor" | "fadd" | "fsub", _) => {
-            emit(format!("{operation} {of} {old}, {given}"))
-        }
-        ("nand", _) => {
-            let both = emit(format!("and {of} {old}, {given}"));
-            emit(format!("xor {of} {both}, -1"))
-        }
-        ("max" | "min" | "umax" | "umin", _) => {
-            let sign = if operation.starts_with('u') { 'u' } else { 's' };
-            let order = if operation.ends_with("max") { "gt" } else { "lt" };
-            let stays = emit(format!("icmp {sign}{order} {of} {old}, {given}"));
-            emit(format!("select i1 {stays}, {of} {old}, {of} {given}"))
-        }
-        _ => return None,
-    };
-    let line_break = pass.redirects.line_break(statement);
-    lines.extend([format!("store {of} {new}, {pointer}{alignment}"), String::new()]);
-    let assignment = Piece::Source(Span::new(statement.start(), found.body.start()));
-    Some(Fix::rewriting(
-        statement,
-        [Piece::literal(lines.join(&line_break)), assignment, Piece::literal(result)],
-    ))
+    builder.statement(format!("store {stored}, {pointer}{alignment}"));
+    // The template for a `cmpxchg` defines `%equal`.
+    let result = result_type(update);
+    let members = [old, Value::constant(&Type::BOOL, "%equal")].into_iter().take(result.members().len());
+    let result = builder.join(&result, members.collect());
+    Some((operation, builder.finish(Some(result))))
 }

@@ -1,5 +1,4 @@
-use crate::rules::{Check, IrPass, Phase, Rule};
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "thread-local",
@@ -17,27 +16,22 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Checks, Check::Ir(check))],
 };
 
-fn check(pass: &mut IrPass<'_, '_>) {
+fn check(pass: &mut IrPass) {
     let module = pass.module;
-    let fails = pass.readers().may_predate(22) || module.uses_of("llvm.threadlocal.address").next().is_some();
-    for (symbol, declaration) in module
-        .declarations()
-        .filter(|(symbol, found)| found.is_thread_local && symbol.uses().next().is_some())
-    {
+    let fails = !pass.toolchain().supports(Feature::ThreadLocals)
+        || module.uses_of("llvm.threadlocal.address").next().is_some();
+    for (symbol, declaration) in module.declarations().filter(|(symbol, found)| {
+        found.global().is_some_and(|global| global.is_thread_local) && symbol.uses().next().is_some()
+    }) {
         let name = quoted(symbol.shown());
         let finding = if fails {
             RULE.error(declaration.name, format!("{name} is `thread_local`, and a GPU has no such storage"))
         } else {
-            RULE.finding(
-                pass.cx.severity_of_doubt(),
-                declaration.name,
-                format!("{name} is `thread_local`, but llc 22 makes one copy that all threads share"),
-            )
+            let message =
+                format!("{name} is `thread_local`, but llc 22 makes one copy that all threads share");
+            RULE.finding(pass.cx.severity_of_doubt(), declaration.name, message)
         };
-        pass.out.add(
-            finding
-                .about(symbol.shown())
-                .advise("pass the value as an argument, or index an array by the thread's number"),
-        );
+        let help = "pass the value as an argument, or index an array by the thread's number";
+        pass.out.add(finding.about(symbol.shown()).advise(help));
     }
 }

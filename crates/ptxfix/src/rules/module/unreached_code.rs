@@ -1,14 +1,10 @@
-use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::lex::{self, is_name_byte};
 use ptxfix_syntax::span::line_start;
 
-use crate::analysis::SymbolId;
 use crate::analysis::ir::{Kind, Module, Name, Role};
-use crate::fix::Fix;
-use crate::rules::{Check, Phase, Rewrite, Rule};
-use crate::target::library::with_comment;
-use crate::target::panics::readable;
-use crate::text::{counted, listed, quoted};
+use crate::rules::prelude::*;
+use crate::toolchain::library::with_comment;
+use crate::toolchain::panics::readable;
 
 pub(crate) const RULE: Rule = Rule {
     id: "unreached-code",
@@ -37,11 +33,11 @@ define i32 @main() {
     checks: &[
         (Phase::Kernels, Check::Rewrite(check)),
         (Phase::Structure, Check::Rewrite(check)),
-        (Phase::Names, Check::Rewrite(check)),
+        (Phase::Pruning, Check::Rewrite(check)),
     ],
 };
 
-fn check(pass: &mut Rewrite<'_, '_>) {
+fn check(pass: &mut Rewrite) {
     let (cx, module) = (pass.cx, pass.module);
     let is_found = |wanted: &String| {
         let found = module.functions_called(wanted);
@@ -71,9 +67,8 @@ fn check(pass: &mut Rewrite<'_, '_>) {
     };
 
     let counts = [(functions.len(), "function"), (variables.len(), "variable")];
-    let counts = Vec::from_iter(
-        counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| counted(count, noun)),
-    );
+    let present = counts.into_iter().filter(|&(count, _)| count > 0);
+    let counts = Vec::from_iter(present.map(|(count, noun)| counted(count, noun)));
     let message = match &counts[..] {
         [] => format!("no kernel uses {}", counted(dead.len(), "declaration")),
         _ => format!("no kernel reaches {}", listed(&counts, "and")),
@@ -85,37 +80,32 @@ fn check(pass: &mut Rewrite<'_, '_>) {
 }
 
 /// `dead` is in the order of the text.
-fn removal(module: &Module<'_>, dead: &[SymbolId]) -> Fix {
+fn removal(module: &Module, dead: &[SymbolId]) -> Fix {
     let text = module.text;
     let mut gone = Vec::from_iter(dead.iter().filter_map(|&id| lines_of(module, id)));
     let mentions = dead.iter().flat_map(|&id| &module.symbols[id].references);
     let repeated = mentions.filter(|found| found.role == Role::Redeclaration);
-    gone.extend(repeated.filter_map(|found| lines_of_redeclaration(module, found.span)));
+    gone.extend(repeated.map(|found| lines_of_redeclaration(module, found.statement)));
     gone.sort_by_cached_key(|&span| span);
     let is_in = |spans: &[Span], span: Span| {
-        spans[..spans.partition_point(|found| found.start() <= span.start())]
-            .last()
-            .is_some_and(|found| found.contains(span))
+        let count = spans.partition_point(|found| found.start() <= span.start());
+        spans[..count].last().is_some_and(|found| found.contains(span))
     };
     let is_dead = |name: &[u8]| module.find(name).is_none_or(|id| is_in(&gone, module.symbols[id].span()));
     let mut statements = Vec::new();
-    for (name, places) in &module.comdats {
-        let mut left = places.iter().filter(|&&place| !is_in(&gone, place));
-        if let (true, Some(only), None) = (is_dead(name), left.next(), left.next())
-            && lex::token(text, only.end()).kind == lex::Kind::Mark(b'=')
+    for statement in module.outline() {
+        let StatementKind::Comdat(token) = statement.kind else { continue };
+        let name = lex::decode(text, token);
+        if is_dead(&name) && module.comdats[&name].iter().all(|&place| place == token || is_in(&gone, place))
         {
-            statements.push(only.start() as u32);
+            statements.push(statement.span);
         }
     }
     // An order of uses is void once some of them go.
     let references = || module.symbols.iter().flat_map(|symbol| &symbol.references);
     let orders = references().filter(|found| found.role == Role::UseListOrder && !is_in(&gone, found.span));
     statements.extend(orders.map(|found| found.statement));
-    gone.extend(
-        statements
-            .into_iter()
-            .filter_map(|start| Some(with_gap(text, module.statement_at(start)?.span.with_line(text)))),
-    );
+    gone.extend(statements.into_iter().map(|statement| with_gap(text, statement.with_line(text))));
     gone.sort_by_cached_key(|&span| span);
     gone.dedup();
 
@@ -124,7 +114,7 @@ fn removal(module: &Module<'_>, dead: &[SymbolId]) -> Fix {
     for &id in dead {
         let mentions = module.symbols[id].references.iter().filter(|found| !is_in(&gone, found.span));
         mentions.for_each(|found| fix.replace(found.span, "null"));
-        numbers.extend(if let Name::Number(number) = module.symbols[id].name { Some(number) } else { None });
+        numbers.extend(module.symbols[id].name.number());
     }
     // LLVM 14 and 16 allow no gap in the numbers.
     numbers.sort_unstable();
@@ -132,23 +122,19 @@ fn removal(module: &Module<'_>, dead: &[SymbolId]) -> Fix {
         if let Name::Number(number) = symbol.name
             && let Err(gaps @ 1..) = numbers.binary_search(&number)
         {
-            let mentions = symbol.references.iter().map(|found| found.span).chain([symbol.span()]);
-            fix.respell(
-                text,
-                mentions.filter(|&span| !is_in(&gone, span)),
-                &format!("@{}", number as usize - gaps),
-                is_name_byte,
-            );
+            let kept = symbol.tokens().filter(|&span| !is_in(&gone, span));
+            fix.respell(text, kept, &format!("@{}", number as usize - gaps), is_name_byte);
         }
     }
     fix
 }
 
 /// A declaration or a definition, with the comment above a function.
-fn lines_of(module: &Module<'_>, id: SymbolId) -> Option<Span> {
+fn lines_of(module: &Module, id: SymbolId) -> Option<Span> {
     let (text, declaration) = (module.text, module.symbols[id].declaration.as_ref()?);
-    let whole =
-        declaration.body.map_or(declaration.span, |index| declaration.span.to(module.functions[index].body));
+    let whole = declaration.body.map_or(declaration.statement.span, |index| {
+        declaration.statement.span.to(module.functions[index].body)
+    });
     let lines = whole.with_line(text);
     let has_comment = declaration.kind == Kind::Function && lines != whole;
     // A comment that follows no blank line may be about the module.
@@ -157,12 +143,10 @@ fn lines_of(module: &Module<'_>, id: SymbolId) -> Option<Span> {
     Some(with_gap(text, Span::new(start.unwrap_or(lines.start()), lines.end())))
 }
 
-/// A second declaration or definition of a symbol, given the name in it.
-fn lines_of_redeclaration(module: &Module<'_>, name: Span) -> Option<Span> {
-    let header = module.statement_at(line_start(module.text, name.start()) as u32)?.span;
-    let body =
-        module.functions.iter().map(|function| function.body).find(|body| body.start() == header.end());
-    header.contains(name).then(|| body.map_or(header, |body| header.to(body)).with_line(module.text))
+/// A second declaration or definition of a symbol, given its statement.
+fn lines_of_redeclaration(module: &Module, header: Span) -> Span {
+    let function = module.functions.binary_search_by_key(&header, |function| function.statement.span);
+    function.map_or(header, |index| module.functions[index].summary.span).with_line(module.text)
 }
 
 fn follows_blank(text: &[u8], line: usize) -> bool {

@@ -1,10 +1,5 @@
-use ptxfix_syntax::ir::Signature;
-
 use crate::analysis::ir::Call;
-use crate::fix::Fix;
-use crate::fix::calls::{Dialect, Writer};
-use crate::rules::{Check, Phase, Rewrite, Rule};
-use crate::text::{lossy, quoted};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "variadic-invoke",
@@ -34,43 +29,31 @@ done:
     checks: &[(Phase::Lowering, Check::Rewrite(check))],
 };
 
-fn check(pass: &mut Rewrite<'_, '_>) {
-    let (module, text) = (pass.module, pass.module.text);
-    for symbol in module.symbols.iter().filter(|symbol| symbol.called_as.iter().any(Signature::is_variadic)) {
-        // Its calls go to `vprintf`, which is not variadic.
-        let is_printf = !symbol.is_defined() && lossy(&symbol.shown()).contains("printf");
-        for found in symbol.uses().filter(|_| pass.cx.llc.may_reach(19) && !is_printf) {
-            let is_invoke =
-                module.instruction_at(found.statement).is_some_and(|call| call.opcode.of(text) == b"invoke");
-            let Some(call) = Call::to(module, found).filter(|call| is_invoke && call.signature.is_variadic())
-            else {
+fn check(pass: &mut Rewrite) {
+    let module = pass.module;
+    for symbol in module.symbols.iter().filter(|_| !pass.cx.toolchain.supports(Feature::VariadicInvoke)) {
+        for mention in symbol.uses().filter(|mention| mention.called_as.is_some_and(Signature::is_variadic)) {
+            // Its calls go to `vprintf`, which is not variadic.
+            let is_printf = !symbol.is_defined() && lossy(&symbol.shown()).contains("printf");
+            let Some(statement) = module.call_to(mention).filter(|_| !is_printf) else { continue };
+            let instruction = statement.instruction().filter(|call| call.opcode == Opcode::Invoke);
+            let invoke = instruction.and_then(|invoke| invoke.call.as_ref());
+            let (Some(invoke), Some(call)) = (invoke, Call::new(&statement)) else { continue };
+            let (passed, Some(ty)) = (&call.passed[..call.passed.len() - 1], &invoke.spelled_type) else {
                 continue;
             };
-            let (passed, result) = (&call.passed[..call.arguments.len()], &call.signature.result);
-            let (mut writer, _) = Writer::passing(Dialect::default(), passed);
-            let arguments =
-                Vec::from_iter(passed.iter().zip(0..).map(|(own, index)| format!("{own} %a{index}")))
-                    .join(", ");
-            let [convention, function_type, callee] =
-                [call.convention.unwrap_or_default(), call.function_type, found.span]
-                    .map(|span| lossy(span.of(text)));
-            let value = writer.emit_unless_void(
-                result,
-                format!("call {convention}{result}{function_type} {callee}({arguments})"),
-            );
-            let route = pass.redirects.through("ptxfix_invoke", call.convention, writer.finish(value));
+            let (mut builder, arguments) = Builder::passing(Dialect::default(), passed);
+            let target = format!("{}{ty} {}", call.convention_prefix(), lossy(module.spelling(mention.span)));
+            let value = builder.call_passing(&target, &ty.result, passed, &arguments);
+            let route = pass.redirects.through("ptxfix_invoke", Some(&call), builder.finish(Some(value)));
 
-            let mut fix = Fix::deleting([call.function_type]);
-            fix.replace(found.span, format!("@{}", route.callee));
+            let mut fix = Fix::deleting([invoke.function_type]);
+            fix.replace(mention.span, format!("@{}", route.callee));
             let message =
                 format!("{} is variadic, and llc 19 and later cannot `invoke` it", quoted(symbol.shown()));
-            if pass.out.add(
-                RULE.error(found.span, message)
-                    .about(symbol.shown())
-                    .repair(format!("now goes through `{}`", route.callee), fix),
-            ) {
-                pass.redirects.take(&route, None, &[found.span]);
-            }
+            let finding = RULE.error(mention.span, message).about(symbol.shown());
+            let (finding, how) = (finding, format!("now goes through `{}`", route.callee));
+            pass.out.add(finding.repair(how, fix.take_route(route, None, &[mention.span])));
         }
     }
 }

@@ -1,6 +1,5 @@
 use crate::analysis::ptx::{Conflict, Meaning};
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "ambiguous-name",
@@ -35,7 +34,7 @@ again:
     checks: &[(Phase::Checks, Check::PtxAndAsm(check))],
 };
 
-fn check(pass: &mut PtxPass<'_, '_>) {
+fn check(pass: &mut PtxPass) {
     let module = pass.module;
     for conflict in &module.conflicts {
         let Conflict::Ambiguous { at, one, other } = *conflict else { continue };

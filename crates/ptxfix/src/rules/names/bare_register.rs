@@ -1,6 +1,4 @@
-use crate::fix::names::Request;
-use crate::report::Severity;
-use crate::rules::{Check, Phase, PtxPass, Rule};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "bare-register",
@@ -35,7 +33,7 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Names, Check::PtxAndAsm(check))],
 };
 
-fn check(pass: &mut PtxPass<'_, '_>) {
+fn check(pass: &mut PtxPass) {
     let module = pass.module;
     for id in module.uses.iter().map(|found| found.symbol()) {
         let symbol = &module.symbols[id];

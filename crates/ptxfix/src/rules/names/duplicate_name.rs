@@ -1,13 +1,6 @@
-use rustc_hash::FxHashSet;
-
-use crate::analysis::SymbolId;
-use crate::analysis::ir;
 use crate::analysis::ptx::{Conflict, Kind, Meaning, Module, Role};
-use crate::fix::names::Request;
-use crate::fix::{Findings, Fix};
-use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, messages};
-use crate::text::quoted;
+use crate::rules::prelude::*;
+use std::cell::LazyCell;
 
 pub(crate) const RULE: Rule = Rule {
     id: "duplicate-name",
@@ -36,9 +29,10 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Names, Check::PtxAndAsm(in_ptx))],
 };
 
-fn in_ir(pass: &mut IrPass<'_, '_>) {
+fn in_ir(pass: &mut IrPass) {
+    let is_dump = LazyCell::new(|| pass.cx.reading.has_dump_banner());
     for symbol in pass.module.symbols.iter().filter(|symbol| symbol.has(ir::Role::Redeclaration)) {
-        let help = if memchr::memmem::find(pass.module.text, b"*** IR Dump ").is_some() {
+        let help = if *is_dump {
             "this is one IR dump after another, as `-print-after-all` writes them; give the module that llc reads"
         } else {
             "remove or rename one of them; llvm-link is what joins modules"
@@ -50,7 +44,7 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
     }
 }
 
-fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+fn in_ptx(pass: &mut PtxPass) {
     let module = pass.module;
     let (mut duplicates, mut ambiguous) = (Vec::new(), FxHashSet::default());
     for conflict in &module.conflicts {
@@ -83,19 +77,16 @@ fn in_ptx(pass: &mut PtxPass<'_, '_>) {
                 || one.tracked && !other.is_register() && (one.is_register() || one.kind == Kind::Label);
             let (renamed, kept) = if yields { (first, second) } else { (second, first) };
             let reason = format!("has the name of a {} in the same block", module.symbols[kept].described());
-            pass.plan.separate(
-                module,
-                renamed,
-                Meaning::Symbol(kept),
-                Request::new(RULE.id, Severity::of_edit(!is_tolerated(module, first, second)), reason, ""),
-            );
+            let request =
+                Request::new(RULE.id, Severity::of_edit(!is_tolerated(module, first, second)), reason, "");
+            pass.plan.separate(module, renamed, Meaning::Symbol(kept), request);
         }
     }
     braces.add(pass.out);
 }
 
 /// A label may have the name of a range's member, as long as no code refers to the label.
-fn is_tolerated(module: &Module<'_>, one: SymbolId, other: SymbolId) -> bool {
+fn is_tolerated(module: &Module, one: SymbolId, other: SymbolId) -> bool {
     [(one, other), (other, one)].into_iter().any(|(label, range)| {
         module.symbols[label].kind == Kind::Label
             && module.symbols[range].range.is_some()
@@ -123,12 +114,8 @@ impl<'m> Braces<'m> {
         let escaping = from_outside.iter().map(|(id, _)| id).chain(uncertain);
         let mut open: FxHashSet<u32> = escaping.filter_map(|&id| module.symbols[id].asm).collect();
         let is_broken = module.is_broken();
-        open.extend(
-            (0..)
-                .zip(&module.asm_copies)
-                .filter(|(_, copy)| is_broken || !copy.is_balanced)
-                .map(|(index, _)| index),
-        );
+        let unbalanced = (0..).zip(&module.asm_copies).filter(|(_, copy)| is_broken || !copy.is_balanced);
+        open.extend(unbalanced.map(|(index, _)| index));
         Self { module, from_outside, open, wanted: vec![None; module.asm_copies.len()] }
     }
 
@@ -148,21 +135,18 @@ impl<'m> Braces<'m> {
         true
     }
 
-    fn add(self, out: &mut Findings<'_>) {
+    fn add(self, out: &mut Findings) {
         let (mut findings, mut fix) = (Vec::new(), Fix::default());
-        for (copy, repeated) in
-            self.module.asm_copies.iter().zip(self.wanted).filter_map(|(copy, wanted)| Some((copy, wanted?)))
-        {
+        let copies = self.module.asm_copies.iter().zip(self.wanted);
+        for (copy, repeated) in copies.filter_map(|(copy, wanted)| Some((copy, wanted?))) {
             fix.insert(copy.span.start(), "{ ");
             fix.insert(copy.span.end(), " }");
             findings.extend(repeated.map(|id| &self.module.symbols[id]).map(|symbol| {
-                let message = format!(
-                    "inline asm without braces declares {} a second time in this function",
-                    quoted(symbol.name)
-                );
-                RULE.error(symbol.span, message)
-                    .about(symbol.name)
-                    .advise("each copy now has braces of its own")
+                let shown = quoted(symbol.name);
+                let message =
+                    format!("inline asm without braces declares {shown} a second time in this function");
+                let finding = RULE.error(symbol.span, message).about(symbol.name);
+                finding.advise("each copy now has braces of its own")
             }));
         }
         out.add_together(findings, fix);

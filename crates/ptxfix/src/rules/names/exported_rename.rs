@@ -1,12 +1,6 @@
-use rustc_hash::FxHashSet;
-
-use crate::fix::names::Request;
 use crate::fix::names::{Plan, Symbols};
-use crate::fix::{Context, Findings};
-use crate::report::Severity;
 use crate::report::SymbolKind;
-use crate::rules::{Check, Phase, Rule, messages};
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "exported-rename",
@@ -34,7 +28,7 @@ pub(crate) const RULE: Rule = Rule {
     ],
 };
 
-fn flag(plan: &Plan, out: &mut Findings<'_>) {
+fn flag(plan: &Plan, out: &mut Findings) {
     for (subject, to) in &plan.exported {
         let (relation, help) = match (subject.is_defined, subject.kind) {
             (false, _) => ("imported", "the module that defines it needs the same rename"),
@@ -51,16 +45,15 @@ fn flag(plan: &Plan, out: &mut Findings<'_>) {
 
 /// Asks for the names that the other modules have given the exported symbols. `illegal-name` calls this
 /// before it picks any, so that skipping this rule only silences the warnings.
-pub(super) fn follow(cx: &Context<'_>, symbols: &impl Symbols, plan: &mut Plan, out: &mut Findings<'_>) {
+pub(super) fn follow(cx: &Context, symbols: &impl Symbols, plan: &mut Plan, out: &mut Findings) {
     if cx.siblings.renames.is_empty() {
         return;
     }
     let rule = if cx.runs(RULE.id) { &RULE } else { &super::illegal_name::RULE };
     let subjects: Vec<_> = (0..symbols.count()).map(|id| symbols.subject(id)).collect();
     let names: FxHashSet<&[u8]> = subjects.iter().map(|subject| subject.link_name()).collect();
-    for (id, subject) in
-        subjects.iter().enumerate().filter(|(_, subject)| subject.is_exported && !subject.span.is_empty())
-    {
+    let subjects = subjects.iter().enumerate();
+    for (id, subject) in subjects.filter(|(_, subject)| subject.is_exported && !subject.span.is_empty()) {
         let name = subject.link_name();
         let Some(to) = cx.siblings.renames.get(name).filter(|to| to.as_bytes() != name) else { continue };
         if names.contains(to.as_bytes()) {
@@ -69,17 +62,11 @@ pub(super) fn follow(cx: &Context<'_>, symbols: &impl Symbols, plan: &mut Plan, 
                 quoted(name),
                 quoted(to)
             );
-            out.add(
-                rule.error(subject.span, message)
-                    .about(name)
-                    .advise("remove that entry, and repair the modules in one call"),
-            );
+            let finding = rule.error(subject.span, message).about(name);
+            out.add(finding.advise("remove that entry, and repair the modules in one call"));
         } else {
-            plan.request(
-                id,
-                Request::new(rule.id, Severity::Error, "has a new name in the other modules", "")
-                    .to(to.clone()),
-            );
+            let request = Request::new(rule.id, Severity::Error, "has a new name in the other modules", "");
+            plan.request(id, request.to(to.clone()));
         }
     }
 }

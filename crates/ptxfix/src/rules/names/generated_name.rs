@@ -1,15 +1,7 @@
-use ptxfix_syntax::ir::Type;
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::analysis::SymbolId;
-use crate::analysis::ir::{Call, Function, Kind, Module, Name, Reference, Role, Symbol};
-use crate::fix::Context;
+use crate::analysis::ir::{Function, Kind, Module, Name, Reference, Role, Symbol};
 use crate::fix::names::Plan;
-use crate::fix::names::Request;
-use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, Rule, messages};
-use crate::target::names::{FILLER, split_index, split_parameter};
-use crate::text::lossy;
+use crate::rules::prelude::*;
+use crate::toolchain::names::{FILLER, split_index, split_parameter};
 
 pub(crate) const RULE: Rule = Rule {
     id: "generated-name",
@@ -37,15 +29,15 @@ define ptx_kernel void @scale(ptr %out) {
     checks: &[(Phase::Names, Check::Ir(check))],
 };
 
-fn check(pass: &mut IrPass<'_, '_>) {
+fn check(pass: &mut IrPass) {
     const MOST_ROUNDS: usize = 8;
     let (cx, module, plan) = (pass.cx, pass.module, &mut pass.plan);
     name_unnamed_functions(cx, module, plan);
     // A function's new name gives its parameters new names, which may hide something else.
     for _ in 0..MOST_ROUNDS {
-        let mut judge = Judge { cx, plan, module, callers: None, by_name: None };
+        let mut collisions = Collisions { cx, plan, module, callers: None, by_name: None };
         let mut hidden: Vec<(SymbolId, Severity)> =
-            (0..module.symbols.len()).filter_map(|id| Some((id, judge.verdict(id)?))).collect();
+            (0..module.symbols.len()).filter_map(|id| Some((id, collisions.verdict(id)?))).collect();
         // Under `--minimal`, a request that is not granted would pass for a name that llc gives.
         hidden.retain(|&(id, severity)| {
             let is_private = module.symbols[id].is_local() && !module.symbols[id].is_kernel;
@@ -69,18 +61,16 @@ fn check(pass: &mut IrPass<'_, '_>) {
     }
 }
 
-fn name_unnamed_functions(cx: &Context<'_>, module: &Module<'_>, plan: &mut Plan) {
-    for function in
-        module.functions.iter().filter(|function| function.parameters > 0 && cx.llc.may_predate(19))
-    {
+fn name_unnamed_functions(cx: &Context, module: &Module, plan: &mut Plan) {
+    for function in module.functions.iter().filter(|function| {
+        !function.header.parameters.is_empty() && !cx.toolchain.supports(Feature::UnnamedFunctions)
+    }) {
         if let Name::Number(number) = module.symbols[function.symbol].name {
             let consequence =
                 ", so llc 14 and 16 declare its parameters under one name and use them under another";
             let name = plan.namer.pick(&format!("{FILLER}{number}"), None);
-            plan.request(
-                function.symbol,
-                Request::new(RULE.id, Severity::Error, "has no name", consequence).to(name),
-            );
+            let request = Request::new(RULE.id, Severity::Error, "has no name", consequence);
+            plan.request(function.symbol, request.to(name));
         }
     }
 }
@@ -96,25 +86,22 @@ enum Usage {
     Other,
 }
 
-fn usage(module: &Module<'_>, reference: &Reference) -> Usage {
-    let Some(instruction) = module.instruction_at(reference.statement) else { return Usage::Other };
+fn usage(module: &Module, reference: &Reference) -> Usage {
+    let Some(instruction) = module.user(reference) else { return Usage::Other };
     let is_first =
         instruction.operands.first().is_some_and(|first| first.value.span.contains(reference.span));
     // An intrinsic such as `memcpy` becomes loads and stores.
-    let is_argument = instruction.call.as_ref().map(|call| call.callee.span).is_some_and(|callee| {
-        callee != reference.span
-            && callee.of(module.text).starts_with(b"@")
-            && !callee.of(module.text).starts_with(b"@llvm.")
-    });
-    match instruction.opcode.of(module.text) {
+    let is_argument = reference.role != Role::Callee
+        && module.callee(&instruction).is_some_and(|callee| !callee.is_intrinsic());
+    match instruction.opcode {
         _ if is_argument => Usage::Value,
-        b"store" if is_first => Usage::Value,
-        b"load" | b"store" => Usage::Address,
+        Opcode::Store if is_first => Usage::Value,
+        Opcode::Load | Opcode::Store => Usage::Address,
         _ => Usage::Other,
     }
 }
 
-struct Judge<'j> {
+struct Collisions<'j> {
     cx: &'j Context<'j>,
     plan: &'j Plan,
     module: &'j Module<'j>,
@@ -124,7 +111,7 @@ struct Judge<'j> {
     by_name: Option<(FxHashMap<&'j [u8], usize>, u32)>,
 }
 
-impl<'j> Judge<'j> {
+impl<'j> Collisions<'j> {
     /// Nothing where llc never generates the symbol's name. Otherwise, what comes of that here.
     fn verdict(&mut self, id: SymbolId) -> Option<Severity> {
         let (name, symbol) = (self.plan.name_in_ptx(self.module, id)?, &self.module.symbols[id]);
@@ -143,38 +130,40 @@ impl<'j> Judge<'j> {
     fn is_parameter(&mut self, name: &[u8]) -> bool {
         match split_index(name) {
             Some((b"param" | b"retval", _)) => !self.callers().is_empty(),
-            Some((b"func_retval", _)) => self.module.functions.iter().any(|function| function.returns_value),
+            Some((b"func_retval", _)) => {
+                self.module.functions.iter().any(|function| function.returns_value())
+            }
             _ => split_parameter(name).is_some(),
         }
     }
 
-    fn is_rejected(&mut self, name: &[u8], symbol: &Symbol<'_>) -> Option<bool> {
-        let (module, llc) = (self.module, self.cx.llc);
+    fn is_rejected(&mut self, name: &[u8], symbol: &Symbol) -> Option<bool> {
+        let (module, llc) = (self.module, self.cx.toolchain);
         let is_used_in = |hides: &dyn Fn(&Function) -> bool| {
-            symbol
-                .uses()
-                .filter_map(|found| found.function)
-                .any(|index| hides(&module.functions[index as usize]))
+            let mut users = symbol.uses().filter_map(|found| found.function);
+            users.any(|index| hides(&module.functions[index as usize]))
         };
         let users_but = |harmless: Usage| {
-            symbol
-                .uses()
-                .filter(move |found| usage(module, found) != harmless)
-                .filter_map(|found| found.function)
+            let uses = symbol.uses().filter(move |found| usage(module, found) != harmless);
+            uses.filter_map(|found| found.function)
         };
         // `ptxas -c` crashes on a parameter that has any function's name.
         let can_crash = symbol.kind() == Kind::Function && self.cx.options.relocatable;
         if let Some((owner, index)) = split_parameter(name) {
-            let &body =
-                self.names().0.get(owner).filter(|&&body| index < module.functions[body].parameters)?;
+            let &body = self
+                .names()
+                .0
+                .get(owner)
+                .filter(|&&body| (index as usize) < module.functions[body].header.parameters.len())?;
             return Some(can_crash || users_but(Usage::Value).any(|user| user as usize == body));
         }
-        let mut calls = symbol.uses().filter_map(|found| Call::to(module, found)).map(|call| call.signature);
+        let mut calls = symbol.call_types();
         match split_index(name) {
-            None => (name == b"temp_param_reg" && llc.may_predate(19)).then(|| symbol.has(Role::Callee)),
+            None => (name == b"temp_param_reg" && !llc.supports(Feature::NoTempParamReg))
+                .then(|| symbol.has(Role::Callee)),
             Some((b"func_retval", 0)) if can_crash => Some(self.is_parameter(name)),
-            Some((b"func_retval", 0)) => Some(is_used_in(&|function| function.returns_value)),
-            Some((b"__local_depot", _)) => Some(is_used_in(&|function| function.has_alloca)),
+            Some((b"func_retval", 0)) => Some(is_used_in(&|function| function.returns_value())),
+            Some((b"__local_depot", _)) => Some(is_used_in(&|function| function.summary.has(Opcode::Alloca))),
             Some((stem @ (b"param" | b"retval"), index)) => {
                 let hides_callee = calls.any(|call| match stem {
                     b"param" => call.parameters.len() > index as usize,
@@ -185,20 +174,21 @@ impl<'j> Judge<'j> {
                 Some(
                     hides_callee
                         || can_crash && self.is_parameter(name)
-                        || llc.may_reach(22)
+                        || !llc.supports(Feature::ArgumentsOutsideCall)
                             && symbol.has(Role::Operand)
                             && takers.any(|user| self.callers().contains(&user)),
                 )
             }
             // `ptxas -c` crashes where a function has a label of the name of a variable that it uses.
-            Some((b"prototype_", _)) => {
-                Some(self.cx.options.relocatable && is_used_in(&|function| function.has_indirect_call))
-            }
+            Some((b"prototype_", _)) => Some(
+                self.cx.options.relocatable && is_used_in(&|function| function.summary.has_indirect_call),
+            ),
             Some((b"__unnamed_", number)) => (1..=self.names().1).contains(&number).then_some(true),
             Some((stem, _)) => {
                 let (label, _) = split_index(stem.strip_suffix(b"_")?)?;
-                (label == b"LBB" && llc.may_predate(16) || label == b"$L__BB" && llc.may_reach(16))
-                    .then_some(llc.may_predate(19))
+                (label == b"LBB" && !llc.supports(Feature::NoPlainLabels)
+                    || label == b"$L__BB" && !llc.supports(Feature::NoDollarLabels))
+                .then_some(!llc.supports(Feature::SymbolsNamedAsLabels))
             }
         }
     }
@@ -210,10 +200,8 @@ impl<'j> Judge<'j> {
                 module.functions.iter().enumerate().filter_map(|(index, function)| {
                     Some((plan.name_in_ptx(module, function.symbol)?, index))
                 });
-            (
-                bodies.collect(),
-                (0..module.symbols.len()).filter(|&id| plan.name_in_ptx(module, id).is_none()).count() as u32,
-            )
+            let unnamed = (0..module.symbols.len()).filter(|&id| plan.name_in_ptx(module, id).is_none());
+            (bodies.collect(), unnamed.count() as u32)
         })
     }
 

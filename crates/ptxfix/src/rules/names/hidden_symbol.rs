@@ -1,11 +1,5 @@
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::analysis::SymbolId;
-use crate::analysis::asm::Asm;
 use crate::analysis::ptx::{Conflict, Kind, Meaning, Role, Space, Use};
-use crate::fix::names::Request;
-use crate::report::Severity;
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "hidden-symbol",
@@ -48,7 +42,7 @@ pub(crate) const RULE: Rule = Rule {
     ],
 };
 
-fn in_uses(pass: &mut PtxPass<'_, '_>) {
+fn in_uses(pass: &mut PtxPass) {
     let module = pass.module;
     for conflict in &module.conflicts {
         let Conflict::Hidden { hider, meant } = *conflict else { continue };
@@ -66,12 +60,8 @@ fn in_uses(pass: &mut PtxPass<'_, '_>) {
             _ if inner.is_global() => {}
             _ => {
                 let reason = format!("hides {}", module.describe(meant));
-                pass.plan.separate(
-                    module,
-                    hider,
-                    meant,
-                    Request::new(RULE.id, Severity::Error, reason, " where that is used"),
-                );
+                let request = Request::new(RULE.id, Severity::Error, reason, " where that is used");
+                pass.plan.separate(module, hider, meant, request);
             }
         }
     }
@@ -80,7 +70,7 @@ fn in_uses(pass: &mut PtxPass<'_, '_>) {
 /// `ptxas -c` crashes on `[x]` where the parameter or register `x` has the name of a function, though it
 /// hides no use of it. It survives only if that function has linkage, and is not first used further down
 /// or, being unused, defined there.
-fn locals_named_like_functions(pass: &mut PtxPass<'_, '_>) {
+fn locals_named_like_functions(pass: &mut PtxPass) {
     let module = pass.module;
     let functions: FxHashMap<&[u8], SymbolId> =
         module.prototypes.iter().map(|found| (module.symbols[found.symbol].name, found.symbol)).collect();
@@ -92,9 +82,8 @@ fn locals_named_like_functions(pass: &mut PtxPass<'_, '_>) {
             Role::Argument if !module.symbols[id].is_register() => true,
             role => role == Role::Address || module.symbols[id].is_function(),
         };
-        *known
-            .entry(id)
-            .or_insert_with(|| module.uses_of(id).filter(counts).map(|found| found.span.start()).min())
+        let entry = known.entry(id);
+        *entry.or_insert_with(|| module.uses_of(id).filter(counts).map(|found| found.span.start()).min())
     };
     for (id, local) in module.symbols.iter().enumerate().filter(|(_, symbol)| symbol.tracked) {
         let is_parameter = local.kind == Kind::Variable(Space::Param);
@@ -120,7 +109,7 @@ fn locals_named_like_functions(pass: &mut PtxPass<'_, '_>) {
     }
 }
 
-fn parameters_named_like_variables(pass: &mut PtxPass<'_, '_>) {
+fn parameters_named_like_variables(pass: &mut PtxPass) {
     let module = pass.module;
     let mut variables: FxHashMap<&[u8], Vec<SymbolId>> = FxHashMap::default();
     for &(_, id) in module.variables.iter().flat_map(|statement| &statement.names) {
@@ -134,28 +123,26 @@ fn parameters_named_like_variables(pass: &mut PtxPass<'_, '_>) {
     for (id, symbol) in module.symbols.iter().enumerate() {
         if symbol.kind == Kind::Variable(Space::Param) && is_taken(symbol.name) && module.is_used(id) {
             let consequence = ", which ptxas can silently use in its place";
-            pass.plan.request(
-                id,
-                Request::new(RULE.id, Severity::Warning, "has the name of a variable", consequence),
-            );
+            let request = Request::new(RULE.id, Severity::Warning, "has the name of a variable", consequence);
+            pass.plan.request(id, request);
         }
     }
 }
 
 /// Finds what an asm string hides from the code that llc prints around it and into its operands.
-fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
+fn in_asm(pass: &mut PtxPass, asm: &Asm) {
     let mut users: FxHashMap<SymbolId, FxHashSet<Option<u32>>> = FxHashMap::default();
     for (id, symbol) in asm.module.symbols.iter().enumerate() {
-        let (Some(string), Some(global)) = (asm.string_of(symbol), asm.ir.find(symbol.name)) else {
+        let (Some((string, function)), Some(global)) = (asm.string_of(symbol), asm.ir.find(symbol.name))
+        else {
             continue;
         };
         let hidden = &asm.ir.symbols[global];
-        let users = users
-            .entry(global)
-            .or_insert_with(|| hidden.uses().map(|reference| reference.function).collect());
+        let entry = users.entry(global);
+        let users = entry.or_insert_with(|| hidden.uses().map(|reference| reference.function).collect());
         let prints_symbols = asm.has_constraint(string, b"isX");
-        if users.contains(&string.function) && (prints_symbols || !asm.module.is_enclosed(symbol)) {
-            let reason = format!("hides the {} of that name", hidden.described());
+        if users.contains(&function) && (prints_symbols || !asm.module.is_enclosed(symbol)) {
+            let reason = format!("hides the {} of that name", crate::analysis::ir::described(hidden));
             pass.plan
                 .request(id, Request::new(RULE.id, Severity::Error, reason, ", which this function uses"));
         }

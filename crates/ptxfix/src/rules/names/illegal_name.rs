@@ -1,14 +1,10 @@
+use ptxfix_ir::Emission;
 use ptxfix_syntax::ptx::lex::is_name_byte;
 
 use super::exported_rename;
-use crate::analysis::SymbolId;
-use crate::analysis::{ir, ptx};
-use crate::fix::Context;
 use crate::fix::names::PtxSymbols;
-use crate::fix::names::Request;
-use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, messages};
-use crate::target::names::{FILLER, Fault, clean, fault_in_ir, is_ptxas_routine, legalize};
+use crate::rules::prelude::*;
+use crate::toolchain::names::{FILLER, Illegality, clean, illegality_in_ir, is_ptxas_routine, legalize};
 
 pub(crate) const RULE: Rule = Rule {
     id: "illegal-name",
@@ -44,10 +40,10 @@ define ptx_kernel void @fill.i32(ptr %out) {
 
 const REFUSED: &str = ", which ptxas does not accept in a name";
 
-fn request(fault: Fault, severity: Severity) -> Request {
+fn request(fault: Illegality, severity: Severity) -> Request {
     let consequence = match fault {
         _ if severity == Severity::Note => "",
-        Fault::Character(_) => REFUSED,
+        Illegality::Character(_) => REFUSED,
         _ => ", so ptxas does not accept it",
     };
     Request::new(RULE.id, severity, fault.predicate(), consequence)
@@ -59,7 +55,7 @@ fn routine_request(is_function: bool) -> Request {
     Request::new(RULE.id, severity, "has the name of one of ptxas's own routines", "")
 }
 
-fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+fn in_ptx(pass: &mut PtxPass) {
     let module = pass.module;
     if !pass.cx.siblings.renames.is_empty() {
         exported_rename::follow(pass.cx, &PtxSymbols::new(module), &mut pass.plan, pass.out);
@@ -75,9 +71,9 @@ fn in_ptx(pass: &mut PtxPass<'_, '_>) {
 }
 
 /// Whether ptxas lets a label or a parameter have a built-in's name, since no use meets the built-in.
-fn is_tolerated(module: &ptx::Module<'_>, id: SymbolId) -> bool {
+fn is_tolerated(module: &ptx::Module, id: SymbolId) -> bool {
     let symbol = &module.symbols[id];
-    if symbol.fault != Some(Fault::SpecialRegister) && symbol.name != b"A7" || symbol.is_global() {
+    if symbol.fault != Some(Illegality::SpecialRegister) && symbol.name != b"A7" || symbol.is_global() {
         return false;
     }
     if symbol.kind != ptx::Kind::Label {
@@ -91,7 +87,7 @@ fn is_tolerated(module: &ptx::Module<'_>, id: SymbolId) -> bool {
 }
 
 /// The names are picked here, in LLVM's order, since whether llc's own renaming is enough depends on them.
-fn in_ir(pass: &mut IrPass<'_, '_>) {
+fn in_ir(pass: &mut IrPass) {
     let (cx, module) = (pass.cx, pass.module);
     exported_rename::follow(cx, &pass.asm, &mut pass.plan, pass.out);
     let mut ids: Vec<SymbolId> = (0..module.symbols.len())
@@ -108,7 +104,7 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
     follow_kernels(pass);
 }
 
-fn choose(pass: &mut IrPass<'_, '_>, id: SymbolId) {
+fn choose(pass: &mut IrPass, id: SymbolId) {
     let (cx, module, symbol) = (pass.cx, pass.module, &pass.module.symbols[id]);
     let Some((name, mut request)) = diagnose(cx, module, symbol) else { return };
     let mut wanted = legalize(name);
@@ -128,19 +124,16 @@ fn choose(pass: &mut IrPass<'_, '_>, id: SymbolId) {
 }
 
 /// The name that would reach the PTX, and what is wrong with it.
-fn diagnose<'s>(
-    cx: &Context<'_>,
-    module: &ir::Module<'_>,
-    symbol: &'s ir::Symbol<'_>,
-) -> Option<(&'s [u8], Request)> {
+fn diagnose<'s>(cx: &Context, module: &ir::Module, symbol: &'s ir::Symbol) -> Option<(&'s [u8], Request)> {
     let name = if symbol.is_local() { symbol.text() } else { symbol.printed() }?;
     let declaration = symbol.declaration.as_ref();
     let is_only_unread =
         declaration.is_none() && symbol.references.iter().all(|found| found.role == ir::Role::Unread);
-    if name.starts_with(b"llvm.") || is_only_unread || declaration.is_some_and(|found| found.is_metadata) {
+    let is_intrinsic = name.starts_with(b"llvm.");
+    if is_intrinsic || is_only_unread || declaration.is_some_and(|found| module.is_metadata(found)) {
         return None;
     }
-    let request = match fault_in_ir(name) {
+    let request = match illegality_in_ir(name) {
         Some(fault) => request(
             fault,
             Severity::of_edit(!is_left_out(symbol, name) && !is_cleaned_by_llc(cx, module, symbol, name)),
@@ -158,7 +151,7 @@ fn diagnose<'s>(
 }
 
 /// Whether llc prints nothing for a symbol.
-fn is_left_out(symbol: &ir::Symbol<'_>, name: &[u8]) -> bool {
+fn is_left_out(symbol: &ir::Symbol, name: &[u8]) -> bool {
     let is_borrowed =
         symbol.declaration.as_ref().is_some_and(|found| found.linkage == ir::Linkage::AvailableExternally);
     symbol.references.iter().all(|reference| reference.role == ir::Role::Metadata)
@@ -169,41 +162,37 @@ fn is_left_out(symbol: &ir::Symbol<'_>, name: &[u8]) -> bool {
         }
 }
 
-fn is_cleaned_by_llc(
-    cx: &Context<'_>,
-    module: &ir::Module<'_>,
-    symbol: &ir::Symbol<'_>,
-    name: &[u8],
-) -> bool {
+fn is_cleaned_by_llc(cx: &Context, module: &ir::Module, symbol: &ir::Symbol, name: &[u8]) -> bool {
     let (cleaned, printed) = (clean(name), name.strip_prefix(b"\x01").unwrap_or(name));
     let suits_old_releases = printed.iter().all(|&byte| is_name_byte(byte) || matches!(byte, b'.' | b'@'));
-    let has_debug_info =
-        module.has_full_debug_info && symbol.declaration.as_ref().is_some_and(|found| found.has_debug_info);
+    let has_debug_info = module.emits(Emission::Full)
+        && symbol
+            .declaration
+            .iter()
+            .flat_map(|own| own.statement.attachments())
+            .any(|(name, _)| symbol.kind() == ir::Kind::Variable && module.spelling(name) == b"!dbg");
     symbol.is_local()
         && symbol.kind() != ir::Kind::Alias
-        && (suits_old_releases || !cx.llc.may_predate(19))
-        && fault_in_ir(cleaned.as_bytes()).is_none()
+        && (suits_old_releases || cx.toolchain.supports(Feature::CleansAllNames))
+        && illegality_in_ir(cleaned.as_bytes()).is_none()
         && !breaks_llc_14(cx, module, symbol, cleaned.as_bytes())
         // Before 22, a variable's debug info keeps the old name.
-        && !(has_debug_info && cx.llc.may_predate(22))
+        && (!has_debug_info || cx.toolchain.supports(Feature::RenamesDebugInfo))
 }
 
-fn breaks_llc_14(cx: &Context<'_>, module: &ir::Module<'_>, symbol: &ir::Symbol<'_>, name: &[u8]) -> bool {
+fn breaks_llc_14(cx: &Context, module: &ir::Module, symbol: &ir::Symbol, name: &[u8]) -> bool {
     let has_parameters = || {
-        symbol
-            .declaration
-            .as_ref()
-            .and_then(|found| found.body)
-            .is_some_and(|body| module.functions[body].parameters > 0)
+        let own_body = symbol.declaration.as_ref().and_then(|found| found.body);
+        own_body.is_some_and(|body| !module.functions[body].header.parameters.is_empty())
     };
     name.starts_with(b"$")
-        && cx.llc.may_predate(16)
-        && (cx.reader(module).is_some() || !module.has_opaque_pointers)
+        && !cx.toolchain.supports(Feature::DollarNames)
+        && (cx.toolchain.chosen().is_some() || !module.has_opaque_pointers)
         && (symbol.uses().next().is_some() || has_parameters())
 }
 
 /// OpenMP's runtime finds these variables by appending to the kernel's name.
-fn follow_kernels(pass: &mut IrPass<'_, '_>) {
+fn follow_kernels(pass: &mut IrPass) {
     let (module, plan) = (pass.module, &mut pass.plan);
     for (kernel, symbol) in module.symbols.iter().enumerate().filter(|(_, symbol)| symbol.is_kernel) {
         for suffix in ["_exec_mode", "_kernel_environment", "_dynamic_environment"] {

@@ -1,10 +1,6 @@
-use crate::analysis::asm::Asm;
 use crate::analysis::ptx::{Conflict, Meaning};
-use crate::fix::names::Request;
-use crate::report::Severity;
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::target::names::split_index;
-use crate::text::quoted;
+use crate::rules::prelude::*;
+use crate::toolchain::names::split_index;
 
 pub(crate) const RULE: Rule = Rule {
     id: "silent-capture",
@@ -38,7 +34,7 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Names, Check::Asm(in_asm)), (Phase::Checks, Check::PtxAndAsm(in_uses))],
 };
 
-fn in_uses(pass: &mut PtxPass<'_, '_>) {
+fn in_uses(pass: &mut PtxPass) {
     let module = pass.module;
     for conflict in &module.conflicts {
         let Conflict::Captured { at, hider, hidden } = *conflict else { continue };
@@ -69,7 +65,7 @@ fn in_uses(pass: &mut PtxPass<'_, '_>) {
 }
 
 /// Finds the registers in asm strings that are named like llc's own.
-fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
+fn in_asm(pass: &mut PtxPass, asm: &Asm) {
     for (id, symbol) in asm.module.symbols.iter().enumerate().filter(|(_, symbol)| symbol.is_register()) {
         let (stem, highest) = match symbol.range {
             Some(size) => (symbol.name, Some(size.saturating_sub(1))),
@@ -87,7 +83,7 @@ fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
             (b"%SP" | b"%SPL", None) => b"",
             _ => continue,
         };
-        let Some(string) = asm.string_of(symbol) else { continue };
+        let Some((string, _)) = asm.string_of(symbol) else { continue };
         let request = |severity, consequence| {
             Request::new(RULE.id, severity, "is named like one of llc's own", consequence)
         };

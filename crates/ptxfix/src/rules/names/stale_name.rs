@@ -1,13 +1,9 @@
 use ptxfix_syntax::ptx::lex::is_name_byte;
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::SymbolId;
 use crate::analysis::ptx::{Module, Role, Undeclared};
-use crate::fix::Fix;
-use crate::report::{Rename, Severity, SymbolKind};
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::target::names::{Fault, clean, legalize, split_index};
-use crate::text::{lossy, quoted};
+use crate::report::{Rename, SymbolKind};
+use crate::rules::prelude::*;
+use crate::toolchain::names::{Illegality, clean, legalize, split_index};
 
 pub(crate) const RULE: Rule = Rule {
     id: "stale-name",
@@ -45,7 +41,7 @@ pub(crate) const RULE: Rule = Rule {
 /// An illegal name that nothing declares, with its uses.
 struct Stale<'m> {
     name: &'m [u8],
-    fault: Fault,
+    fault: Illegality,
     uses: Vec<&'m Undeclared>,
 }
 
@@ -55,7 +51,7 @@ enum Meant {
     Unsure,
 }
 
-fn check(pass: &mut PtxPass<'_, '_>) {
+fn check(pass: &mut PtxPass) {
     let module = pass.module;
     let (mut all, mut indexes) = (Vec::new(), FxHashMap::default());
     for found in &module.undeclared {
@@ -74,7 +70,7 @@ fn check(pass: &mut PtxPass<'_, '_>) {
     }
 }
 
-fn respell(pass: &mut PtxPass<'_, '_>, stale: &Stale<'_>, meant: Meant) {
+fn respell(pass: &mut PtxPass, stale: &Stale, meant: Meant) {
     let (module, Stale { name, fault, uses }) = (pass.module, stale);
     let places = || uses.iter().map(|found| found.span);
     let message = format!("{} {}, and nothing is declared under that name", quoted(name), fault.predicate());
@@ -141,12 +137,8 @@ impl<'m> Candidates<'m> {
     fn new(module: &'m Module<'m>, all: &[Stale<'_>]) -> Self {
         let single = module.symbols.iter().enumerate().rev().filter(|(_, symbol)| symbol.range.is_none());
         let declared: FxHashMap<&[u8], SymbolId> = single.map(|(id, symbol)| (symbol.name, id)).collect();
-        let in_debug_data: FxHashSet<SymbolId> = module
-            .uses
-            .iter()
-            .filter(|found| found.role == Role::Debug)
-            .map(|found| found.symbol())
-            .collect();
+        let debug_uses = module.uses.iter().filter(|found| found.role == Role::Debug);
+        let in_debug_data: FxHashSet<SymbolId> = debug_uses.map(|found| found.symbol()).collect();
         let mut claims: FxHashMap<Vec<u8>, usize> = FxHashMap::default();
         all.iter().for_each(|stale| *claims.entry(clean(stale.name).into_bytes()).or_default() += 1);
         let mut numbered: FxHashMap<&[u8], Vec<SymbolId>> = FxHashMap::default();
@@ -164,9 +156,8 @@ impl<'m> Candidates<'m> {
             return Meant::Symbol(id);
         }
         let cleaned = clean(name).into_bytes();
-        let Some(&plain) =
-            self.declared.get(&cleaned[..]).filter(|&&id| !self.module.symbols[id].is_register())
-        else {
+        let plain = self.declared.get(&cleaned[..]);
+        let Some(&plain) = plain.filter(|&&id| !self.module.symbols[id].is_register()) else {
             return Meant::Nothing;
         };
         match self.numbered.get(&cleaned[..]).map(Vec::as_slice) {

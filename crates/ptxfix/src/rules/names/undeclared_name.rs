@@ -1,12 +1,8 @@
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::analysis::asm::{Asm, is_filled_in};
+use crate::analysis::asm::is_filled_in;
 use crate::analysis::ptx::{Kind, Module, Role, Undeclared};
-use crate::report::Severity;
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::target::names::{split_index, split_parameter};
-use crate::target::special;
-use crate::text::{listed, lossy, quoted};
+use crate::rules::prelude::*;
+use crate::toolchain::names::{split_index, split_parameter};
+use crate::toolchain::special;
 
 pub(crate) const RULE: Rule = Rule {
     id: "undeclared-name",
@@ -39,13 +35,13 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Checks, Check::Ptx(in_ptx)), (Phase::Checks, Check::Asm(in_asm))],
 };
 
-fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+fn in_ptx(pass: &mut PtxPass) {
     if pass.cx.is_whole(pass.module) {
         check(pass, Severity::Error);
     }
 }
 
-fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
+fn in_asm(pass: &mut PtxPass, asm: &Asm) {
     // The asm of a module that is yet to be linked may declare it.
     let severity = if pass.cx.options.relocatable { Severity::Warning } else { Severity::Error };
     if !asm.ir.is_fragment && !pass.cx.is_excerpt {
@@ -57,16 +53,14 @@ fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
 fn may_be_llcs(name: &[u8]) -> bool {
     const STEMS: &str = "% %p %r %rs %rd %rq %h %hh %f %fd %SP %SPL __local_depot func_retval param retval";
     let stem = split_index(name).map_or(name, |(stem, _)| stem);
-    STEMS.split(' ').any(|known| known.as_bytes() == stem)
-        || split_parameter(name).is_some()
-        || name.contains(&b'$')
-        || is_filled_in(name)
+    let is_stem = STEMS.split(' ').any(|known| known.as_bytes() == stem);
+    is_stem || split_parameter(name).is_some() || name.contains(&b'$') || is_filled_in(name)
 }
 
-fn check(pass: &mut PtxPass<'_, '_>, severity: Severity) {
+fn check(pass: &mut PtxPass, severity: Severity) {
     let (module, text) = (pass.module, pass.module.text);
     // Where a brace is lost, the blocks are not those that were meant.
-    let is_nested_wrongly = module.flaws.iter().any(|flaw| flaw.error.problem.is_about_nesting());
+    let is_nested_wrongly = module.syntax_errors.iter().any(|broken| broken.error.kind.is_about_nesting());
     if module.undeclared.is_empty() || is_nested_wrongly {
         return;
     }
@@ -77,12 +71,10 @@ fn check(pass: &mut PtxPass<'_, '_>, severity: Severity) {
             || split_index(name).is_some_and(|(stem, _)| declared.contains(&(stem, true)))
     };
     // A misspelled `bra` has its error, and its label may well follow.
-    let labels = FxHashSet::from_iter(
-        module.symbols.iter().filter(|found| found.kind == Kind::Label).map(|found| found.name),
-    );
-    let first_operands = FxHashSet::from_iter(
-        module.suspects.iter().filter_map(|found| Some(found.instruction.operands.first()?.span)),
-    );
+    let labels = module.symbols.iter().filter(|found| found.kind == Kind::Label);
+    let labels = FxHashSet::from_iter(labels.map(|found| found.name));
+    let firsts = module.suspects.iter().filter_map(|found| Some(found.instruction.operands.first()?.span));
+    let first_operands = FxHashSet::from_iter(firsts);
     for group in by_cause(module) {
         let (found, name) = (group[0], group[0].span.of(text));
         let is_label =
@@ -112,7 +104,7 @@ fn check(pass: &mut PtxPass<'_, '_>, severity: Severity) {
 }
 
 /// The uses that one declaration would settle: within a function, those of one name or one range of registers.
-fn by_cause<'m>(module: &'m Module<'_>) -> impl Iterator<Item = Vec<&'m Undeclared>> {
+fn by_cause<'m>(module: &'m Module) -> impl Iterator<Item = Vec<&'m Undeclared>> {
     let (bodies, mut groups) = (module.bodies(), FxHashMap::<_, Vec<_>>::default());
     for found in &module.undeclared {
         let name = found.span.of(module.text);

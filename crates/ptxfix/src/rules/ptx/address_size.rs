@@ -1,7 +1,6 @@
 use ptxfix_isa::words;
 
-use crate::rules::{Check, IrPass, Phase, PtxPass, Rule};
-use crate::text::{lossy, quoted};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "address-size",
@@ -19,7 +18,7 @@ pub(crate) const RULE: Rule = Rule {
 
 const ADVICE: &str = "compile the source for nvptx64";
 
-fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+fn in_ptx(pass: &mut PtxPass) {
     let module = pass.module;
     if pass.cx.cuda_predates(12) {
         return;
@@ -34,21 +33,17 @@ fn in_ptx(pass: &mut PtxPass<'_, '_>) {
     {
         let places = Vec::from_iter(opcode.places.iter().flatten().copied());
         if words(&lossy(name)).contains(&"u32") && !places.is_empty() {
-            let finding = RULE.error(
-                places[0],
-                format!("{} makes or takes a generic address, which has 64 bits", quoted(name)),
-            );
-            pass.out.add(
-                finding.at_each(places).about("cvta").advise("use `.u64`, and `cvt` to or from 32 bits"),
-            );
+            let message = format!("{} makes or takes a generic address, which has 64 bits", quoted(name));
+            let finding = RULE.error(places[0], message);
+            let finding = finding.at_each(places).about("cvta");
+            pass.out.add(finding.advise("use `.u64`, and `cvt` to or from 32 bits"));
         }
     }
 }
 
-fn in_ir(pass: &mut IrPass<'_, '_>) {
+fn in_ir(pass: &mut IrPass) {
     if let Some(at) = pass.module.narrow_triple().filter(|_| !pass.cx.cuda_predates(12)) {
-        pass.out.add(
-            RULE.error(at, "this triple has 32-bit addresses, which CUDA 12 has dropped").advise(ADVICE),
-        );
+        let finding = RULE.error(at, "this triple has 32-bit addresses, which CUDA 12 has dropped");
+        pass.out.add(finding.advise(ADVICE));
     }
 }

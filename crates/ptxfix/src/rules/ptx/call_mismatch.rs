@@ -1,13 +1,9 @@
 use ptxfix_isa::Class;
-use ptxfix_syntax::Span;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::ptx::{
     Argument, Call, Declared, Kind, Module, Named, Passing, Prototype, Space, Table, holds, takes_literal,
 };
-use crate::fix::Finding;
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::text::{counted, quoted};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "call-mismatch",
@@ -58,14 +54,14 @@ struct Callee {
 }
 
 impl Callee {
-    fn new(module: &Module<'_>, header: &Prototype) -> Self {
+    fn new(module: &Module, header: &Prototype) -> Self {
         let [results, parameters] = [&header.results, &header.parameters]
             .map(|ids| module.symbols[ids.clone()].iter().map(Declared::of).collect());
         Self { at: module.symbols[header.symbol].span, results, parameters }
     }
 }
 
-fn check(pass: &mut PtxPass<'_, '_>) {
+fn check(pass: &mut PtxPass) {
     let module = pass.module;
     if module.calls.is_empty() || !pass.has_table() || module.is_broken() {
         return;
@@ -102,7 +98,7 @@ fn check(pass: &mut PtxPass<'_, '_>) {
 }
 
 /// What is wrong with the callee or the table, whatever the arguments are.
-fn wrong_target(module: &Module<'_>, call: &Call) -> Option<Finding> {
+fn wrong_target(module: &Module, call: &Call) -> Option<Finding> {
     const FORM: &str = "write `call (result), callee, (arguments)`";
     if matches!(call.callee.named, Named::Sink | Named::Literal(_) | Named::Special(..)) {
         return Some(RULE.error(call.callee.name, "the call names no function").advise(FORM));
@@ -136,7 +132,7 @@ fn wrong_target(module: &Module<'_>, call: &Call) -> Option<Finding> {
     Some(RULE.error(at, format!("{} {fault}", quoted(at.of(module.text)))).about(name))
 }
 
-fn mismatch(module: &Module<'_>, call: &Call, callee: &Callee) -> Option<Finding> {
+fn mismatch(module: &Module, call: &Call, callee: &Callee) -> Option<Finding> {
     let name = callee.at.of(module.text);
     let finding =
         |at: Span, message: String| Some(RULE.error(at, message).about(name).declared_at(callee.at));
@@ -149,17 +145,13 @@ fn mismatch(module: &Module<'_>, call: &Call, callee: &Callee) -> Option<Finding
     for (kind, given, wanted, may_lack_one) in lists {
         if given.len() != wanted.len() && !(may_lack_one && given.len() + 1 == wanted.len()) {
             let has = counted(given.len(), kind);
-            return finding(
-                call.callee.name,
-                format!("the call has {has}, and {} has {}", quoted(name), wanted.len()),
-            );
+            let message = format!("the call has {has}, and {} has {}", quoted(name), wanted.len());
+            return finding(call.callee.name, message);
         }
         for ((argument, parameter), number) in given.iter().zip(wanted).zip(1..) {
             if let Some(fault) = fault(argument, parameter, kind == "result", name) {
-                return finding(
-                    argument.name,
-                    format!("{kind} {number}, {}, {fault}", quoted(argument.name.of(module.text))),
-                );
+                let message = format!("{kind} {number}, {}, {fault}", quoted(argument.name.of(module.text)));
+                return finding(argument.name, message);
             }
         }
     }

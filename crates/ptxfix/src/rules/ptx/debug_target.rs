@@ -1,7 +1,4 @@
-use ptxfix_syntax::Span;
-
-use crate::fix::Fix;
-use crate::rules::{Check, Phase, PtxPass, Rule};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "debug-target",
@@ -16,7 +13,7 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Checks, Check::Ptx(check))],
 };
 
-fn check(pass: &mut PtxPass<'_, '_>) {
+fn check(pass: &mut PtxPass) {
     let (module, header) = (pass.module, &pass.module.header);
     if header.has_debug_section || !pass.cx.is_whole(module) || module.is_broken() {
         return;
@@ -25,12 +22,9 @@ fn check(pass: &mut PtxPass<'_, '_>) {
     for pair in words.windows(2).filter(|pair| pair[1].of(module.text) == b"debug") {
         let comma = pair[0].end()
             + module.text[pair[0].end()..pair[1].start()].iter().rposition(|&byte| byte == b',').unwrap_or(0);
-        let finding = RULE
-            .error(pair[1], "the target says `debug`, but the module has no debug sections")
-            .about("debug");
-        pass.out.add(finding.repair(
-            "removed, so ptxas now optimizes the code",
-            Fix::deleting([Span::new(comma, pair[1].end())]),
-        ));
+        let finding = RULE.error(pair[1], "the target says `debug`, but the module has no debug sections");
+        let finding = finding.about("debug");
+        let fix = Fix::deleting([Span::new(comma, pair[1].end())]);
+        pass.out.add(finding.repair("removed, so ptxas now optimizes the code", fix));
     }
 }

@@ -1,6 +1,4 @@
-use ptxfix_syntax::Span;
-
-use crate::rules::{Check, Phase, PtxPass, Rule};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "joined-modules",
@@ -21,15 +19,16 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 /// Stops the run where the text is more than one module.
-fn check(pass: &mut PtxPass<'_, '_>) {
+fn check(pass: &mut PtxPass) {
     let text = pass.module.text;
     let goes_on = |&nul: &usize| text[nul..].iter().any(|&byte| byte != 0 && !byte.is_ascii_whitespace());
-    if let Some(nul) = memchr::memchr(0, text).filter(goes_on) {
+    if !pass.cx.reading.is_plain
+        && let Some(nul) = memchr::memchr(0, text).filter(goes_on)
+    {
         let finding = RULE.error(
             Span::new(nul, nul + 1),
             "more text follows a NUL: ptxas 12 silently drops it, and 13 rejects it",
         );
-        pass.out.add(finding.advise("if these are several modules, as nvptx-ld writes them, split the file at each NUL and give the parts"));
-        pass.out.is_stopped = true;
+        pass.out.add(finding.stopping().advise("if these are several modules, as nvptx-ld writes them, split the file at each NUL and give the parts"));
     }
 }

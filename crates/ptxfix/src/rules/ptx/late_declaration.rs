@@ -1,13 +1,8 @@
-use ptxfix_syntax::Span;
 use ptxfix_syntax::span::{line_end, line_start};
-use rustc_hash::FxHashSet;
 
-use crate::analysis::SymbolId;
 use crate::analysis::graph;
 use crate::analysis::ptx::{Kind, Module, Prototype, Role};
-use crate::fix::{Fix, Piece};
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "late-declaration",
@@ -39,7 +34,7 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Layout, Check::Ptx(check))],
 };
 
-fn check(pass: &mut PtxPass<'_, '_>) {
+fn check(pass: &mut PtxPass) {
     let module = pass.module;
     let mut late = late_uses(module, &pass.rebound);
     late.retain(|&(id, _)| !module.doubt.covers(module.symbols[id].name));
@@ -51,10 +46,8 @@ fn check(pass: &mut PtxPass<'_, '_>) {
         graph::walk(&initializers, 0..initializers.len()).cycles.iter().any(|(from, to)| from != to);
     let is_broken = module.header.is_nested || module.is_broken() || module.defined_twice().next().is_some();
     let kept = module.symbols.iter().enumerate().filter(|(id, _)| !pass.plan.names.contains_key(id));
-    let local_names: FxHashSet<&[u8]> = kept
-        .filter(|(_, symbol)| symbol.kind == Kind::Label || symbol.is_register())
-        .map(|(_, symbol)| symbol.name)
-        .collect();
+    let locals = kept.filter(|(_, symbol)| symbol.kind == Kind::Label || symbol.is_register());
+    let local_names: FxHashSet<&[u8]> = locals.map(|(_, symbol)| symbol.name).collect();
 
     let (mut findings, mut wanted) = (Vec::new(), Vec::new());
     for (id, at) in late {
@@ -87,7 +80,7 @@ fn check(pass: &mut PtxPass<'_, '_>) {
 }
 
 /// Each symbol of the module that is used too early, with its first use, in the order of the text.
-fn late_uses(module: &Module<'_>, rebound: &[(SymbolId, Span)]) -> Vec<(SymbolId, Span)> {
+fn late_uses(module: &Module, rebound: &[(SymbolId, Span)]) -> Vec<(SymbolId, Span)> {
     let uses =
         module.uses.iter().filter(|found| !matches!(found.role, Role::Marker | Role::Debug | Role::Branch));
     let mut late: Vec<(SymbolId, Span)> = (uses
@@ -102,7 +95,7 @@ fn late_uses(module: &Module<'_>, rebound: &[(SymbolId, Span)]) -> Vec<(SymbolId
 }
 
 /// Declares some symbols below the header, after whatever their initializers name.
-fn hoist(module: &Module<'_>, initializers: &[Vec<usize>], symbols: Vec<SymbolId>, newline: &str) -> Fix {
+fn hoist(module: &Module, initializers: &[Vec<usize>], symbols: Vec<SymbolId>, newline: &str) -> Fix {
     let starts = symbols.iter().filter_map(|&id| module.statement_at(module.symbols[id].span.start()));
     let statements = graph::walk(initializers, starts).order;
     let moved: FxHashSet<usize> = statements.iter().copied().collect();
@@ -116,11 +109,8 @@ fn hoist(module: &Module<'_>, initializers: &[Vec<usize>], symbols: Vec<SymbolId
     let newline = Piece::literal(newline);
     let mut hoisted =
         Hoisted { text: module.text, pieces: vec![newline.clone()], newline, fix: Fix::default() };
-    module
-        .prototypes
-        .iter()
-        .filter(|found| wanted.remove(&found.symbol))
-        .for_each(|found| hoisted.declare(found));
+    let prototypes = module.prototypes.iter().filter(|found| wanted.remove(&found.symbol));
+    prototypes.for_each(|found| hoisted.declare(found));
     statements.iter().for_each(|&index| hoisted.take(module.variables[index].span));
     let (Hoisted { mut pieces, newline, mut fix, .. }, (at, is_line_end)) = (hoisted, below_header(module));
     pieces.extend((!is_line_end).then_some(newline));
@@ -129,7 +119,7 @@ fn hoist(module: &Module<'_>, initializers: &[Vec<usize>], symbols: Vec<SymbolId
 }
 
 /// Where the header ends, with the comment that belongs to it, and whether its line ends there.
-fn below_header(module: &Module<'_>) -> (usize, bool) {
+fn below_header(module: &Module) -> (usize, bool) {
     let (text, end) = (module.text, module.header.end);
     let rest = text[end..line_end(text, end)].trim_ascii();
     if !rest.is_empty() && !rest.starts_with(b"//") {
@@ -156,10 +146,8 @@ impl Hoisted<'_> {
         if !prototype.has_body {
             return self.take(prototype.span);
         }
-        self.pieces.extend([
-            self.newline.clone(),
-            Piece::Source(Span::new(prototype.span.start(), prototype.signature_end)),
-        ]);
+        let signature = Span::new(prototype.span.start(), prototype.signature_end);
+        self.pieces.extend([self.newline.clone(), Piece::Source(signature)]);
         let interface = prototype.interface(self.text).into_iter();
         self.pieces
             .extend(interface.flat_map(|directive| [Piece::literal(" "), Piece::Source(directive.span)]));

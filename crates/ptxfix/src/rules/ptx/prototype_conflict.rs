@@ -1,10 +1,7 @@
-use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::{Tuning, lex};
 
 use crate::analysis::ptx::{Linkage, Module, Prototype, Symbol};
-use crate::fix::{Finding, Fix, Piece};
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "prototype-conflict",
@@ -44,15 +41,13 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Checks, Check::Ptx(functions)), (Phase::Checks, Check::Ptx(variables))],
 };
 
-fn functions(pass: &mut PtxPass<'_, '_>) {
+fn functions(pass: &mut PtxPass) {
     let module = pass.module;
     let mut prototypes: Vec<&Prototype> = module.prototypes.iter().collect();
     prototypes.sort_by_cached_key(|prototype| prototype.symbol);
     for group in prototypes.chunk_by(|one, other| one.symbol == other.symbol) {
-        let (model, symbol) = (
-            group.iter().find(|found| found.has_body).unwrap_or(&group[0]),
-            &module.symbols[group[0].symbol],
-        );
+        let model = group.iter().find(|found| found.has_body).unwrap_or(&group[0]);
+        let (model, symbol) = (model, &module.symbols[group[0].symbol]);
         if module.doubt.covers(symbol.name) {
             continue;
         }
@@ -62,32 +57,24 @@ fn functions(pass: &mut PtxPass<'_, '_>) {
             }
         }
         if !symbol.is_defined && symbol.linkage != Linkage::Extern && pass.cx.is_whole(module) {
-            let finding = RULE.error(
-                symbol.span,
-                format!("{} is declared without `.extern`, and never defined", quoted(symbol.name)),
-            );
-            pass.out.add(
-                finding
-                    .about(symbol.name)
-                    .advise("define it, or declare it `.extern` if another module does"),
-            );
+            let message = format!("{} is declared without `.extern`, and never defined", quoted(symbol.name));
+            let finding = RULE.error(symbol.span, message);
+            let finding = finding.about(symbol.name);
+            pass.out.add(finding.advise("define it, or declare it `.extern` if another module does"));
         }
     }
 }
 
-fn variables(pass: &mut PtxPass<'_, '_>) {
+fn variables(pass: &mut PtxPass) {
     let module = pass.module;
     let private = module.variables.iter().filter(|statement| statement.linkage == Linkage::Internal);
     for &(name, id) in private.flat_map(|statement| &statement.names) {
         let symbol = &module.symbols[id];
-        if module
-            .statement_at(symbol.span.start())
-            .is_some_and(|first| module.variables[first].linkage == Linkage::Extern)
-        {
-            let message = format!(
-                "{} is declared `.extern` above, and defined here as local to the module",
-                quoted(symbol.name)
-            );
+        let declaring = module.statement_at(symbol.span.start());
+        if declaring.is_some_and(|first| module.variables[first].linkage == Linkage::Extern) {
+            let shown = quoted(symbol.name);
+            let message =
+                format!("{shown} is declared `.extern` above, and defined here as local to the module");
             let help = "make this one `.visible` if they are one variable, or rename it if they are two";
             pass.out.add(RULE.error(name, message).about(symbol.name).advise(help));
         }
@@ -95,7 +82,7 @@ fn variables(pass: &mut PtxPass<'_, '_>) {
 }
 
 /// Compares a prototype with the definition, or with the first prototype where there is none.
-fn reconcile(module: &Module<'_>, prototype: &Prototype, model: &Prototype) -> Option<Finding> {
+fn reconcile(module: &Module, prototype: &Prototype, model: &Prototype) -> Option<Finding> {
     let (text, symbol) = (module.text, &module.symbols[prototype.symbol]);
     let other = if model.has_body { "its definition" } else { "its first prototype" };
     let at = Span::new(prototype.span.start(), lex::opcode(text, prototype.span.start()));
@@ -113,10 +100,8 @@ fn reconcile(module: &Module<'_>, prototype: &Prototype, model: &Prototype) -> O
         return Some(finding("imports it, and its definition is local to the module").advise(help));
     }
     if model.has_body && prototype.span.start() > model.span.start() {
-        return Some(
-            finding("comes after its definition")
-                .repair("removed", Fix::deleting([prototype.span.with_line(text)])),
-        );
+        let fix = Fix::deleting([prototype.span.with_line(text)]);
+        return Some(finding("comes after its definition").repair("removed", fix));
     }
 
     let (mut differences, mut fix) = (Vec::new(), Fix::default());
@@ -137,10 +122,8 @@ fn reconcile(module: &Module<'_>, prototype: &Prototype, model: &Prototype) -> O
     let meaning = |found: &&Tuning| (found.name.of(text), found.values.clone());
     if model.has_body && !own.iter().map(meaning).eq(wanted.iter().map(meaning)) {
         own.iter().for_each(|directive| fix.delete(directive.span));
-        fix.rewrite(
-            Span::at(prototype.signature_end),
-            wanted.iter().flat_map(|found| [Piece::literal(" "), Piece::Source(found.span)]),
-        );
+        let pieces = wanted.iter().flat_map(|found| [Piece::literal(" "), Piece::Source(found.span)]);
+        fix.rewrite(Span::at(prototype.signature_end), pieces);
         differences.push("directives");
     }
     (!differences.is_empty()).then(|| {
@@ -150,17 +133,14 @@ fn reconcile(module: &Module<'_>, prototype: &Prototype, model: &Prototype) -> O
 }
 
 /// The types that are spelled differently, provided that each parameter is passed alike.
-fn differing_types(module: &Module<'_>, one: &Prototype, other: &Prototype) -> Option<Vec<(Span, Span)>> {
+fn differing_types(module: &Module, one: &Prototype, other: &Prototype) -> Option<Vec<(Span, Span)>> {
     let all = |prototype: &Prototype| &module.symbols[prototype.results.start..prototype.parameters.end];
     let pairs = || all(one).iter().zip(all(other));
-    let spelling = |parameter: &Symbol<'_>| &parameter.type_span.of(module.text)[1..];
-    let layout = |parameter: &Symbol<'_>| {
+    let spelling = |parameter: &Symbol| &parameter.type_span.of(module.text)[1..];
+    let layout = |parameter: &Symbol| {
         let layout = parameter.layout;
-        (
-            parameter.is_register(),
-            layout.of_type.bits(),
-            layout.length.map(|length| (length, layout.alignment)),
-        )
+        let array = layout.length.map(|length| (length, layout.alignment));
+        (parameter.is_register(), layout.of_type.bits(), array)
     };
     // A call that passes a float does not fit an integer. Plain bits fit both.
     let are_at_odds = |one, other| {

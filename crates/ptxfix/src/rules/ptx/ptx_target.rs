@@ -1,13 +1,8 @@
 use ptxfix_isa::{Gpu, Gpus};
-use ptxfix_syntax::Span;
 
-use crate::analysis::asm::Asm;
 use crate::analysis::ptx::Demand;
-use crate::fix::{Context, Finding, Findings, Fix};
-use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, PtxPass, Rule};
-use crate::target::{self, features};
-use crate::text::{listed, quoted};
+use crate::rules::prelude::*;
+use crate::toolchain::{self, ptx_features};
 
 pub(crate) const RULE: Rule = Rule {
     id: "ptx-target",
@@ -53,7 +48,7 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 /// Reports an `--arch` that the toolkit cannot build for.
-fn check_arch(cx: &Context<'_>, at: Span, out: &mut Findings<'_>) {
+fn check_arch(cx: &Context, at: Span, out: &mut Findings) {
     let Some(arch) = cx.arch() else { return };
     let finding = match (cx.gpu(), cx.options.cuda) {
         (None, _) if arch.is_newer_than_table() => {
@@ -71,15 +66,15 @@ fn check_arch(cx: &Context<'_>, at: Span, out: &mut Findings<'_>) {
     out.add(finding.about(arch.to_string()));
 }
 
-fn is_dropped(cx: &Context<'_>, gpu: Gpu) -> bool {
+fn is_dropped(cx: &Context, gpu: Gpu) -> bool {
     cx.options.cuda.zip(gpu.dropped_by()).is_some_and(|(cuda, dropped)| cuda.major >= dropped)
 }
 
-fn in_ir(pass: &mut IrPass<'_, '_>) {
-    check_arch(pass.cx, pass.module.triple.unwrap_or_default(), pass.out);
+fn in_ir(pass: &mut IrPass) {
+    check_arch(pass.cx, pass.module.triple.map(|triple| triple.span).unwrap_or_default(), pass.out);
 }
 
-fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+fn in_ptx(pass: &mut PtxPass) {
     let (cx, text) = (pass.cx, pass.module.text);
     check_arch(cx, pass.target.unwrap_or_default(), pass.out);
     match (pass.target, pass.gpu) {
@@ -107,7 +102,7 @@ fn in_ptx(pass: &mut PtxPass<'_, '_>) {
     }
 }
 
-fn check_options(pass: &mut PtxPass<'_, '_>, stated: Gpu) {
+fn check_options(pass: &mut PtxPass, stated: Gpu) {
     let module = pass.module;
     let find = |word| module.target_option(word);
     if let Some(at) = find("map_f64_to_f32").filter(|_| stated.number() >= 13) {
@@ -120,7 +115,7 @@ fn check_options(pass: &mut PtxPass<'_, '_>, stated: Gpu) {
 }
 
 /// The demands that none of some targets meets.
-fn unmet(pass: &PtxPass<'_, '_>, targets: Gpus) -> Vec<(Demand, Gpus)> {
+fn unmet(pass: &PtxPass, targets: Gpus) -> Vec<(Demand, Gpus)> {
     let known = pass.demands.iter().filter_map(|demand| Some((demand, demand.need?.gpus)));
     let unmet = known.filter(|&(_, gpus)| pass.has_table() && gpus & targets == Gpus::NONE);
     unmet.map(|(demand, gpus)| (demand.clone(), gpus)).collect()
@@ -130,11 +125,11 @@ fn lack(severity: Severity, demand: &Demand, gpus: Gpus, but: &str) -> Finding {
     let lowest: Vec<String> = gpus.lowest().iter().map(Gpu::to_string).collect();
     let uses = if demand.uses > 1 { format!(" (used {} times)", demand.uses) } else { String::new() };
     let message =
-        format!("{}{uses} needs {}, {but}", features::described(&demand.feature), listed(&lowest, "or"));
+        format!("{}{uses} needs {}, {but}", ptx_features::described(&demand.feature), listed(&lowest, "or"));
     RULE.finding(severity, demand.first, message).about(&demand.feature)
 }
 
-fn against_target(pass: &mut PtxPass<'_, '_>, at: Span, stated: Gpu) {
+fn against_target(pass: &mut PtxPass, at: Span, stated: Gpu) {
     let cx = pass.cx;
     let gpu = cx.gpu().unwrap_or(stated);
     let runnable: Gpus =
@@ -177,7 +172,7 @@ fn against_target(pass: &mut PtxPass<'_, '_>, at: Span, stated: Gpu) {
 }
 
 /// Where one later GPU has all that the target lacks, the target is the one error, and the other uses are notes.
-fn suggest_gpu(pass: &mut PtxPass<'_, '_>, lacking: &[(Demand, Gpus)], stated: Gpu) {
+fn suggest_gpu(pass: &mut PtxPass, lacking: &[(Demand, Gpus)], stated: Gpu) {
     let for_all = lacking.iter().fold(Gpus::ALL, |all, (_, gpus)| all & *gpus).lowest().first().copied();
     for (index, (demand, gpus)) in lacking.iter().enumerate() {
         let severity = if index > 0 && for_all.is_some() { Severity::Note } else { Severity::Error };
@@ -206,15 +201,13 @@ fn choose(suitable: Gpus, stated: Gpu, gpu: Gpu) -> Option<Gpu> {
     let plain = || suitable.iter().filter(|target| target.suffix().is_none());
     let nearest = if stated.runs_on(gpu) { plain().find(|&target| target > stated) } else { plain().last() };
     let own = || {
-        suitable
-            .iter()
-            .filter(|target| target.number() == gpu.number())
-            .max_by_key(|&target| (target == gpu, target))
+        let namesakes = suitable.iter().filter(|target| target.number() == gpu.number());
+        namesakes.max_by_key(|&target| (target == gpu, target))
     };
     nearest.or_else(own)
 }
 
-fn change(pass: &mut PtxPass<'_, '_>, findings: Vec<Finding>, at: Span, chosen: Gpu, is_certain: bool) {
+fn change(pass: &mut PtxPass, findings: Vec<Finding>, at: Span, chosen: Gpu, is_certain: bool) {
     let (fix, how) = (Fix::replacing(at, chosen.to_string()), format!("changed to `.target {chosen}`"));
     let findings = findings
         .into_iter()
@@ -225,15 +218,15 @@ fn change(pass: &mut PtxPass<'_, '_>, findings: Vec<Finding>, at: Span, chosen: 
 }
 
 /// Says where ptxas needs another `-arch` than the GPU's plain name or the module's target.
-fn name_for_ptxas(pass: &mut PtxPass<'_, '_>, at: Span, gpu: Gpu) {
+fn name_for_ptxas(pass: &mut PtxPass, at: Span, gpu: Gpu) {
     let Some(target) = pass.gpu.filter(|target| target.runs_on(gpu)) else { return };
     if target.suffix() == Some('a') && gpu.suffix() != Some('a') {
         // One chip has two numbers.
         let name = Gpu::named(format!("sm_{}a", gpu.number()).as_bytes()).unwrap_or(target);
-        (pass.out.build_for, pass.out.needs_commands) = (Some(name), true);
         let finding =
             RULE.warning(at, format!("ptxas builds `.target {target}` only as {name}, and not as {gpu}"));
-        pass.out.add(finding.advise(format!("give it `-arch={name}`, as the commands do")));
+        pass.out
+            .add(finding.building_for(name).advise(format!("give it `-arch={name}`, as the commands do")));
     } else if let Some(cuda) =
         pass.cx.options.cuda.filter(|_| pass.cx.arch().is_none() && is_dropped(pass.cx, target))
     {
@@ -243,7 +236,7 @@ fn name_for_ptxas(pass: &mut PtxPass<'_, '_>, at: Span, gpu: Gpu) {
     }
 }
 
-fn against_gpu(pass: &mut PtxPass<'_, '_>, gpu: Option<Gpu>, severity: Severity) {
+fn against_gpu(pass: &mut PtxPass, gpu: Option<Gpu>, severity: Severity) {
     let Some(gpu) = gpu else { return };
     for (demand, gpus) in unmet(pass, Gpus::from_iter([gpu])) {
         let finding = lack(severity, &demand, gpus, &format!("and the module is for {gpu}"));
@@ -255,7 +248,7 @@ fn against_gpu(pass: &mut PtxPass<'_, '_>, gpu: Option<Gpu>, severity: Severity)
     }
 }
 
-fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
+fn in_asm(pass: &mut PtxPass, asm: &Asm) {
     pass.gpu = pass.cx.gpu_of(asm.ir);
     against_gpu(pass, pass.gpu, if asm.ir.reflects() { Severity::Warning } else { Severity::Error });
     check_llc(pass);
@@ -264,24 +257,24 @@ fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
     }
     let suitable =
         pass.demands.iter().filter_map(|demand| demand.need).fold(Gpus::ALL, |all, need| all & need.gpus);
-    let default = target::default_gpu();
+    let default = toolchain::default_gpu();
     let unmet = unmet(pass, Gpus::from_iter([default]));
     let Some(((demand, gpus), chosen)) = unmet.first().zip(suitable.lowest().first().copied()) else {
         return against_gpu(pass, Some(default), Severity::Warning);
     };
     let finding = lack(Severity::Note, demand, *gpus, "and the module names no GPU");
-    pass.out.add(finding.advise(format!("the commands build for {chosen}; choose another with `--arch`")));
-    (pass.gpu, pass.out.build_for, pass.out.needs_commands) = (Some(chosen), Some(chosen), true);
+    let help = format!("the commands build for {chosen}; choose another with `--arch`");
+    pass.out.add(finding.building_for(chosen).advise(help));
+    pass.gpu = Some(chosen);
 }
 
 /// For a GPU that llc does not know, the commands name an older one, which may lack what the asm needs.
-fn check_llc(pass: &mut PtxPass<'_, '_>) {
-    let Some((gpu, llvm)) =
-        pass.gpu.zip(pass.cx.options.llvm).filter(|&(gpu, llvm)| !target::llc_knows(llvm, gpu))
-    else {
+fn check_llc(pass: &mut PtxPass) {
+    let chosen = pass.gpu.zip(pass.cx.options.llvm);
+    let Some((gpu, llvm)) = chosen.filter(|&(gpu, llvm)| !toolchain::llc_knows(llvm, gpu)) else {
         return;
     };
-    let unmet = unmet(pass, target::known_to_llc(llvm, gpu).into_iter().collect());
+    let unmet = unmet(pass, toolchain::known_to_llc(llvm, gpu).into_iter().collect());
     if let Some((demand, gpus)) = unmet.iter().find(|(_, gpus)| gpus.contains(gpu)) {
         let finding = lack(Severity::Error, demand, *gpus, &format!("and llc {llvm} does not know {gpu}"));
         pass.out.add(finding.advise("use a newer llc, or an older GPU that has it"));

@@ -1,12 +1,9 @@
 use ptxfix_isa::{Gpu, Version};
-use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::lex;
 
 use crate::analysis::ptx::{Directive, HeaderLine, Linkage, Module};
-use crate::fix::{Fix, Piece};
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::target::architecture;
-use crate::text::quoted;
+use crate::rules::prelude::*;
+use crate::toolchain::architecture;
 
 pub(crate) const RULE: Rule = Rule {
     id: "repeated-header",
@@ -25,7 +22,7 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Structure, Check::Ptx(check))],
 };
 
-fn check(pass: &mut PtxPass<'_, '_>) {
+fn check(pass: &mut PtxPass) {
     let (module, header, text) = (pass.module, &pass.module.header, pass.module.text);
     if header.repeated.is_empty() {
         return;
@@ -35,9 +32,8 @@ fn check(pass: &mut PtxPass<'_, '_>) {
     let (mut fix, mut headers) = (Fix::default(), Vec::<Span>::new());
     for line in &header.repeated {
         if let Some(difference) = difference(module, line) {
-            pass.out.add(
-                RULE.error(line.span, difference).advise("assemble the two modules apart, with `ptxas -c`"),
-            );
+            let finding = RULE.error(line.span, difference);
+            pass.out.add(finding.advise("assemble the two modules apart, with `ptxas -c`"));
             continue;
         }
         // Of two equal ones, the first stays.
@@ -84,7 +80,7 @@ fn check(pass: &mut PtxPass<'_, '_>) {
 }
 
 /// How a later directive contradicts the first header.
-fn difference(module: &Module<'_>, line: &HeaderLine) -> Option<String> {
+fn difference(module: &Module, line: &HeaderLine) -> Option<String> {
     let (header, text, own) = (&module.header, module.text, line.operand.of(module.text));
     let only_in = |options: &[Span], others: &[Span]| {
         let is_shared = |option: &[u8]| others.iter().any(|other| other.of(text) == option);
@@ -94,9 +90,8 @@ fn difference(module: &Module<'_>, line: &HeaderLine) -> Option<String> {
     if let Some(option) = only_in(&line.options, &header.options) {
         return Some(format!("this header has {}, and the first one does not", quoted(option)));
     }
-    if let Some(option) =
-        only_in(&header.options, &line.options).filter(|_| line.directive == Directive::Target)
-    {
+    let option = only_in(&header.options, &line.options);
+    if let Some(option) = option.filter(|_| line.directive == Directive::Target) {
         return Some(format!("the first header has {}, and this one does not", quoted(option)));
     }
     let first = match line.directive {
@@ -119,15 +114,13 @@ fn difference(module: &Module<'_>, line: &HeaderLine) -> Option<String> {
 }
 
 /// Why the modules would mean something else as one.
-fn obstacle(module: &Module<'_>) -> Option<String> {
+fn obstacle(module: &Module) -> Option<String> {
     if module.is_broken() {
         return Some("a statement does not parse".to_owned());
     }
     // ptxas would bind such an import to the other module's private variable without a word.
     let imports = module.variables.iter().filter(|found| found.linkage == Linkage::Extern);
-    let private = imports
-        .flat_map(|found| &found.names)
-        .map(|&(_, id)| &module.symbols[id])
-        .find(|symbol| symbol.linkage == Linkage::Internal)?;
+    let mut imported = imports.flat_map(|found| &found.names).map(|&(_, id)| &module.symbols[id]);
+    let private = imported.find(|symbol| symbol.linkage == Linkage::Internal)?;
     Some(format!("one imports {} and one has a private variable of that name", quoted(private.name)))
 }

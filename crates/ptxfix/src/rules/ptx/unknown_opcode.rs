@@ -1,8 +1,7 @@
 use ptxfix_isa::Mismatch;
 
 use crate::rules::opcodes::{self, Wrong};
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "unknown-opcode",
@@ -34,7 +33,7 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Instructions, Check::PtxAndAsm(check))],
 };
 
-fn check(pass: &mut PtxPass<'_, '_>) {
+fn check(pass: &mut PtxPass) {
     for wrong in opcodes::in_no_version(pass) {
         let Wrong { opcode, mismatch, .. } = &wrong;
         let mnemonic = ptxfix_isa::words(opcode)[0];

@@ -1,14 +1,8 @@
 use ptxfix_isa::{Gpu, Version, words};
-use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::{Parser, StatementKind};
 
-use crate::analysis::asm::Asm;
-use crate::analysis::ir;
-use crate::fix::{Context, Finding, Fix, Piece};
-use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, PtxPass, Rule};
-use crate::target::architecture;
-use crate::text::{lossy, quoted};
+use crate::rules::prelude::*;
+use crate::toolchain::architecture;
 
 pub(crate) const RULE: Rule = Rule {
     id: "unsynced-warp",
@@ -44,13 +38,8 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 fn finding(severity: Severity, name: &[u8], at: Span) -> Finding {
-    RULE.finding(
-        severity,
-        at,
-        format!("{} has no `.sync`, which sm_70 and later need from PTX 6.4 on", quoted(name)),
-    )
-    .about(name)
-    .advise(
+    let message = format!("{} has no `.sync`, which sm_70 and later need from PTX 6.4 on", quoted(name));
+    RULE.finding(severity, at, message).about(name).advise(
         "use the `.sync` form, with the mask of the threads that take part: `0xffffffff` for a whole warp",
     )
 }
@@ -70,7 +59,7 @@ fn with_full_mask(text: &[u8], opcode: Span) -> Option<Fix> {
     Some(fix)
 }
 
-fn report_opcodes(pass: &mut PtxPass<'_, '_>, severity: Severity) {
+fn report_opcodes(pass: &mut PtxPass, severity: Severity) {
     let module = pass.module;
     let is_unsynced =
         |name: &[u8]| (name.starts_with(b"shfl") || name.starts_with(b"vote")) && lacks_sync(name);
@@ -91,11 +80,11 @@ fn report_opcodes(pass: &mut PtxPass<'_, '_>, severity: Severity) {
     }
 }
 
-fn is_refused(pass: &PtxPass<'_, '_>) -> bool {
+fn is_refused(pass: &PtxPass) -> bool {
     pass.gpu.is_some_and(|gpu| gpu.number() >= 70) && pass.toolchain().version >= Some(Version(6, 4))
 }
 
-fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+fn in_ptx(pass: &mut PtxPass) {
     if is_refused(pass) {
         report_opcodes(pass, Severity::Error);
     } else if pass.version.is_none() || pass.gpu.is_none() {
@@ -104,12 +93,12 @@ fn in_ptx(pass: &mut PtxPass<'_, '_>) {
 }
 
 /// Without `--arch`, only the functions' attributes hint at the target of IR.
-fn may_be_new(cx: &Context<'_>, module: &ir::Module<'_>) -> bool {
-    let named = module.architecture().map(|arch| architecture(arch.as_bytes()));
+fn may_be_new(cx: &Context, module: &ir::Module) -> bool {
+    let named = module.architecture.map(|arch| architecture(arch.as_bytes()));
     cx.gpu().map(Gpu::number).or(named).is_none_or(|number| number >= 70)
 }
 
-fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
+fn in_asm(pass: &mut PtxPass, asm: &Asm) {
     if is_refused(pass) {
         report_opcodes(pass, Severity::Error);
     } else if may_be_new(pass.cx, asm.ir) {
@@ -117,7 +106,7 @@ fn in_asm(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
     }
 }
 
-fn in_ir(pass: &mut IrPass<'_, '_>) {
+fn in_ir(pass: &mut IrPass) {
     let module = pass.module;
     let calls = module.uses_of("llvm.nvvm.shfl.").chain(module.uses_of("llvm.nvvm.vote."));
     if may_be_new(pass.cx, module) {

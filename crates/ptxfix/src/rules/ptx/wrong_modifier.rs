@@ -1,8 +1,7 @@
 use ptxfix_isa::{Mismatch, Type, Version};
 
 use crate::rules::opcodes::{self, Wrong};
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::text::{listed, quoted};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "wrong-modifier",
@@ -55,12 +54,12 @@ pub(crate) const RULE: Rule = Rule {
     ],
 };
 
-fn anywhere(pass: &mut PtxPass<'_, '_>) {
+fn anywhere(pass: &mut PtxPass) {
     opcodes::in_no_version(pass).iter().for_each(|wrong| report(pass, wrong));
 }
 
 /// This waits for the `.version` that the output states.
-fn in_this_version(pass: &mut PtxPass<'_, '_>) {
+fn in_this_version(pass: &mut PtxPass) {
     opcodes::in_other_versions(pass).iter().for_each(|wrong| report(pass, wrong));
 }
 
@@ -79,7 +78,7 @@ fn one_of(choices: &[&str]) -> String {
     format!("{kind}{}", listed(&dotted(choices), "or"))
 }
 
-fn report(pass: &mut PtxPass<'_, '_>, wrong: &Wrong<'_>) {
+fn report(pass: &mut PtxPass, wrong: &Wrong) {
     let mnemonic = ptxfix_isa::words(&wrong.opcode)[0];
     let (opcode, name) = (quoted(&wrong.opcode), quoted(mnemonic));
     let dot = |word: &String| quoted(format!(".{word}"));

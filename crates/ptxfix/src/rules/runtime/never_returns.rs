@@ -1,12 +1,8 @@
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Owner, Signature, Type};
+use ptxfix_syntax::ir::lex;
 
-use crate::analysis::SymbolId;
-use crate::analysis::ir::{Call, Kind, Module, Role, Symbol};
-use crate::fix::{Context, Finding, Fix, Piece};
-use crate::rules::{Check, IrPass, Phase, Rewrite, Rule, messages};
-use crate::target::{panics, supplied};
-use crate::text::{lossy, quoted};
+use crate::analysis::ir::{Call, Function, Kind, Module, Role, Symbol};
+use crate::rules::prelude::*;
+use crate::toolchain::{panics, supplied};
 
 pub(crate) const RULE: Rule = Rule {
     id: "never-returns",
@@ -37,54 +33,61 @@ declare void @_ZSt20__throw_length_errorPKc(ptr) noreturn
     ),
     options: "--allow never-returns",
     messages: &[messages::UNRESOLVED],
-    checks: &[
-        (Phase::Structure, Check::Rewrite(handlers)),
-        (Phase::Lowering, Check::Rewrite(define)),
-        (Phase::Calls, Check::Ir(explain)),
-    ],
+    checks: &[(Phase::Structure, Check::Rewrite(handlers)), (Phase::Lowering, Check::Rewrite(externs))],
 };
 
 const HOW: &str = "a trap: the kernel stops, and the message is lost";
 
-fn finding(at: Span, symbol: &Symbol<'_>, what: &str) -> Finding {
+fn finding(at: Span, symbol: &Symbol, what: &str) -> Finding {
     let message =
         format!("{} is {what}, which cannot run on a GPU", quoted(panics::readable(&symbol.shown())));
-    RULE.error(at, message).about(symbol.shown()).guessing(HOW)
+    RULE.error(at, message).about(symbol.shown())
 }
 
-fn trap(newline: &str) -> String {
-    ["", "  call void @llvm.trap()", "  unreachable", "}"].join(newline)
+/// The function that takes what a header does, and traps.
+fn trap(header: &Call) -> Code {
+    let (mut builder, _) = Builder::passing(Default::default(), &header.passed);
+    builder.call("llvm.trap", &Type::Void, &[]);
+    builder.statement("unreachable".to_owned());
+    builder.close(header.signature.result.clone())
 }
 
-fn declare_trap(pass: &mut Rewrite<'_, '_>, at: Span) {
-    pass.redirects.gain("llvm.trap", &Signature { result: Type::Void, parameters: Vec::new() }, &[at]);
+fn only_traps(module: &Module, function: &Function) -> bool {
+    let mut instructions = module.body_at(function.body).instructions();
+    instructions
+        .next()
+        .is_some_and(|first| module.callee(&first).is_some_and(|callee| callee.starts_with("llvm.trap")))
+        && instructions.map(|rest| rest.opcode).eq([Opcode::Unreachable])
 }
 
 /// The panic handlers that a host's module defines. They need an operating system.
-fn handlers(pass: &mut Rewrite<'_, '_>) {
+fn handlers(pass: &mut Rewrite) {
     let module = pass.module;
     if module.foreign_triple().is_none() || !pass.is_whole() {
         return;
     }
     let (mut findings, mut fix) = (Vec::new(), Fix::default());
-    for function in &module.functions {
+    for function in
+        module.functions.iter().filter(|function| module.attribute(function.statement, "noreturn").is_some())
+    {
         let symbol = &module.symbols[function.symbol];
-        if module.attribute(function, "noreturn").is_some()
-            && let Some(what) = panics::ending(&panics::readable(&symbol.shown()))
-            && function.body.of(module.text) != trap(pass.cx.newline).as_bytes()
+        if let Some(what) = panics::ending(&panics::readable(&symbol.shown()))
+            && let Some(code) =
+                Call::new(function.statement).filter(|_| !only_traps(module, function)).as_ref().map(trap)
         {
-            findings.push(finding(symbol.span(), symbol, what));
-            fix.replace(function.body, trap(pass.cx.newline));
+            findings.push(finding(symbol.span(), symbol, what).guessing(HOW));
+            // The header stays, and the lines below it change.
+            let body = code.definition("", "", "")[1..].join(pass.cx.newline);
+            fix.replace(function.body, pass.cx.newline.to_owned() + &body);
+            fix = fix.take_route(Route::declaring(code.needs), None, &[symbol.span()]);
         }
     }
-    if pass.out.add_together(findings, fix) {
-        declare_trap(pass, Span::default());
-    }
+    pass.out.add_together(findings, fix);
 }
 
-/// Each extern that is to become a trap, with its finding.
-fn externs(cx: &Context<'_>, module: &Module<'_>) -> Vec<(SymbolId, Finding)> {
-    let mut found = Vec::new();
+/// Gives each extern that never returns a body, so that no call has to change.
+fn externs(pass: &mut Rewrite) {
+    let (cx, module) = (pass.cx, pass.module);
     for (id, symbol) in module.symbols.iter().enumerate() {
         let Some(name) = symbol.printed().filter(|name| !name.starts_with(b"llvm.")) else { continue };
         let is_wanted = symbol.kind() == Kind::Function && cx.may_supply(module, id);
@@ -92,63 +95,38 @@ fn externs(cx: &Context<'_>, module: &Module<'_>) -> Vec<(SymbolId, Finding)> {
         if supplied::find(supplied::EXACT, name).is_some() || name == b"__assertfail" {
             continue;
         }
+        let Some(header) = Call::header(symbol) else { continue };
         let readable = panics::readable(name);
         let what = match panics::ending(&readable) {
             Some(what) => what,
-            None if is_marked(module, symbol) => "an extern that never returns",
+            None if module.attribute(header.statement, "noreturn").is_some() => {
+                "an extern that never returns"
+            }
             None if panics::is_of_exception(&readable) => "part of a C++ exception",
             None if panics::is_formatting(&readable) && only_formatters_call(module, symbol) => {
                 "part of a Rust panic's message"
             }
             None => continue,
         };
-        found.push((id, finding(first.span, symbol, what).covering(symbol.uses().map(|found| found.span))));
+        let places = symbol.uses().map(|mention| mention.span);
+        let finding = finding(first.span, symbol, what).covering(places).explaining(symbol.shown());
+        let (code, prefix) = (trap(&header), format!("internal {}", header.convention_prefix()));
+        let definition =
+            code.definition(&prefix, &lex::spelled(module.spelling(symbol.span())), "").join(cx.newline);
+        let fix = Fix::replacing(header.statement.span, definition);
+        let fix = fix.take_route(Route::declaring(code.needs), None, &[symbol.span()]);
+        pass.out.add(match pass.is_whole() {
+            true => finding.guess(HOW, fix),
+            false => {
+                finding.advise("once the other errors are corrected, `--allow never-returns` makes it a trap")
+            }
+        });
     }
-    found
-}
-
-fn is_marked(module: &Module<'_>, symbol: &Symbol<'_>) -> bool {
-    let Some(header) = Call::header(module, symbol) else { return false };
-    let mut own = module.expanded(&header.attributes);
-    own.any(|found| found.owner == Owner::Whole && found.name.of(module.text) == b"noreturn")
 }
 
 /// Code that formats for its own sake starts with a call from an ordinary function. A panic only passes pointers.
-fn only_formatters_call(module: &Module<'_>, symbol: &Symbol<'_>) -> bool {
+fn only_formatters_call(module: &Module, symbol: &Symbol) -> bool {
     let callers = symbol.uses().filter(|found| found.role == Role::Callee).filter_map(|found| found.function);
     let mut names = callers.map(|index| module.symbols[module.functions[index as usize].symbol].shown());
     names.all(|name| panics::readable(&name).ends_with("::fmt"))
-}
-
-/// Gives each declaration a body, so that no call has to change.
-fn define(pass: &mut Rewrite<'_, '_>) {
-    let module = pass.module;
-    if !pass.cx.allows(RULE.id) || !pass.is_whole() {
-        return;
-    }
-    for (id, finding) in externs(pass.cx, module) {
-        let (symbol, Some(header)) = (&module.symbols[id], Call::header(module, &module.symbols[id])) else {
-            continue;
-        };
-        let convention = header.convention.map_or(String::new(), |span| lossy(span.of(module.text)));
-        let parameters = Vec::from_iter(header.passed.iter().map(ToString::to_string)).join(", ");
-        let definition = [
-            Piece::literal(format!("define internal {convention}{} ", header.signature.result)),
-            Piece::Source(symbol.span()),
-            Piece::literal(format!("({parameters}) {{{}", trap(pass.cx.newline))),
-        ];
-        if pass.out.add_together(vec![finding], Fix::rewriting(header.span, definition)) {
-            declare_trap(pass, symbol.span());
-        }
-    }
-}
-
-fn explain(pass: &mut IrPass<'_, '_>) {
-    if pass.cx.allows(RULE.id) {
-        return;
-    }
-    for (id, finding) in externs(pass.cx, pass.module) {
-        pass.out.add_together(vec![finding], Fix::default());
-        pass.explained.insert(id);
-    }
 }

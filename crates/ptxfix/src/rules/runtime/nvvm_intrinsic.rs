@@ -1,12 +1,10 @@
 use ptxfix_isa::Gpu;
 
-use crate::convert;
-use crate::fix::Finding;
-use crate::report::Severity;
-use crate::rules::{Check, External, IrPass, Phase, Rule, messages};
-use crate::target::nvvm::{self, Need, PREFIX};
-use crate::target::{default_gpu, llc_knows};
-use crate::text::quoted;
+use crate::rules::External;
+use crate::rules::convert;
+use crate::rules::prelude::*;
+use crate::toolchain::nvvm::{self, Need, PREFIX};
+use crate::toolchain::{default_gpu, llc_knows};
 
 pub(crate) const RULE: Rule = Rule {
     id: "nvvm-intrinsic",
@@ -33,32 +31,29 @@ declare i32 @llvm.nvvm.read.ptx.sreg.thread.x()
     checks: &[(Phase::Checks, Check::Ir(check))],
 };
 
-fn check(pass: &mut IrPass<'_, '_>) {
-    let externals = std::mem::take(&mut pass.externals);
-    for external in externals.iter().filter(|found| found.name.starts_with(PREFIX)) {
+fn check(pass: &mut IrPass) {
+    for external in pass.externals.iter().filter(|found| found.name.starts_with(PREFIX)) {
         let finding = judge(pass, external);
         pass.out.add_all(
             finding.map(|finding| finding.covering(external.places.iter().copied()).about(&external.name)),
         );
     }
-    pass.externals = externals;
 }
 
-fn judge(pass: &mut IrPass<'_, '_>, external: &External) -> Option<Finding> {
+fn judge(pass: &mut IrPass, external: &External) -> Option<Finding> {
     let (cx, at, name) = (pass.cx, external.places[0], quoted(&external.name));
     let known = nvvm::needs(&external.name[PREFIX.len()..]);
-    let lacking =
-        cx.reader(pass.module).filter(|&reader| !nvvm::is_known_to(reader, &external.name[PREFIX.len()..]));
-    let is_replaced = lacking.is_some()
-        && convert::replaces_intrinsic(cx, pass.module, &external.name.as_bytes()["llvm.".len()..]);
+    let chosen = cx.toolchain.chosen();
+    let lacking = chosen.filter(|&toolchain| !nvvm::is_known_to(toolchain, &external.name[PREFIX.len()..]));
+    let is_replaced =
+        lacking.is_some() && convert::replaces_intrinsic(cx, &external.name.as_bytes()["llvm.".len()..]);
     // What stands in for it needs the same GPU.
     let counts = |release: u32| is_replaced || cx.options.nvvm || may_be_used(pass, release);
     let needs = Vec::from_iter(known.iter().filter(|(release, _)| counts(*release)).map(|&(_, need)| need));
     let Some(&need) = needs.last() else { return Some(unknown(pass, external, &known)) };
     if lacking.is_some() && !is_replaced {
-        return Some(
-            RULE.error(at, format!("libNVVM does not have {name} for this GPU")).advise("use inline asm"),
-        );
+        let message = format!("libNVVM does not have {name} for this GPU");
+        return Some(RULE.error(at, message).advise("use inline asm"));
     }
 
     let is_guarded = pass.module.reflects();
@@ -67,27 +62,22 @@ fn judge(pass: &mut IrPass<'_, '_>, external: &External) -> Option<Finding> {
         RULE.finding(severity, at, format!("{name} needs {}, {rest}", need.described()))
     };
     let is_met = |gpu: Gpu| needs.iter().any(|need| need.is_met_by(gpu));
-    match pass.named_gpu {
+    match cx.gpu_of(pass.module) {
         Some(gpu) if !is_met(gpu) => {
             let finding = lack(severity, format!("and the GPU is {gpu}"))
                 .advise("build for such a GPU, or do without it");
-            return Some(
-                need.oldest_gpu().into_iter().fold(finding, |finding, gpu| finding.remedied_by("arch", gpu)),
-            );
+            let gpus = need.oldest_gpu().into_iter();
+            return Some(gpus.fold(finding, |finding, gpu| finding.remedied_by("arch", gpu)));
         }
         None if cx.arch().is_none()
             && !is_guarded
-            && !is_met(pass.out.build_for.unwrap_or_else(default_gpu)) =>
+            && !is_met(pass.out.build().gpu.unwrap_or_else(default_gpu)) =>
         {
             let gpu =
                 need.oldest_gpu().filter(|&gpu| cx.options.llvm.is_none_or(|llvm| llc_knows(llvm, gpu)))?;
-            (pass.out.build_for, pass.out.needs_commands) = (Some(gpu), true);
             let help = format!("the commands build for {gpu}; choose another with `--arch`");
-            pass.out.add(
-                lack(Severity::Note, "and the module names no GPU".to_owned())
-                    .about(&external.name)
-                    .advise(help),
-            );
+            let finding = lack(Severity::Note, "and the module names no GPU".to_owned());
+            pass.out.add(finding.about(&external.name).advise(help).building_for(gpu));
         }
         _ => {}
     }
@@ -97,21 +87,19 @@ fn judge(pass: &mut IrPass<'_, '_>, external: &External) -> Option<Finding> {
 }
 
 /// Whether a release is the chosen one, or else reads the output.
-fn may_be_used(pass: &IrPass<'_, '_>, release: u32) -> bool {
-    pass.cx
-        .options
-        .llvm
-        .map_or(release >= pass.module.validity.readers.releases().first, |llvm| llvm.0 == release)
+fn may_be_used(pass: &IrPass, release: u32) -> bool {
+    let releases = pass.module.verification.limits.releases();
+    pass.cx.options.llvm.map_or(release >= releases.first, |llvm| llvm.0 == release)
 }
 
 /// `known` has the releases that do know it.
-fn unknown(pass: &IrPass<'_, '_>, external: &External, known: &[(u32, Need)]) -> Finding {
+fn unknown(pass: &IrPass, external: &External, known: &[(u32, Need)]) -> Finding {
     let (at, name) = (external.places[0], quoted(&external.name));
     let is_newer = |&release: &u32| pass.cx.options.llvm.is_some_and(|llvm| llvm.0 < release);
     let newer = known.iter().map(|&(release, _)| release).find(is_newer);
     match (newer, known.last()) {
         (Some(release), _) => RULE
-            .error(at, format!("{name} is newer than {}", pass.cx.llc_name()))
+            .error(at, format!("{name} is newer than {}", pass.cx.toolchain))
             .advise(format!("llc {release} knows it"))
             .remedied_by("llvm", release),
         (None, Some((release, _))) => RULE

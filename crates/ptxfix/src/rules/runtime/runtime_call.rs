@@ -1,16 +1,11 @@
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::Type;
 use ptxfix_syntax::ir::lex::is_name_byte;
 
 use super::printf_call;
-use crate::analysis::SymbolId;
-use crate::analysis::ir::{Call, Kind, StandIn};
-use crate::fix::{Finding, Fix, RuleId};
-use crate::report::{Rename, Severity};
-use crate::rules::{Check, IrPass, Phase, Rewrite, Rule, messages};
-use crate::target::names::FILLER;
-use crate::target::supplied::{self, Family};
-use crate::text::{lossy, quoted};
+use crate::analysis::ir::{self, Call, Kind, StandIn};
+use crate::report::Rename;
+use crate::rules::prelude::*;
+use crate::toolchain::names::FILLER;
+use crate::toolchain::supplied::{self, Family};
 
 pub(crate) const RULE: Rule = Rule {
     id: "runtime-call",
@@ -45,7 +40,7 @@ declare i32 @puts(ptr)
 
 /// A static function that happens to be called `malloc` or `vprintf` would capture the calls that are meant for the
 /// driver's, so it gets another name.
-fn rename_statics(pass: &mut Rewrite<'_, '_>) {
+fn rename_statics(pass: &mut Rewrite) {
     let (cx, module) = (pass.cx, pass.module);
     let mut captors = Vec::new();
     for id in (0..module.symbols.len()).filter(|&id| module.symbols[id].uses().next().is_some()) {
@@ -65,86 +60,75 @@ fn rename_statics(pass: &mut Rewrite<'_, '_>) {
         }
         let old = lossy(&symbol.shown());
         let (new, mut fix) = (module.namer().pick(&format!("{old}{FILLER}static"), None), Fix::default());
-        let mentions = symbol.references.iter().map(|found| found.span).chain([symbol.span()]);
-        fix.respell(module.text, mentions, &format!("@{new}"), is_name_byte);
+        fix.respell(module.text, symbol.tokens(), &format!("@{new}"), is_name_byte);
         let reason = "has the name of the driver's function, which a supplied function calls";
         let finding = RULE.error(symbol.span(), format!("the module's static {} {reason}", quoted(&old)));
-        if pass.out.add(finding.about(&old).repair(format!("renamed to {}", quoted(&new)), fix)) {
-            pass.out.list_rename(Rename {
-                from: old,
-                to: new,
-                kind: symbol.described(),
-                exported: false,
-                line: 0,
-                uses: symbol.references.len(),
-                reason: reason.to_owned(),
-                span: symbol.span(),
-            });
-        }
+        let (how, kind, uses) =
+            (format!("renamed to {}", quoted(&new)), ir::described(symbol), symbol.references.len());
+        let row = Rename {
+            from: old.clone(),
+            to: new,
+            kind,
+            exported: false,
+            line: 0,
+            uses,
+            reason: reason.to_owned(),
+            span: symbol.span(),
+        };
+        pass.out.add(finding.about(old).repair(how, fix.list_rename(row)));
     }
 }
 
-fn check(pass: &mut IrPass<'_, '_>) {
+fn check(pass: &mut IrPass) {
     functions(pass, RULE.id, supplied::EXACT, false);
     variables(pass, supplied::is_marker, |name, at| {
-        RULE.error(
-            at,
-            format!("{} belongs to the host's runtime, and only its address is used", quoted(name)),
-        )
-        .advise("defined as zeros")
+        let message = format!("{} belongs to the host's runtime, and only its address is used", quoted(name));
+        RULE.error(at, message).advise("defined as zeros")
     });
-    variables(
-        pass,
-        |name| name == b"__libc_single_threaded",
-        |name, at| {
-            RULE.error(at, format!("{} belongs to the host's C library", quoted(name)))
-                .advise("defined as false, so that `std::shared_ptr` counts with atomics")
-        },
-    );
+    let finding = |name: &[u8], at| {
+        RULE.error(at, format!("{} belongs to the host's C library", quoted(name)))
+            .advise("defined as false, so that `std::shared_ptr` counts with atomics")
+    };
+    variables(pass, |name| name == b"__libc_single_threaded", finding);
     (0..pass.module.symbols.len()).for_each(|id| _ = type_record(pass, id));
 }
 
 /// `typeid` compares the names in two records, and the C++ library has those of its own types and of `int`.
-fn type_record(pass: &mut IrPass<'_, '_>, id: SymbolId) -> Option<()> {
+fn type_record(pass: &mut IrPass, id: SymbolId) -> Option<()> {
     let (module, symbol) = (pass.module, &pass.module.symbols[id]);
     let own = lossy(symbol.text()?.strip_prefix(b"_ZTI")?);
-    let global = module.global(symbol.declaration.as_ref()?)?;
+    let global = symbol.declaration.as_ref()?.global()?;
     let name = format!("ptxfix_name_of_{own}");
-    let is_plain = own.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        && global.of == Type::Pointer { space: 0, pointee: None }
-        && module.find(name.as_bytes()).is_none();
+    let is_word = own.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let is_plain = is_word && global.ty == Type::PTR && module.find(name.as_bytes()).is_none();
     symbol.uses().next().filter(|_| is_plain && pass.may_supply(id))?;
 
-    let mut fix = Fix::replacing(Span::new(global.linkage?.start(), global.keyword.start()), "internal ");
+    let mut fix =
+        Fix::replacing(Span::new(global.linkage?.span.start(), global.keyword.span.start()), "internal ");
     fix.replace(global.type_span, format!("{{ ptr, ptr }} {{ ptr null, ptr @{name} }}"));
     let message = format!("{} is a type record of the host's C++ library", quoted(symbol.shown()));
     let finding = RULE.finding(pass.cx.severity_of_doubt(), symbol.span(), message).about(symbol.shown());
-    pass.explained.insert(id);
     let definition = format!("@{name} = private constant [{} x i8] c\"{own}\\00\"", own.len() + 1);
-    pass.out
-        .add(finding.repair("defined, with the type's name", fix))
-        .then(|| pass.redirects.append(vec![definition]))
+    let fix = fix.define(&symbol.shown()).add_lines(vec![definition]);
+    let finding = finding.explaining(symbol.shown());
+    pass.out.add(finding.repair("defined, with the type's name", fix)).then_some(())
 }
 
 /// Sends the calls of each extern that a family has to its stand-in.
-pub(super) fn functions(
-    pass: &mut IrPass<'_, '_>,
-    rule: RuleId,
-    families: &'static [Family],
-    is_guess: bool,
-) {
+pub(super) fn functions(pass: &mut IrPass, rule: RuleId, families: &'static [Family], is_guess: bool) {
     let module = pass.module;
     for (id, symbol) in module.symbols.iter().enumerate() {
         if pass.may_supply(id)
             && pass.is_library_call(id)
             && let Some(name) = symbol.printed()
             && let Some((family, function)) = supplied::find(families, name)
-            && let Some(header) = Call::header(module, symbol)
+            && let Some(header) = Call::header(symbol)
         {
             let places = header.fitting_uses(module, symbol);
             let Some(&first) = places.first() else { continue };
             let message = format!("{} is {}, which a GPU does not have", quoted(name), family.what);
-            let finding = Finding::new(rule, Severity::Error, first, message).about(name);
+            let finding =
+                Finding::new(rule, Severity::Error, first, message).about(name).explaining(symbol.shown());
             let separator = if family.difference.is_empty() { "" } else { "; " };
             let in_sibling = supplied::defaults_to(name).find(|own| pass.cx.is_in_sibling(own.as_bytes()));
             let (route, how) = match (module.stand_in_for(id), in_sibling) {
@@ -169,25 +153,20 @@ pub(super) fn functions(
                     let help =
                         format!("define it, or give --relocatable; ptxfix cannot supply it, since {why}");
                     pass.out.add(finding.advise(help).remedied_by("relocatable", true));
-                    pass.explained.insert(id);
                     continue;
                 }
             };
             let mut fix = Fix::default();
             places.iter().for_each(|&place| fix.replace(place, format!("@{}", route.callee)));
-            if pass.out.add(finding.covering(places.iter().copied()).repair(how, fix).guess_if(is_guess)) {
-                pass.redirects.take(&route, Some(id), &places);
-                pass.redirects.retire(id, None, pass.out);
-            } else {
-                pass.explained.insert(id);
-            }
+            let fix = fix.take_route(route, Some(id), &places);
+            pass.out.add(finding.covering(places).repair(how, fix).guess_if(is_guess));
         }
     }
 }
 
 /// Defines each extern variable that is wanted as zeros. The help of `finding` says so.
 pub(super) fn variables(
-    pass: &mut IrPass<'_, '_>,
+    pass: &mut IrPass,
     is_wanted: fn(&[u8]) -> bool,
     finding: impl Fn(&[u8], Span) -> Finding,
 ) {
@@ -198,26 +177,28 @@ pub(super) fn variables(
             && let Some((fix, is_needed)) = definition(pass, id)
         {
             let severity = if is_needed { Severity::Error } else { pass.cx.severity_of_doubt() };
-            pass.out.add_together(vec![finding(name, symbol.span()).about(name).of_severity(severity)], fix);
-            pass.explained.insert(id);
+            let findings =
+                vec![finding(name, symbol.span()).about(name).of_severity(severity).explaining(name)];
+            pass.out.add_together(findings, fix.define(name));
         }
     }
 }
 
 /// Also tells whether ptxas fails without it, where it would otherwise make a variable of its own.
-fn definition(pass: &IrPass<'_, '_>, id: SymbolId) -> Option<(Fix, bool)> {
+fn definition(pass: &IrPass, id: SymbolId) -> Option<(Fix, bool)> {
     let module = pass.module;
     let declaration = module.symbols[id].declaration.as_ref().filter(|found| found.kind == Kind::Variable)?;
-    let global = module.global(declaration).filter(|global| global.address_space == 0)?;
-    let mut fix = Fix::replacing(Span::new(global.linkage?.start(), global.keyword.start()), "internal ");
-    let is_unsized = matches!(global.of, Type::Array(0, _));
-    match &global.of {
+    let global = declaration.global().filter(|global| global.address_space == 0)?;
+    let mut fix =
+        Fix::replacing(Span::new(global.linkage?.span.start(), global.keyword.span.start()), "internal ");
+    let is_unsized = matches!(global.ty, Type::Array(0, _));
+    match &global.ty {
         // A type record points two entries into its vtable.
         Type::Array(0, element) if module.has_opaque_pointers => {
             fix.replace(global.type_span, format!("[3 x {element}]"))
         }
         Type::Array(0, _) => return None,
-        of if matches!(module.types.resolved(of), Type::Other(_)) => return None,
+        ty if matches!(module.types.resolved(ty), Type::Named(_) | Type::Other(_)) => return None,
         _ => {}
     }
     fix.insert(global.type_span.end(), " zeroinitializer");

@@ -1,10 +1,6 @@
-use ptxfix_syntax::Span;
-use rustc_hash::{FxHashMap, FxHashSet};
+use ptxfix_syntax::ir::Attribute;
 
-use crate::fix::Fix;
-use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, Rule, messages};
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "stack-protector",
@@ -26,35 +22,34 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Checks, Check::Ir(check))],
 };
 
-fn check(pass: &mut IrPass<'_, '_>) {
+fn check(pass: &mut IrPass) {
     let (module, text) = (pass.module, pass.module.text);
-    let is_protector = |word: Span| matches!(word.of(text), b"ssp" | b"sspstrong" | b"sspreq");
+    let is_protector = |attribute: &Attribute| matches!(attribute.name(), "ssp" | "sspstrong" | "sspreq");
+    if !module.attributes.iter().copied().any(is_protector) {
+        return;
+    }
     // Each word, and whether some function fails with it.
     let mut words: FxHashMap<Span, bool> = FxHashMap::default();
     for function in &module.functions {
-        for found in module.expanded(&function.attributes).filter(|found| is_protector(found.name)) {
-            *words.entry(found.name).or_default() |= function.has_alloca || found.name.of(text) == b"sspreq";
+        let attributes = module.expanded(&function.statement.attributes);
+        for attribute in attributes.filter(|attribute| is_protector(attribute)) {
+            *words.entry(attribute.span).or_default() |=
+                function.summary.has(Opcode::Alloca) || attribute.name() == "sspreq";
         }
     }
     // LLVM refuses a group with no attribute, and ignores a string that it does not know.
-    let emptied =
-        module.attribute_groups.values().filter(|group| group.iter().all(|found| is_protector(found.name)));
-    let placeholders: FxHashSet<Span> = emptied.filter_map(|group| Some(group.first()?.name)).collect();
+    let emptied = module.attribute_groups.values().filter(|group| group.iter().all(is_protector));
+    let placeholders: FxHashSet<Span> = emptied.filter_map(|group| Some(group.first()?.span)).collect();
     for (word, is_needed) in words {
         let fix = if placeholders.contains(&word) {
             Fix::replacing(word, "\"no-stack-protector\"")
         } else {
-            Fix::deleting([Span::new(
-                word.start() - usize::from(text[..word.start()].ends_with(b" ")),
-                word.end(),
-            )])
+            let blanks = usize::from(text[..word.start()].ends_with(b" "));
+            Fix::deleting([Span::new(word.start() - blanks, word.end())])
         };
-        let message =
-            format!("{} asks for a stack protector, which llc cannot make for a GPU", quoted(word.of(text)));
-        pass.out.add(
-            RULE.finding(Severity::of_edit(is_needed), word, message)
-                .about(word.of(text))
-                .repair("removed", fix),
-        );
+        let shown = quoted(module.spelling(word));
+        let message = format!("{shown} asks for a stack protector, which llc cannot make for a GPU");
+        let finding = RULE.finding(Severity::of_edit(is_needed), word, message);
+        pass.out.add(finding.about(module.spelling(word)).repair("removed", fix));
     }
 }

@@ -1,6 +1,6 @@
 use super::runtime_call;
 use crate::rules::{Check, IrPass, Phase, Rule, messages};
-use crate::target::supplied;
+use crate::toolchain::supplied;
 
 pub(crate) const RULE: Rule = Rule {
     id: "static-guard",
@@ -38,6 +38,6 @@ declare void @__cxa_guard_release(ptr)
     checks: &[(Phase::Calls, Check::Ir(check))],
 };
 
-fn check(pass: &mut IrPass<'_, '_>) {
+fn check(pass: &mut IrPass) {
     runtime_call::functions(pass, RULE.id, supplied::STATICS, true);
 }

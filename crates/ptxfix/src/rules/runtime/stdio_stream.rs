@@ -1,7 +1,6 @@
 use super::{printf_call, runtime_call};
-use crate::rules::{Check, IrPass, Phase, Rule, messages};
-use crate::target::supplied::{self, ONE_STREAM};
-use crate::text::quoted;
+use crate::rules::prelude::*;
+use crate::toolchain::supplied::{self, ONE_STREAM};
 
 pub(crate) const RULE: Rule = Rule {
     id: "stdio-stream",
@@ -30,7 +29,7 @@ declare i32 @fputs(ptr, ptr)
     checks: &[(Phase::Calls, Check::Ir(check))],
 };
 
-fn check(pass: &mut IrPass<'_, '_>) {
+fn check(pass: &mut IrPass) {
     runtime_call::functions(pass, RULE.id, supplied::STREAMS, true);
     for name in ["fprintf", "__fprintf_chk"] {
         let Some(id) = pass.module.find(name.as_bytes()).filter(|&id| pass.may_supply(id)) else { continue };

@@ -1,6 +1,5 @@
-use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, messages};
-use crate::target::intrinsics::{Origin, origin};
-use crate::text::quoted;
+use crate::rules::prelude::*;
+use crate::toolchain::intrinsics::{Origin, origin};
 
 pub(crate) const RULE: Rule = Rule {
     id: "unknown-intrinsic",
@@ -26,10 +25,12 @@ declare void @llvm.gpu.blockbarrier()
     checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Checks, Check::Ptx(in_ptx))],
 };
 
-fn in_ir(pass: &mut IrPass<'_, '_>) {
+fn in_ir(pass: &mut IrPass) {
     for external in pass.externals.iter().filter(|found| found.name.starts_with("llvm.")) {
-        let (problem, help) = match (origin(external.name.as_bytes()), pass.cx.reader(pass.module)) {
-            _ if external.symbol.is_none_or(|id| pass.explained.contains(&id)) => continue,
+        let (problem, help) = match (origin(external.name.as_bytes()), pass.cx.toolchain.chosen()) {
+            _ if external.symbol.is_none_or(|id| pass.out.has_explained(&pass.module.symbols[id])) => {
+                continue;
+            }
             _ if pass.has_intrinsic(external.name.as_bytes()) => continue,
             (Origin::Since(release), Some(chosen)) if !chosen.is_libnvvm => {
                 (format!("is newer than {chosen}"), format!("llc {release} knows it"))
@@ -50,14 +51,12 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
     }
 }
 
-fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+fn in_ptx(pass: &mut PtxPass) {
     for (id, symbol) in pass.module.symbols.iter().enumerate() {
         let is_handled = || pass.explained.contains(&id) || pass.plan.names.contains_key(&id);
         if !symbol.is_defined && symbol.starts_with("llvm.") && !is_handled() {
-            let message = format!(
-                "{} is an intrinsic that llc did not know, and left as an extern",
-                quoted(symbol.name)
-            );
+            let shown = quoted(symbol.name);
+            let message = format!("{shown} is an intrinsic that llc did not know, and left as an extern");
             let help = "use an llc as new as the compiler that wrote the IR; a cleaned name would only be unresolved";
             pass.out.add(RULE.error(symbol.span, message).about(symbol.name).advise(help));
         }

@@ -1,14 +1,9 @@
-use ptxfix_syntax::ir::Type;
-use ptxfix_syntax::{Span, mangling};
+use ptxfix_syntax::mangling;
 
-use crate::analysis::SymbolId;
-use crate::analysis::{ir, ptx};
-use crate::fix::{Context, Finding, Findings};
 use crate::report::Provider;
 use crate::rules::External;
-use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, messages};
-use crate::target::runtime;
-use crate::text::{lossy, quoted};
+use crate::rules::prelude::*;
+use crate::toolchain::runtime;
 
 pub(crate) const RULE: Rule = Rule {
     id: "unresolved-extern",
@@ -37,7 +32,7 @@ declare void @__kmpc_barrier(ptr, i32)
 
 const DEFINE: &str = "define it, or give --relocatable if another module does";
 
-fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+fn in_ptx(pass: &mut PtxPass) {
     let module = pass.module;
     if pass.cx.options.relocatable || !pass.cx.is_whole(module) {
         return;
@@ -49,27 +44,27 @@ fn in_ptx(pass: &mut PtxPass<'_, '_>) {
             function(module.symbols[id].name, external, pass.out);
         }
     }
-    for (id, symbol) in
-        module.symbols.iter().enumerate().filter(|(id, symbol)| !symbol.is_defined && is_blamed(id))
-    {
+    let symbols = module.symbols.iter().enumerate();
+    for (id, symbol) in symbols.filter(|(id, symbol)| !symbol.is_defined && is_blamed(id)) {
         let is_unsized = symbol.layout.length == Some(0);
-        if matches!(symbol.kind, ptx::Kind::Variable(space) if space != ptx::Space::Shared)
-            && (is_unsized || module.is_used(id))
-        {
+        let is_unshared = matches!(symbol.kind, ptx::Kind::Variable(space) if space != ptx::Space::Shared);
+        if is_unshared && (is_unsized || module.is_used(id)) {
             pass.out.add(variable(pass.cx, symbol.name, symbol.span, is_unsized));
         }
     }
 }
 
-fn in_ir(pass: &mut IrPass<'_, '_>) {
+fn in_ir(pass: &mut IrPass) {
     let module = pass.module;
     if pass.cx.options.relocatable || pass.cx.is_excerpt || module.is_fragment {
         return;
     }
     // What is not even declared shows that this is a piece of a module.
-    let is_blamed = |id: &SymbolId| !pass.explained.contains(id) && module.symbols[*id].declaration.is_some();
-    for external in &pass.externals {
-        if let Some(symbol) = external.symbol.filter(is_blamed).map(|id| &module.symbols[id]) {
+    for external in pass.externals {
+        let symbol = external.symbol.map(|id| &module.symbols[id]);
+        if let Some(symbol) =
+            symbol.filter(|symbol| symbol.declaration.is_some() && !pass.out.has_explained(symbol))
+        {
             function(symbol.printed().unwrap_or(&symbol.shown()), external, pass.out);
         }
     }
@@ -79,13 +74,13 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
             continue;
         };
         if !pass.is_external(id)
-            || pass.explained.contains(&id)
+            || pass.out.has_explained(symbol)
             || declaration.address_space == 3
-            || symbol.shown().starts_with(b"llvm.")
+            || symbol.is_intrinsic()
         {
             continue;
         }
-        let is_unsized = module.global(declaration).is_some_and(|global| has_no_size(&global.of));
+        let is_unsized = declaration.global().is_some_and(|global| has_no_size(&global.ty));
         if is_unsized || symbol.uses().next().is_some() {
             let name = symbol.shown();
             pass.out.add(variable(pass.cx, symbol.printed().unwrap_or(&name), symbol.span(), is_unsized));
@@ -93,8 +88,8 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
     }
 }
 
-fn has_no_size(of: &Type) -> bool {
-    match of {
+fn has_no_size(ty: &Type) -> bool {
+    match ty {
         Type::Array(length, element) => *length == 0 || has_no_size(element),
         Type::Struct(members) | Type::PackedStruct(members) => members.iter().all(has_no_size),
         _ => false,
@@ -102,7 +97,7 @@ fn has_no_size(of: &Type) -> bool {
 }
 
 /// `name` is the one in the input.
-fn function(name: &[u8], external: &External, out: &mut Findings<'_>) {
+fn function(name: &[u8], external: &External, out: &mut Findings) {
     let help = match external.provider {
         _ if name.starts_with(b"llvm.") => return,
         Provider::Unresolved => runtime::library(&lossy(name)).unwrap_or(DEFINE),
@@ -113,29 +108,19 @@ fn function(name: &[u8], external: &External, out: &mut Findings<'_>) {
     };
     let in_source = mangling::path(&lossy(name)).map_or(String::new(), |path| format!(" ({})", quoted(path)));
     let message = format!("function {}{in_source} is used, but nothing defines it", quoted(name));
-    out.add(
-        RULE.error(external.places[0], message).about(name).advise(help).remedied_by("relocatable", true),
-    );
+    let finding = RULE.error(external.places[0], message).about(name);
+    out.add(finding.advise(help).remedied_by("relocatable", true));
 }
 
-fn variable(cx: &Context<'_>, name: &[u8], at: Span, is_unsized: bool) -> Finding {
+fn variable(cx: &Context, name: &[u8], at: Span, is_unsized: bool) -> Finding {
     let finding = if is_unsized {
-        RULE.error(
-            at,
-            format!(
-                "nothing defines the extern variable {}, and it has no size for ptxas to make one with",
-                quoted(name)
-            ),
-        )
+        let lack = "it has no size for ptxas to make one with";
+        RULE.error(at, format!("nothing defines the extern variable {}, and {lack}", quoted(name)))
     } else {
-        RULE.finding(
-            cx.severity_of_doubt(),
-            at,
-            format!("nothing defines the extern variable {}, so ptxas makes a new one", quoted(name)),
-        )
+        let message =
+            format!("nothing defines the extern variable {}, so ptxas makes a new one", quoted(name));
+        RULE.finding(cx.severity_of_doubt(), at, message)
     };
-    finding
-        .about(name)
-        .advise(runtime::library(&lossy(name)).unwrap_or(DEFINE))
-        .remedied_by("relocatable", true)
+    let help = runtime::library(&lossy(name)).unwrap_or(DEFINE);
+    finding.about(name).advise(help).remedied_by("relocatable", true)
 }

@@ -1,9 +1,7 @@
-use ptxfix_syntax::ir::lex::{self, is_name_byte};
+use ptxfix_syntax::ir::lex::is_name_byte;
 
 use crate::analysis::ir::{Kind, Role};
-use crate::fix::Fix;
-use crate::rules::{Check, Phase, Rewrite, Rule};
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "weak-extern",
@@ -29,37 +27,34 @@ define ptx_kernel void @is_limited(ptr %out) {
     checks: &[(Phase::Lowering, Check::Rewrite(check))],
 };
 
-fn check(pass: &mut Rewrite<'_, '_>) {
+fn check(pass: &mut Rewrite) {
     let (cx, module, text) = (pass.cx, pass.module, pass.module.text);
     if !cx.is_retargeted {
         return;
     }
     for (symbol, declaration) in module.declarations() {
-        let has_word =
-            |word: &[u8]| lex::tokens(text, declaration.span).any(|token| token.span.of(text) == word);
         // In a single module, `unresolved-extern` has the error for a function.
         let is_weak_extern = !declaration.is_definition
             && (declaration.kind == Kind::Variable || cx.options.relocatable)
-            && has_word(b"extern_weak");
+            && declaration.has_linkage("extern_weak");
         if !is_weak_extern || symbol.uses().next().is_none() {
             continue;
         }
-        let message = format!(
-            "{} is weak, so its address is null where nothing defines it, but never on a GPU",
-            quoted(symbol.shown())
-        );
+        let shown = quoted(symbol.shown());
+        let message =
+            format!("{shown} is weak, so its address is null where nothing defines it, but never on a GPU");
         let finding = RULE.error(declaration.name, message).about(symbol.shown());
         let has_fixed_mention = symbol.has(Role::Mention)
             || symbol.has(Role::UseListOrder)
             || symbol.text().is_none()
-            || has_word(b"thread_local");
+            || declaration.global().is_some_and(|global| global.is_thread_local);
         if cx.keeps_exports() || !pass.is_whole() || has_fixed_mention {
             pass.out.add(
                 finding.advise("declare it without `weak` if a module defines it, and else remove its uses"),
             );
             continue;
         }
-        let mut fix = Fix::deleting([declaration.span.with_line(text)]);
+        let mut fix = Fix::deleting([declaration.statement.span.with_line(text)]);
         fix.respell(text, symbol.references.iter().map(|found| found.span), "null", is_name_byte);
         pass.out.add(finding.repair("each use is now `null`", fix));
     }

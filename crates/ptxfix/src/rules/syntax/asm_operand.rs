@@ -1,8 +1,4 @@
-use ptxfix_syntax::Span;
-
-use crate::analysis::asm::Asm;
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::text::{counted, lossy, quoted};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "asm-operand",
@@ -28,7 +24,7 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Checks, Check::Asm(check))],
 };
 
-fn check(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
+fn check(pass: &mut PtxPass, asm: &Asm) {
     let text = pass.module.text;
     for &(at, count) in &asm.text.unmatched_operands {
         let message =
@@ -37,10 +33,9 @@ fn check(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
     }
     for &(at, named) in &asm.text.operands {
         if named.declared().is_some() && text[..at.start()].trim_ascii_end().ends_with(b"+") {
-            let finding = RULE.error(
-                at,
-                format!("{} is a register, and an offset has to be a constant", quoted(at.of(text))),
-            );
+            let message =
+                format!("{} is a register, and an offset has to be a constant", quoted(at.of(text)));
+            let finding = RULE.error(at, message);
             pass.out.add(finding.advise("use the constraint `n`, or add the two before the asm"));
         }
     }

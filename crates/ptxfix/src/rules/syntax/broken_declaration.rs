@@ -1,9 +1,8 @@
-use ptxfix_syntax::Problem;
 use ptxfix_syntax::ptx::{lex, starts_declaration};
 
 use super::syntax_error;
-use crate::analysis::Flaw;
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
+use crate::analysis::StatementError;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "broken-declaration",
@@ -19,13 +18,13 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 /// Whether a syntax error lies in a declaration.
-pub(super) fn is_one(text: &[u8], flaw: &Flaw) -> bool {
-    let statement = flaw.statement.of(text);
-    matches!(flaw.error.problem, Problem::Expected(_) | Problem::Missing(_))
+pub(super) fn is_one(text: &[u8], broken: &StatementError) -> bool {
+    let statement = broken.statement.of(text);
+    matches!(broken.error.kind, SyntaxErrorKind::Expected(_) | SyntaxErrorKind::Missing(_))
         && starts_declaration(&statement[..lex::word(statement, 1)])
 }
 
-fn check(pass: &mut PtxPass<'_, '_>) {
+fn check(pass: &mut PtxPass) {
     let text = pass.module.text;
-    syntax_error::report_in_ptx(&RULE, pass, |flaw| is_one(text, flaw));
+    syntax_error::report_in_ptx(&RULE, pass, |broken| is_one(text, broken));
 }

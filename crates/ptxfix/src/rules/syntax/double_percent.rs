@@ -1,7 +1,4 @@
-use ptxfix_syntax::Problem;
-
-use crate::fix::Fix;
-use crate::rules::{Check, Phase, PtxPass, Rule};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "double-percent",
@@ -23,8 +20,8 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Syntax, Check::PtxAndAsm(check))],
 };
 
-fn check(pass: &mut PtxPass<'_, '_>) {
-    for at in pass.slips(Problem::DoublePercent) {
+fn check(pass: &mut PtxPass) {
+    for at in pass.slips(SyntaxErrorKind::DoublePercent) {
         let finding = RULE.error(at, "`%%` is how C escapes a percent sign, and PTX takes one").about("%%");
         pass.out.add(finding.repair("changed to `%`", Fix::deleting([at])));
     }

@@ -1,10 +1,6 @@
 use ptxfix_syntax::ptx::lex;
-use ptxfix_syntax::{Problem, Span};
-use rustc_hash::FxHashSet;
 
-use crate::fix::Fix;
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "file-directive",
@@ -22,16 +18,16 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Syntax, Check::Ptx(strings)), (Phase::Syntax, Check::Ptx(numbers))],
 };
 
-fn strings(pass: &mut PtxPass<'_, '_>) {
+fn strings(pass: &mut PtxPass) {
     let text = pass.module.text;
-    for flaw in pass.flaws() {
-        let at = flaw.error.span;
-        pass.out.add(match flaw.error.problem {
-            Problem::FolderAndName(folder) => RULE
+    for broken in pass.syntax_errors() {
+        let at = broken.error.span;
+        pass.out.add(match broken.error.kind {
+            SyntaxErrorKind::FolderAndName(folder) => RULE
                 .error(at, "`.file` has a folder and a name, as llc 14 writes it, and ptxas takes one string")
                 .about(at.of(text))
                 .repair("joined", joining(text, folder, at)),
-            Problem::EscapedQuote => RULE
+            SyntaxErrorKind::EscapedQuote => RULE
                 .error(at, "a file name has a quote, which a backslash does not escape in PTX")
                 .repair("changed to an octal escape", Fix::replacing(at, "042")),
             _ => continue,
@@ -46,13 +42,12 @@ fn joining(text: &[u8], folder: Span, name: Span) -> Fix {
     Fix::replacing(Span::new(start, name.start() + 1), if needs_slash { "/" } else { "" })
 }
 
-fn numbers(pass: &mut PtxPass<'_, '_>) {
+fn numbers(pass: &mut PtxPass) {
     let (text, mut seen) = (pass.module.text, FxHashSet::default());
     for &at in pass.module.files.iter().filter(|at| !seen.insert(lex::integer(at.of(text)))) {
-        let finding = RULE.error(
-            at,
-            format!("file number {} is given twice, as when two modules are joined", quoted(at.of(text))),
-        );
+        let message =
+            format!("file number {} is given twice, as when two modules are joined", quoted(at.of(text)));
+        let finding = RULE.error(at, message);
         pass.out.add(
             finding.advise("assemble the modules apart, or number this one's `.file` and `.loc` lines anew"),
         );

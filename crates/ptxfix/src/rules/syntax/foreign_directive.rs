@@ -1,9 +1,6 @@
 use ptxfix_syntax::ptx::lex;
-use ptxfix_syntax::{Problem, Span};
 
-use crate::fix::Fix;
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "foreign-directive",
@@ -19,9 +16,9 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Syntax, Check::PtxAndAsm(check))],
 };
 
-fn check(pass: &mut PtxPass<'_, '_>) {
+fn check(pass: &mut PtxPass) {
     let text = pass.module.text;
-    for at in pass.slips(Problem::ForeignDirective) {
+    for at in pass.slips(SyntaxErrorKind::ForeignDirective) {
         let word = Span::new(at.start(), lex::word(text, at.start() + 1)).of(text);
         let finding =
             RULE.error(at, format!("{} is for a CPU's assembler, and PTX has no use for it", quoted(word)));

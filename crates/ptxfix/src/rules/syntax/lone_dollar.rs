@@ -1,12 +1,6 @@
-use ptxfix_syntax::Span;
-
-use crate::analysis::SymbolId;
-use crate::analysis::asm::Asm;
-use crate::fix::Fix;
-use crate::rules::{Check, Phase, PtxPass, Rule};
-use crate::target::names::has_filler;
-use crate::target::special;
-use crate::text::quoted;
+use crate::rules::prelude::*;
+use crate::toolchain::names::has_filler;
+use crate::toolchain::special;
 
 pub(crate) const RULE: Rule = Rule {
     id: "lone-dollar",
@@ -30,15 +24,15 @@ define ptx_kernel void @hit() {
     checks: &[(Phase::Checks, Check::Asm(check))],
 };
 
-fn check(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
+fn check(pass: &mut PtxPass, asm: &Asm) {
     let module = pass.module;
     if asm.text.lone_dollars.is_empty() {
         return;
     }
-    let undeclared = sorted(
-        module.undeclared.iter().map(|name| name.span).filter(|name| !has_filler(name.of(module.text))),
-    );
-    let unread = sorted(module.flaws.iter().filter(|flaw| flaw.is_unread).map(|flaw| flaw.statement));
+    let names = module.undeclared.iter().map(|name| name.span);
+    let undeclared = sorted(names.filter(|name| !has_filler(name.of(module.text))));
+    let unread =
+        sorted(module.syntax_errors.iter().filter(|broken| broken.is_unread).map(|broken| broken.statement));
     let mentions =
         |&id: &SymbolId| module.uses_of(id).map(|found| found.span).chain([module.symbols[id].span]);
     let respelled =
@@ -53,9 +47,8 @@ fn check(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
             let name = span.of(module.text);
             let hint = special::meant_by(name)
                 .map_or(String::new(), |meant| format!("; did you mean {}?", quoted(meant)));
-            RULE.error(span, format!("the `$` in {} starts no operand, which aborts llc{hint}", quoted(name)))
-                .about(name)
-                .advise(help)
+            let message = format!("the `$` in {} starts no operand, which aborts llc{hint}", quoted(name));
+            RULE.error(span, message).about(name).advise(help)
         } else if around(&unread, at).is_some() {
             plain().advise(help)
         } else {

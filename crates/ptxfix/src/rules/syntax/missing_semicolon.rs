@@ -1,8 +1,6 @@
 use ptxfix_syntax::ptx::lex;
-use ptxfix_syntax::{Problem, Span};
 
-use crate::fix::{Fix, Piece};
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "missing-semicolon",
@@ -27,24 +25,16 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Syntax, Check::PtxAndAsm(check))],
 };
 
-fn check(pass: &mut PtxPass<'_, '_>) {
+fn check(pass: &mut PtxPass) {
     let text = pass.module.text;
-    for statement in pass.slips(Problem::MissingSemicolon) {
-        let last_word = statement
-            .of(text)
-            .iter()
-            .rev()
-            .take_while(|&&byte| lex::is_name_byte(byte) || byte == b'%')
-            .count();
-        let finding = RULE.error(
-            Span::new(statement.end() - last_word.max(1), statement.end()),
-            "this statement has no `;` at its end",
-        );
+    for statement in pass.slips(SyntaxErrorKind::MissingSemicolon) {
+        let backwards = statement.of(text).iter().rev();
+        let last_word = backwards.take_while(|&&byte| lex::is_name_byte(byte) || byte == b'%').count();
+        let word = Span::new(statement.end() - last_word.max(1), statement.end());
+        let finding = RULE.error(word, "this statement has no `;` at its end");
         let finding = finding.covering([Span::at(lex::trivia(text, statement.end()))]);
         // The `;` belongs to the statement, and moves with it.
-        pass.out.add(
-            finding
-                .repair("added", Fix::rewriting(statement, [Piece::Source(statement), Piece::literal(";")])),
-        );
+        let pieces = [Piece::Source(statement), Piece::literal(";")];
+        pass.out.add(finding.repair("added", Fix::rewriting(statement, pieces)));
     }
 }

@@ -1,9 +1,6 @@
 use ptxfix_syntax::ptx::lex;
-use ptxfix_syntax::{Problem, Span};
 
-use crate::analysis::asm::Asm;
-use crate::fix::Fix;
-use crate::rules::{Check, Phase, PtxPass, Rule};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "negative-offset",
@@ -27,15 +24,15 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Syntax, Check::PtxAndAsm(check)), (Phase::Syntax, Check::Asm(after_operand))],
 };
 
-fn check(pass: &mut PtxPass<'_, '_>) {
-    pass.slips(Problem::SubtractedOffset).for_each(|minus| repair(pass, minus));
+fn check(pass: &mut PtxPass) {
+    pass.slips(SyntaxErrorKind::SubtractedOffset).for_each(|minus| repair(pass, minus));
 }
 
 /// The parser reads `[$0-4]` as a difference of numbers, which it is only where `$0` is an immediate.
-fn after_operand(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
+fn after_operand(pass: &mut PtxPass, asm: &Asm) {
     let text = pass.module.text;
     let strings = asm.ir.inline_asm.iter().zip(&asm.text.strings);
-    for (_, &string) in strings.filter(|(string, _)| !asm.has_constraint(string, b"inX")) {
+    for (_, &string) in strings.filter(|((string, _), _)| !asm.has_constraint(string, b"inX")) {
         for minus in asm.text.operand_ends(string).map(|end| lex::blanks(text, end)) {
             let number = lex::blanks(text, minus + 1);
             let close = lex::blanks(text, lex::word(text, number));
@@ -46,7 +43,7 @@ fn after_operand(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
     }
 }
 
-fn repair(pass: &mut PtxPass<'_, '_>, minus: Span) {
+fn repair(pass: &mut PtxPass, minus: Span) {
     let finding = RULE.error(minus, "an address can only add its offset").about("-");
     pass.out.add(finding.repair("changed to `+-`", Fix::replacing(minus, "+-")));
 }

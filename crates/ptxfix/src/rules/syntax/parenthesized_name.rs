@@ -1,8 +1,4 @@
-use ptxfix_syntax::{Problem, Span};
-
-use crate::fix::{Fix, Piece};
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "parenthesized-name",
@@ -26,16 +22,13 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Syntax, Check::PtxAndAsm(check))],
 };
 
-fn check(pass: &mut PtxPass<'_, '_>) {
-    for whole in pass.slips(Problem::ParenthesizedName) {
+fn check(pass: &mut PtxPass) {
+    for whole in pass.slips(SyntaxErrorKind::ParenthesizedName) {
         let name = Span::new(whole.start() + 1, whole.end() - 1);
-        let (spelling, is_glued) = (
-            name.of(pass.module.text),
-            ptxfix_syntax::ptx::lex::is_name_byte(pass.module.text[whole.start().max(1) - 1]),
-        );
-        let finding = RULE
-            .error(name, format!("{} stands in parentheses, as llc 14 writes it", quoted(spelling)))
-            .about(spelling);
+        let is_glued = ptxfix_syntax::ptx::lex::is_name_byte(pass.module.text[whole.start().max(1) - 1]);
+        let (spelling, is_glued) = (name.of(pass.module.text), is_glued);
+        let message = format!("{} stands in parentheses, as llc 14 writes it", quoted(spelling));
+        let finding = RULE.error(name, message).about(spelling);
         let pieces = is_glued.then(|| Piece::literal(" ")).into_iter().chain([Piece::Source(name)]);
         pass.out.add(finding.repair("removed them", Fix::rewriting(whole, pieces)));
     }

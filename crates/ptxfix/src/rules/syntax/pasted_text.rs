@@ -1,9 +1,6 @@
-use ptxfix_syntax::Span;
-
-use crate::fix::{Context, Findings, Fix};
 use crate::input::{Litter, Reading};
 use crate::options::Language;
-use crate::rules::{Check, Phase, Rule};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "pasted-text",
@@ -26,7 +23,7 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 /// Writes each cut of these kinds as the parsers read it.
-fn cleaning(reading: &Reading<'_>, kinds: &[Litter]) -> Fix {
+fn cleaning(reading: &Reading, kinds: &[Litter]) -> Fix {
     let mut fix = Fix::default();
     for cut in reading.cuts_of(kinds) {
         fix.replace(cut.span, if cut.litter == Litter::Hunk { "[...]" } else { cut.litter.read_as() });
@@ -34,16 +31,15 @@ fn cleaning(reading: &Reading<'_>, kinds: &[Litter]) -> Fix {
     fix
 }
 
-fn encoding(cx: &Context<'_>, language: Language, out: &mut Findings<'_>) {
+fn encoding(cx: &Context, language: Language, out: &mut Findings) {
     let reading = cx.reading;
     if reading.was_utf16 {
         let finding = RULE.error(Span::at(0), "the text is UTF-16, as PowerShell's `>` writes it");
         out.add(finding.repair("converted to UTF-8", Fix::default()));
     }
     if let Some(bom) = reading.bom {
-        out.add(
-            RULE.error(bom, "the text starts with a byte order mark").repair("removed", Fix::deleting([bom])),
-        );
+        let finding = RULE.error(bom, "the text starts with a byte order mark");
+        out.add(finding.repair("removed", Fix::deleting([bom])));
     }
     let spaces = [Litter::FalseSpace, Litter::Invisible];
     if let Some(first) = reading.cuts_of(&spaces).next() {
@@ -51,9 +47,8 @@ fn encoding(cx: &Context<'_>, language: Language, out: &mut Findings<'_>) {
             "the code has no-break spaces or similar characters ({} in all)",
             reading.cuts_of(&spaces).count()
         );
-        out.add(
-            RULE.error(first.span, message).repair("changed to plain spaces", cleaning(reading, &spaces)),
-        );
+        let finding = RULE.error(first.span, message);
+        out.add(finding.repair("changed to plain spaces", cleaning(reading, &spaces)));
     }
     // llc takes a carriage return for a line end. ptxas takes it for a space, which ends no comment.
     let has_comment = || language == Language::Ptx && memchr::memmem::find(&reading.code, b"//").is_some();
@@ -65,13 +60,13 @@ fn encoding(cx: &Context<'_>, language: Language, out: &mut Findings<'_>) {
 }
 
 /// Says which lines are the code, where others are left out.
-fn kept_lines(reading: &Reading<'_>) -> String {
+fn kept_lines(reading: &Reading) -> String {
     let line_at = |offset: usize| 1 + memchr::memchr_iter(b'\n', &reading.given[..offset]).count();
     let (first, last) = (line_at(reading.stretch.start()), line_at(reading.stretch.end().max(1) - 1));
     reading.outside().next().map_or(String::new(), |_| format!(": lines {first} to {}", last.max(first)))
 }
 
-fn wrapping(cx: &Context<'_>, _: Language, out: &mut Findings<'_>) {
+fn wrapping(cx: &Context, _: Language, out: &mut Findings) {
     let reading = cx.reading;
     let message = match (reading.prefix, reading.surroundings) {
         (None, None) => None,

@@ -1,10 +1,7 @@
-use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::lex;
 
 use crate::analysis::ptx::Module;
-use crate::fix::Fix;
-use crate::report::Severity;
-use crate::rules::{Check, Phase, PtxPass, Rule};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "stray-bytes",
@@ -20,7 +17,7 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Syntax, Check::PtxAndAsm(final_nul)), (Phase::Syntax, Check::PtxAndAsm(non_ascii))],
 };
 
-fn final_nul(pass: &mut PtxPass<'_, '_>) {
+fn final_nul(pass: &mut PtxPass) {
     let text = pass.module.text;
     let end =
         text.iter().rposition(|&byte| byte != 0 && !byte.is_ascii_whitespace()).map_or(0, |last| last + 1);
@@ -34,9 +31,9 @@ fn final_nul(pass: &mut PtxPass<'_, '_>) {
 }
 
 /// Elsewhere, such a byte is part of an illegal name or of a syntax error.
-fn non_ascii(pass: &mut PtxPass<'_, '_>) {
+fn non_ascii(pass: &mut PtxPass) {
     let text = pass.module.text;
-    if text.is_ascii() {
+    if pass.cx.reading.is_plain && !pass.module.is_asm || text.is_ascii() {
         return;
     }
     let (mut others, mut at) = (names_and_unread(pass.module).into_iter().peekable(), 0);
@@ -61,22 +58,19 @@ fn non_ascii(pass: &mut PtxPass<'_, '_>) {
             at = span.end();
         }
         if let Some(first) = first {
-            let finding = RULE.finding(
-                Severity::of_edit(is_needed),
-                first,
-                format!("a {place} has non-ASCII characters"),
-            );
+            let message = format!("a {place} has non-ASCII characters");
+            let finding = RULE.finding(Severity::of_edit(is_needed), first, message);
             pass.out.add(finding.repair("changed to octal escapes", fix));
         }
     }
 }
 
 /// What is other rules' to edit or to leave, though it may stand in quotes or in a marker comment.
-fn names_and_unread(module: &Module<'_>) -> Vec<Span> {
+fn names_and_unread(module: &Module) -> Vec<Span> {
     let declared = module.symbols.iter().map(|symbol| symbol.span);
     let used =
         module.uses.iter().map(|found| found.span).chain(module.undeclared.iter().map(|found| found.span));
-    let unread = module.flaws.iter().filter(|flaw| flaw.is_unread).map(|flaw| flaw.statement);
+    let unread = module.syntax_errors.iter().filter(|broken| broken.is_unread).map(|broken| broken.statement);
     let mut spans: Vec<Span> =
         declared.chain(used).chain(unread).filter(|span| !span.of(module.text).is_ascii()).collect();
     spans.sort_unstable();

@@ -1,8 +1,6 @@
-use ptxfix_syntax::Problem;
 use ptxfix_syntax::ptx::lex;
 
-use crate::fix::Fix;
-use crate::rules::{Check, Phase, PtxPass, Rule};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "stray-semicolon",
@@ -17,9 +15,9 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Syntax, Check::PtxAndAsm(check))],
 };
 
-fn check(pass: &mut PtxPass<'_, '_>) {
+fn check(pass: &mut PtxPass) {
     let text = pass.module.text;
-    for at in pass.slips(Problem::StraySemicolon) {
+    for at in pass.slips(SyntaxErrorKind::StraySemicolon) {
         let separates = text[..at.start()].last().is_some_and(|&byte| lex::is_loose(byte))
             && !lex::byte(text, at.end()).is_ascii_whitespace();
         let finding = RULE.error(at, "this `;` ends no statement, and PTX has no empty one").about(";");

@@ -1,8 +1,7 @@
-use ptxfix_syntax::Span;
+use ptxfix_ir::ErrorKind;
 
-use crate::analysis::ir::Fault;
-use crate::fix::Fix;
-use crate::rules::{Check, Phase, Rewrite, Rule, defects};
+use crate::rules::prelude::*;
+use crate::rules::verifier_errors;
 
 pub(crate) const RULE: Rule = Rule {
     id: "bad-alignment",
@@ -28,13 +27,13 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Structure, Check::Rewrite(check))],
 };
 
-fn check(pass: &mut Rewrite<'_, '_>) {
-    for defect in defects::blamed(pass.cx, pass.module) {
-        let Fault::Alignment(added) = &defect.fault else { continue };
-        let finding = defects::error(&RULE, pass.module, defect);
+fn check(pass: &mut Rewrite) {
+    for error in verifier_errors::blamed(pass.cx, pass.module) {
+        let ErrorKind::Alignment(added) = &error.kind else { continue };
+        let finding = verifier_errors::error(&RULE, pass.module, error);
         pass.out.add(match added {
             Some(added) => {
-                finding.repair("aligned to its size", Fix::replacing(Span::at(defect.at.end()), added))
+                finding.repair("aligned to its size", Fix::replacing(Span::at(error.at.end()), added))
             }
             None => finding,
         });

@@ -1,7 +1,7 @@
-use crate::analysis::ir::{Fault, is_newer_literal};
-use crate::fix::Fix;
-use crate::report::Severity;
-use crate::rules::{Check, Phase, Rewrite, Rule, defects};
+use ptxfix_ir::ErrorKind;
+
+use crate::rules::prelude::*;
+use crate::rules::verifier_errors;
 
 pub(crate) const RULE: Rule = Rule {
     id: "bad-constant",
@@ -29,17 +29,17 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Structure, Check::Rewrite(check))],
 };
 
-fn check(pass: &mut Rewrite<'_, '_>) {
-    for defect in defects::blamed(pass.cx, pass.module) {
-        let Fault::Literal(meant) = &defect.fault else { continue };
-        let finding = defects::error(&RULE, pass.module, defect);
+fn check(pass: &mut Rewrite) {
+    for error in verifier_errors::blamed(pass.cx, pass.module) {
+        let (ErrorKind::Literal(meant) | ErrorKind::NewerLiteral(meant)) = &error.kind else { continue };
+        let finding = verifier_errors::error(&RULE, pass.module, error);
         let is_left =
-            is_newer_literal(defect.at.of(pass.module.text)) && pass.cx.reader(pass.module).is_none();
+            matches!(error.kind, ErrorKind::NewerLiteral(_)) && pass.cx.toolchain.chosen().is_none();
         pass.out.add(match meant {
             Some(_) if is_left => {
                 finding.of_severity(Severity::Note).advise("`--llvm` or `--nvvm` converts it").unchecked()
             }
-            Some(meant) => finding.repair(format!("now `{meant}`"), Fix::replacing(defect.at, meant)),
+            Some(meant) => finding.repair(format!("now `{meant}`"), Fix::replacing(error.at, meant)),
             None => finding,
         });
     }

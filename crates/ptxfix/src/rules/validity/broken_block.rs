@@ -1,10 +1,8 @@
-use ptxfix_syntax::Span;
+use ptxfix_ir::{ErrorKind, Terminator};
 use ptxfix_syntax::span::line_end;
 
-use crate::analysis::ir::{Fault, Terminator};
-use crate::fix::Fix;
-use crate::rules::{Check, Phase, Rewrite, Rule, defects};
-use crate::text::quoted;
+use crate::rules::prelude::*;
+use crate::rules::verifier_errors;
 
 pub(crate) const RULE: Rule = Rule {
     id: "broken-block",
@@ -34,16 +32,16 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Structure, Check::Rewrite(check))],
 };
 
-fn check(pass: &mut Rewrite<'_, '_>) {
+fn check(pass: &mut Rewrite) {
     let (module, text) = (pass.module, pass.module.text);
-    for defect in defects::blamed(pass.cx, module) {
-        let finding = || defects::error(&RULE, module, defect);
-        let finding = match &defect.fault {
-            Fault::Flow | Fault::Unterminated(None) => finding(),
-            Fault::Unterminated(Some(Terminator { after, instruction, is_certain })) => {
+    for error in verifier_errors::blamed(pass.cx, module) {
+        let finding = || verifier_errors::error(&RULE, module, error);
+        let finding = match &error.kind {
+            ErrorKind::Flow | ErrorKind::Unterminated(None) => finding(),
+            ErrorKind::Unterminated(Some(Terminator { after, instruction, is_certain })) => {
                 // Behind a comment that ends the line.
                 let end = line_end(text, after.end());
-                let is_last = end < defect.at.start() && !text[after.end()..end].contains(&b'/');
+                let is_last = end < error.at.start() && !text[after.end()..end].contains(&b'/');
                 let at = if is_last { text[..end].trim_ascii_end().len() } else { after.end() };
                 let line_break = if is_last { format!("{}  ", pass.cx.newline) } else { " ".to_owned() };
                 let fix = Fix::replacing(Span::at(at), line_break + instruction);

@@ -1,5 +1,6 @@
-use crate::analysis::ir::Fault;
-use crate::rules::{Check, IrPass, Phase, Rule, defects};
+use ptxfix_ir::ErrorKind;
+
+use crate::rules::{Check, IrPass, Phase, Rule, verifier_errors};
 
 pub(crate) const RULE: Rule = Rule {
     id: "redefined-value",
@@ -30,7 +31,8 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Syntax, Check::Ir(check))],
 };
 
-fn check(pass: &mut IrPass<'_, '_>) {
-    let found = defects::blamed(pass.cx, pass.module).filter(|defect| defect.fault == Fault::Redefined);
-    pass.out.add_all(found.map(|defect| defects::error(&RULE, pass.module, defect)));
+fn check(pass: &mut IrPass) {
+    let found =
+        verifier_errors::blamed(pass.cx, pass.module).filter(|error| error.kind == ErrorKind::Redefined);
+    pass.out.add_all(found.map(|error| verifier_errors::error(&RULE, pass.module, error)));
 }

@@ -1,8 +1,7 @@
-use ptxfix_syntax::Span;
+use ptxfix_ir::ErrorKind;
 
-use crate::analysis::ir::Fault;
-use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, Rule, defects};
+use crate::rules::prelude::*;
+use crate::rules::verifier_errors;
 
 pub(crate) const RULE: Rule = Rule {
     id: "undefined-value",
@@ -31,31 +30,31 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Checks, Check::Ir(check))],
 };
 
-fn check(pass: &mut IrPass<'_, '_>) {
+fn check(pass: &mut IrPass) {
     let module = pass.module;
     let has_header = module.triple.is_some() || module.data_layout.is_some();
-    let is_piece = module.is_fragment || !has_header && !module.validity.has_more_than_bodies;
+    let is_piece = module.is_fragment || !has_header && !module.has_more_than_bodies;
     let mut lacks = Vec::new();
     // A repair may have sent each call of an undeclared function to another.
     let is_gone = |name: Span| {
-        let moved = |id| Some(pass.redirects.moved.get(&id)?.len() == module.symbols[id].references.len());
-        module.named_by(name).and_then(moved) == Some(true)
+        let moved = |id| Some(pass.redirects.moved(id)?.len() == module.symbols[id].references.len());
+        module.named_by(name).filter(|_| module.spelling(name).starts_with(b"@")).and_then(moved)
+            == Some(true)
     };
-    for defect in defects::blamed(pass.cx, module) {
-        match defect.fault {
-            Fault::UndefinedGlobal if is_gone(defect.at) => {}
-            Fault::UndefinedGlobal if is_piece => lacks.push(defect),
-            Fault::UndefinedGlobal | Fault::UndefinedLocal => {
-                _ = pass.out.add(defects::error(&RULE, module, defect))
+    for error in verifier_errors::blamed(pass.cx, module) {
+        match error.kind {
+            ErrorKind::UndefinedGlobal if is_gone(error.at) => {}
+            ErrorKind::UndefinedGlobal if is_piece => lacks.push(error),
+            ErrorKind::UndefinedGlobal | ErrorKind::UndefinedLocal => {
+                _ = pass.out.add(verifier_errors::error(&RULE, module, error))
             }
             _ => {}
         }
     }
-    if let Some(first) = lacks.iter().min_by_key(|defect| defect.at).filter(|_| !module.is_fragment) {
-        let finding = defects::error(&RULE, module, first).of_severity(Severity::Note);
-        let finding = finding.covering(lacks.iter().map(|defect| defect.at));
-        pass.out.add(
-            finding.advise("this looks like a piece of a module, which does not build alone").unchecked(),
-        );
+    if let Some(first) = lacks.iter().min_by_key(|error| error.at).filter(|_| !module.is_fragment) {
+        let finding = verifier_errors::error(&RULE, module, first).of_severity(Severity::Note);
+        let finding = finding.covering(lacks.iter().map(|error| error.at));
+        let finding = finding.advise("this looks like a piece of a module, which does not build alone");
+        pass.out.add(finding.unchecked());
     }
 }

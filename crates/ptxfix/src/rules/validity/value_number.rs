@@ -1,12 +1,7 @@
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Parser, StatementKind, Type, Value, ValueKind, lex};
-use rustc_hash::FxHashMap;
+use ptxfix_ir::LocalKind;
 
-use crate::analysis::ir::{Module, Name, Numbering};
-use crate::fix::{Finding, Fix};
-use crate::rules::{Check, Phase, Rewrite, Rule};
-use crate::target::dialects::Form;
-use crate::text::quoted;
+use crate::analysis::ir::{Body, Module};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "value-number",
@@ -31,29 +26,21 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Structure, Check::Rewrite(check))],
 };
 
-fn check(pass: &mut Rewrite<'_, '_>) {
+fn check(pass: &mut Rewrite) {
     let module = pass.module;
     if pass.cx.is_excerpt {
         return;
     }
-    let reader = pass.cx.reader(module);
-    let lacks = |form: Form| reader.is_some_and(|reader| !form.releases().has(reader.release));
-    let names_blocks = || memchr::memmem::find(module.text, b"blockaddress").is_some();
-    let can_renumber = module.validity.numberings.is_empty() || !names_blocks();
-    for numbering in
-        module.validity.numberings.iter().filter(|found| found.setback.is_some() || lacks(Form::VALUE_GAP))
-    {
+    let lacks = |form: Form| pass.cx.toolchain.chosen().is_some_and(|toolchain| !toolchain.reads(form));
+    let numberings = module.verification.numberings.iter();
+    for numbering in numberings.filter(|numbering| numbering.setback.is_some() || lacks(Form::VALUE_GAP)) {
         // A number that is too high shows only at the next one, unless the release has no gaps.
-        let wrong = Vec::from_iter(
-            numbering
-                .gap
-                .into_iter()
-                .chain(numbering.setback)
-                .map(|(at, expected)| misplaced(module, at, expected)),
-        );
-        if numbering.is_sound && can_renumber {
+        let places = numbering.gap.into_iter().chain(numbering.setback);
+        let wrong = Vec::from_iter(places.map(|(at, expected)| misplaced(module, at, expected)));
+        let body = module.body_at(numbering.header);
+        if numbering.is_sound && !has_block_addresses(module, body) {
             let repaired = wrong.into_iter().map(|finding| finding.advise("the function is numbered again"));
-            pass.out.add_together(repaired.collect(), renumbered(module, numbering));
+            pass.out.add_together(repaired.collect(), renumbered(body));
         } else {
             pass.out.add_all(wrong);
         }
@@ -61,66 +48,34 @@ fn check(pass: &mut Rewrite<'_, '_>) {
     globals(pass, lacks(Form::GLOBAL_GAP));
 }
 
-fn misplaced(module: &Module<'_>, at: Span, expected: u32) -> Finding {
-    let name = at.of(module.text);
+fn misplaced(module: &Module, at: Span, expected: u32) -> Finding {
+    let name = module.spelling(at);
     RULE.error(at, format!("{} stands where the next number is {expected}", quoted(name))).about(name)
 }
 
-fn renumbered(module: &Module<'_>, numbering: &Numbering) -> Fix {
-    let text = module.text;
-    // By the old number, and by whether it is a block's. A spelled number goes before one that is only implied.
-    let mut numbers = FxHashMap::default();
-    for is_spelled in [false, true] {
-        let values = numbering.values.iter().zip(0_u32..).filter(|(value, _)| value.is_spelled == is_spelled);
-        numbers.extend(values.map(|(value, new)| ((value.number, value.is_block), new)));
-    }
+/// Whether a `blockaddress`, which may stand anywhere in the module, names a block of a function.
+fn has_block_addresses(module: &Module, body: &Body) -> bool {
+    let symbol = body.function.map(|index| &module.symbols[module.functions[index as usize].symbol]);
+    symbol.is_some_and(|symbol| symbol.references.iter().any(|mention| mention.is_block_address))
+}
+
+fn renumbered(body: &Body) -> Fix {
     let mut fix = Fix::default();
-    let mut respell = |token: Span, is_block: bool| {
-        let digits = if text[token.start()] == b'%' {
-            Span::new(token.start() + 1, token.end())
-        } else {
-            Span::new(token.start(), token.end() - 1)
-        };
-        if let Some(new) = lex::number(digits.of(text)).and_then(|old| numbers.get(&(old, is_block))) {
-            fix.replace(digits, new.to_string());
-        }
-    };
-    let mut parser = Parser::starting_at(text, numbering.function);
-    while let Some(statement) = parser.next() {
-        let (mut operands, mut callee): (&[_], Option<&Value>) = (&[], None);
-        match &statement.kind {
-            StatementKind::Function(header) => {
-                header.parameters.iter().filter_map(|found| found.name).for_each(|name| respell(name, false))
-            }
-            StatementKind::Label => respell(statement.span, true),
-            StatementKind::Instruction(instruction) => {
-                instruction.result.into_iter().for_each(|name| respell(name, false));
-                (operands, callee) =
-                    (&instruction.operands, instruction.call.as_ref().map(|call| &call.callee));
-            }
-            StatementKind::FunctionEnd => break,
-            _ => {}
-        }
-        let uses = operands
-            .iter()
-            .chain(&parser.details().operands)
-            .map(|operand| (&operand.value, operand.of == Type::Keyword("label")));
-        for (value, is_block) in uses.chain(callee.map(|callee| (callee, false))) {
-            if let ValueKind::Local = value.kind {
-                respell(value.span, is_block);
-            }
-        }
+    let numbered = body.locals.iter().enumerate().filter(|(_, local)| local.number.is_some());
+    for (new, (id, local)) in numbered.enumerate() {
+        let is_block = matches!(local.kind, LocalKind::Block(_));
+        local
+            .name
+            .into_iter()
+            .for_each(|name| fix.replace(name, if is_block { format!("{new}:") } else { format!("%{new}") }));
+        body.uses(id).iter().for_each(|found| fix.replace(found.span, format!("%{new}")));
     }
     fix
 }
 
-fn globals(pass: &mut Rewrite<'_, '_>, lacks_gaps: bool) {
+fn globals(pass: &mut Rewrite, lacks_gaps: bool) {
     let (module, numbered) = (pass.module, pass.module.numbered_globals());
-    let old = Vec::from_iter(
-        numbered
-            .iter()
-            .filter_map(|symbol| if let Name::Number(old) = symbol.name { Some(old) } else { None }),
-    );
+    let old = Vec::from_iter(numbered.iter().filter_map(|symbol| symbol.name.number()));
     let wrong = match old.windows(2).position(|pair| pair[0] > pair[1]) {
         Some(before) => Some((before + 1, old[before].saturating_add(1))),
         None => old
@@ -139,8 +94,7 @@ fn globals(pass: &mut Rewrite<'_, '_>, lacks_gaps: bool) {
     }
     let mut fix = Fix::default();
     for (new, symbol) in numbered.iter().enumerate() {
-        let mentions = symbol.references.iter().map(|found| found.span).chain([symbol.span()]);
-        mentions.for_each(|name| fix.replace(name, format!("@{new}")));
+        symbol.tokens().for_each(|name| fix.replace(name, format!("@{new}")));
     }
     pass.out.add(finding.repair("the globals are numbered again", fix));
 }

@@ -1,5 +1,6 @@
-use crate::analysis::ir::Fault;
-use crate::rules::{Check, IrPass, Phase, Rule, defects};
+use ptxfix_ir::ErrorKind;
+
+use crate::rules::{Check, IrPass, Phase, Rule, verifier_errors};
 
 pub(crate) const RULE: Rule = Rule {
     id: "wrong-type",
@@ -31,8 +32,8 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Syntax, Check::Ir(check))],
 };
 
-fn check(pass: &mut IrPass<'_, '_>) {
-    let found = defects::blamed(pass.cx, pass.module)
-        .filter(|defect| matches!(defect.fault, Fault::Type | Fault::Disagreement));
-    pass.out.add_all(found.map(|defect| defects::error(&RULE, pass.module, defect)));
+fn check(pass: &mut IrPass) {
+    let found = verifier_errors::blamed(pass.cx, pass.module)
+        .filter(|error| matches!(error.kind, ErrorKind::Type | ErrorKind::Disagreement));
+    pass.out.add_all(found.map(|error| verifier_errors::error(&RULE, pass.module, error)));
 }

@@ -5,12 +5,11 @@ use ptxfix_syntax::ptx::{Literal, Operand, OperandKind, Space};
 
 use super::{Matcher, Reason, Term, Verdict};
 use crate::analysis::ptx::{Declared, Kind, Layout, Named, Passing};
-use crate::target::special::Special;
+use crate::toolchain::special::Special;
 
 fn can_hold_address(register: Layout) -> bool {
-    matches!(register.of_type.class(), Class::Bits | Class::Integer)
-        && register.of_type.bits() <= 64
-        && register.lanes == 1
+    let is_integer = matches!(register.of_type.class(), Class::Bits | Class::Integer);
+    is_integer && register.of_type.bits() <= 64 && register.lanes == 1
 }
 
 impl Matcher<'_> {
@@ -23,11 +22,9 @@ impl Matcher<'_> {
                 _ => whole.refuse(Reason::Shape),
             },
             OperandKind::Element(_, index) => {
+                let declared = whole.named.declared();
                 whole.require(
-                    whole
-                        .named
-                        .declared()
-                        .is_none_or(|found| found.layout.length.is_some() || found.at.is_empty()),
+                    declared.is_none_or(|found| found.layout.length.is_some() || found.at.is_empty()),
                     Reason::Shape,
                 )?;
                 self.base(whole, address)?;

@@ -3,7 +3,7 @@
 //! The functions that each operand passes through are inlined, except in the page, whose size counts more.
 
 mod address;
-mod misfit;
+mod mismatch;
 mod value;
 mod vector;
 
@@ -13,7 +13,7 @@ use ptxfix_syntax::ptx::{Instruction, Literal, Operand, OperandKind};
 
 use super::module::Module;
 use super::named::{Binding, Named};
-pub(crate) use misfit::{Misfit, Reason};
+pub(crate) use mismatch::{Mismatch, Reason};
 pub(super) use value::is_predicate;
 pub(crate) use value::{holds, takes_literal};
 
@@ -64,9 +64,9 @@ impl<'m> Matcher<'m> {
     }
 
     /// The index of the first signature that fits, or what is wrong by the one that comes closest.
-    pub fn find<'s>(&self, signatures: &'s [Signature]) -> Result<usize, Misfit<'s>> {
+    pub fn find<'s>(&self, signatures: &'s [Signature]) -> Result<usize, Mismatch<'s>> {
         let Instruction { guard, opcode, mnemonic, ref operands } = *self.instruction;
-        let whole = |at, named, reason| Misfit {
+        let whole = |at, named, reason| Mismatch {
             signature: 0,
             number: 0,
             at,
@@ -85,12 +85,11 @@ impl<'m> Matcher<'m> {
         if mnemonic.of(self.text) == b"call" && !signatures.is_empty() {
             return Ok(0);
         }
-        let mut closest: Option<Misfit<'s>> = None;
-        for (index, signature) in
-            signatures.iter().enumerate().filter(|(_, found)| found.operands.len() == operands.len())
-        {
-            let Some(misfit) = self.first_misfit(index, signature) else { return Ok(index) };
-            closest = closest.filter(|closest| closest.progress() >= misfit.progress()).or(Some(misfit));
+        let mut closest: Option<Mismatch<'s>> = None;
+        let signatures = signatures.iter().enumerate();
+        for (index, signature) in signatures.filter(|(_, found)| found.operands.len() == operands.len()) {
+            let Some(mismatch) = self.first_misfit(index, signature) else { return Ok(index) };
+            closest = closest.filter(|closest| closest.progress() >= mismatch.progress()).or(Some(mismatch));
         }
         Err(closest.unwrap_or_else(|| match self.lost_comma() {
             Some(at) => whole(at, Named::Anything, Reason::LostComma),
@@ -98,19 +97,19 @@ impl<'m> Matcher<'m> {
         }))
     }
 
-    fn first_misfit<'s>(&self, index: usize, signature: &'s Signature) -> Option<Misfit<'s>> {
+    fn first_misfit<'s>(&self, index: usize, signature: &'s Signature) -> Option<Mismatch<'s>> {
         let mut tolerated = None;
         for ((operand, outer), number) in self.instruction.operands.iter().zip(&signature.operands).zip(1..) {
             let Err((Fault { at, named, reason }, wanted)) = self.operand(operand, outer, signature) else {
                 continue;
             };
             let is_tolerated = outer.is_unchecked || wanted.is_unchecked;
-            let misfit =
-                Misfit { signature: index, number, at, named, reason, wanted: Some(wanted), is_tolerated };
+            let mismatch =
+                Mismatch { signature: index, number, at, named, reason, wanted: Some(wanted), is_tolerated };
             if !is_tolerated {
-                return Some(misfit);
+                return Some(mismatch);
             }
-            tolerated.get_or_insert(misfit);
+            tolerated.get_or_insert(mismatch);
         }
         tolerated
     }
@@ -131,10 +130,8 @@ impl<'m> Matcher<'m> {
             (Shape::Vector(value, count), _) => self.vector(operand, &term, value, *count),
             (Shape::Address(address), _) => self.address(operand, &term, address),
             (Shape::Group(wanted), OperandKind::Address(parts)) if parts.len() == wanted.len() => {
-                return parts
-                    .iter()
-                    .zip(wanted)
-                    .try_for_each(|(part, wanted)| self.operand(part, wanted, signature));
+                let mut pairs = parts.iter().zip(wanted);
+                return pairs.try_for_each(|(part, wanted)| self.operand(part, wanted, signature));
             }
             (Shape::Handle, OperandKind::Name(_) | OperandKind::Constant) => {
                 self.handle(&term, 64).and_then(|()| address::of_its_kind(&term, wanted.name))

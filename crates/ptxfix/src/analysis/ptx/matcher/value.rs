@@ -6,7 +6,7 @@ use ptxfix_syntax::ptx::{Literal, Operand, OperandKind, Space};
 
 use super::{Matcher, Reason, Term, Verdict};
 use crate::analysis::ptx::{Declared, Kind, Named, Passing};
-use crate::target::special::Special;
+use crate::toolchain::special::Special;
 
 /// Whether a register can hold a type. A `.b` register serves each type of its width, and a `.b` type takes each.
 #[inline]
@@ -127,10 +127,8 @@ impl Matcher<'_> {
 
     fn special(&self, term: &Term, value: &Value, special: Special, selector: Option<Selector>) -> Verdict {
         term.require(value.takes_special_register, Reason::Shape)?;
-        term.require(
-            selector == (special == Special::Vector).then_some(Selector::Element),
-            Reason::Selector,
-        )?;
+        let wanted = (special == Special::Vector).then_some(Selector::Element);
+        term.require(selector == wanted, Reason::Selector)?;
         // Older PTX gave these fewer bits.
         let has_grown = special == Special::Vector || term.span.of(self.text) == b"%gridid";
         term.require(holds(special.of_type(), value.of_type, value.may_be_wider || has_grown), Reason::Type)

@@ -7,7 +7,7 @@ use ptxfix_syntax::ptx::{Literal, Operand, OperandKind};
 use super::value::{holds, takes_literal};
 use super::{Matcher, Reason, Term, Verdict};
 use crate::analysis::ptx::{Kind, Named};
-use crate::target::special::Special;
+use crate::toolchain::special::Special;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Element {
@@ -79,17 +79,15 @@ impl Matcher<'_> {
         }
         for pair in elements.windows(2).filter(|pair| !pair[0].1.goes_with(pair[1].1)) {
             // Of the two, the one that the type rules out is at fault.
-            let misfit = pair.iter().find(|(_, element)| !fits(*element));
-            misfit.map_or_else(
+            let mismatch = pair.iter().find(|(_, element)| !fits(*element));
+            mismatch.map_or_else(
                 || pair[1].0.refuse(Reason::Mixed(pair[0].0.span)),
                 |(term, _)| term.refuse(Reason::Type),
             )?;
         }
         let Some(&(first, element)) = elements.first() else {
-            return whole.require(
-                !parts.iter().all(|part| matches!(self.term(part).named, Named::Sink)),
-                Reason::Shape,
-            );
+            let is_all_sinks = parts.iter().all(|part| matches!(self.term(part).named, Named::Sink));
+            return whole.require(!is_all_sinks, Reason::Shape);
         };
         // Elements that differ make a vector of plain bits, and so do elements that are not known.
         let is_uniform = elements.len() == count && elements.iter().all(|(_, other)| *other == element);

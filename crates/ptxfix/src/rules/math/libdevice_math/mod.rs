@@ -2,9 +2,8 @@ mod ir;
 mod ptx;
 mod ptx_wrappers;
 
-use crate::fix::{Finding, Fix};
-use crate::rules::{Check, Phase, Rule, messages};
-use crate::target::math::{MathLanguage, Operation};
+use crate::rules::prelude::*;
+use crate::toolchain::math::{MathLanguage, Operation};
 
 pub(crate) const RULE: Rule = Rule {
     id: "libdevice-math",
@@ -45,7 +44,12 @@ declare <2 x float> @llvm.cos.v2f32(<2 x float>)
         messages::DOTTED_EXTERN,
         &["use of undefined value '@{name}'"],
     ],
-    checks: &[(Phase::Calls, Check::Ir(ir::check)), (Phase::Calls, Check::Ptx(ptx::check))],
+    checks: &[
+        // A wrong declaration of a libdevice function goes first, so that it is not in the way of the other calls.
+        (Phase::Calls, Check::Ir(|pass| ir::check(pass, true))),
+        (Phase::Calls, Check::Ir(|pass| ir::check(pass, false))),
+        (Phase::Calls, Check::Ptx(ptx::check)),
+    ],
 };
 
 pub(super) use ir::substitution;

@@ -2,24 +2,17 @@
 
 use std::cell::LazyCell;
 
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Scalar, Signature, Type};
 use ptxfix_syntax::ptx::lex;
-use rustc_hash::FxHashMap;
 
 use super::super::unsupported_math;
 use super::ptx_wrappers::Wrapper;
 use super::{NEVER_HELP, NO_LIBM, RULE, UNDEFINED, guessed_language, repaired};
-use crate::analysis::SymbolId;
 use crate::analysis::ptx::{Kind, Module, Producer, Prototype, Space, Symbol};
 use crate::fix::names::{PtxSymbols, Symbols};
-use crate::fix::{Finding, Fix};
 use crate::options::Libdevice;
-use crate::report::Severity;
 use crate::report::Substitution;
-use crate::rules::PtxPass;
-use crate::target::math::{Body, Operation, Style, Target, is_only_in_opencl, libdevice};
-use crate::text::{lossy, quoted};
+use crate::rules::prelude::*;
+use crate::toolchain::math::{Body, Operation, Style, Target, is_only_in_opencl, libdevice};
 
 struct Extern<'m> {
     id: SymbolId,
@@ -40,7 +33,7 @@ struct Targets<'m> {
     declared: FxHashMap<String, usize>,
 }
 
-pub(super) fn check(pass: &mut PtxPass<'_, '_>) {
+pub(super) fn check(pass: &mut PtxPass) {
     let (cx, module) = (pass.cx, pass.module);
     let operation = |prototype: &Prototype| {
         let (id, symbol) = (prototype.symbol, &module.symbols[prototype.symbol]);
@@ -55,21 +48,16 @@ pub(super) fn check(pass: &mut PtxPass<'_, '_>) {
     }
     externs.sort_by_cached_key(|(prototype, _)| prototype.symbol);
     let calls = module.uses_of_externs();
-    let own = module
-        .symbols
-        .iter()
-        .rev()
-        .filter(|symbol| symbol.starts_with(libdevice::PREFIX) || symbol.starts_with("ptxfix_"));
+    let symbols = module.symbols.iter().rev();
+    let own = symbols.filter(|symbol| symbol.starts_with(libdevice::PREFIX) || symbol.starts_with("ptxfix_"));
     let own = own.map(|symbol| (symbol.name, symbol)).collect();
     let mut targets = Targets { symbols: PtxSymbols::new(module), own, declared: FxHashMap::default() };
     let is_opencl = LazyCell::new(|| is_opencl(module));
 
     for group in externs.chunk_by(|(one, _), (other, _)| one.symbol == other.symbol) {
         let (id, operation) = (group[0].0.symbol, &group[0].1);
-        let (prototypes, calls) = (
-            group.iter().map(|&(prototype, _)| prototype).collect(),
-            calls.get(&id).map_or(&[][..], Vec::as_slice),
-        );
+        let prototypes = group.iter().map(|&(prototype, _)| prototype).collect();
+        let (prototypes, calls) = (prototypes, calls.get(&id).map_or(&[][..], Vec::as_slice));
         // An intrinsic's name is illegal, so even an unused one is a fault.
         if !calls.is_empty() || operation.style == Style::Intrinsic {
             let (name, guessed_language) =
@@ -80,12 +68,12 @@ pub(super) fn check(pass: &mut PtxPass<'_, '_>) {
 }
 
 /// llc writes `texmode_independent` for OpenCL's triple.
-fn is_opencl(module: &Module<'_>) -> bool {
+fn is_opencl(module: &Module) -> bool {
     module.header.options.iter().any(|option| option.of(module.text) == b"texmode_independent")
         || module.symbols.iter().any(|symbol| is_only_in_opencl(symbol.name))
 }
 
-fn judge(pass: &mut PtxPass<'_, '_>, found: &Extern<'_>, targets: &mut Targets<'_>) {
+fn judge(pass: &mut PtxPass, found: &Extern, targets: &mut Targets) {
     let (cx, module, &Extern { id, name, operation, .. }) = (pass.cx, pass.module, found);
     let (is_intrinsic, is_libdevice) = (operation.style == Style::Intrinsic, libdevice::has(name));
     let places = if found.calls.is_empty() { &[module.symbols[id].span] } else { found.calls };
@@ -98,9 +86,8 @@ fn judge(pass: &mut PtxPass<'_, '_>, found: &Extern<'_>, targets: &mut Targets<'
         () => cx.severity_of_extern(),
     };
     let finding = |problem: &str| {
-        RULE.finding(severity, places[0], format!("{} {problem}", quoted(name)))
-            .at_each(places.iter().copied())
-            .about(name)
+        let message = format!("{} {problem}", quoted(name));
+        RULE.finding(severity, places[0], message).at_each(places.iter().copied()).about(name)
     };
     let problem = match found.guessed_language {
         _ if is_intrinsic => "is an intrinsic that llc did not know, and left as an extern",
@@ -145,12 +132,12 @@ impl Targets<'_> {
 }
 
 fn substitute(
-    pass: &mut PtxPass<'_, '_>,
-    found: &Extern<'_>,
+    pass: &mut PtxPass,
+    found: &Extern,
     finding: Finding,
     target: &Target,
     wrapper: Option<Wrapper>,
-    targets: &mut Targets<'_>,
+    targets: &mut Targets,
 ) {
     let module = pass.module;
     let to = wrapper.as_ref().map_or(&target.name, |wrapper| &wrapper.name).clone();
@@ -197,7 +184,7 @@ fn substitute(
 
 /// What serves this prototype: libdevice's function or `llvm.rint`, and the wrapper that it needs.
 fn target(
-    module: &Module<'_>,
+    module: &Module,
     prototype: &Prototype,
     name: &[u8],
     operation: &Operation,
@@ -250,7 +237,7 @@ fn target(
 }
 
 /// Whether a parameter can carry a value. llc declares every one as bits, and GCC says what it is.
-fn holds(module: &Module<'_>, parameter: &Symbol<'_>, value: &Type, is_libdevice: bool) -> bool {
+fn holds(module: &Module, parameter: &Symbol, value: &Type, is_libdevice: bool) -> bool {
     let spelling = parameter.type_span.of(module.text).get(1..).unwrap_or_default();
     let (bits, is_float) = match value {
         Type::Value(scalar, _) => (scalar.bits().max(32), scalar.is_float()),
@@ -265,10 +252,9 @@ fn holds(module: &Module<'_>, parameter: &Symbol<'_>, value: &Type, is_libdevice
 }
 
 /// The `.f32` and `.f64` of a prototype. nvlink wants `.b32` and `.b64`, which llc compiles libdevice with.
-fn float_types(module: &Module<'_>, prototype: &Prototype) -> Vec<Span> {
-    let types = module.symbols[prototype.results.start..prototype.parameters.end]
-        .iter()
-        .map(|symbol| symbol.type_span);
+fn float_types(module: &Module, prototype: &Prototype) -> Vec<Span> {
+    let symbols = module.symbols[prototype.results.start..prototype.parameters.end].iter();
+    let types = symbols.map(|symbol| symbol.type_span);
     types.filter(|span| span.of(module.text).starts_with(b".f")).collect()
 }
 
@@ -278,14 +264,13 @@ fn with_bit_types(types: Vec<Span>) -> Fix {
     fix
 }
 
-fn retype_for_linking(pass: &mut PtxPass<'_, '_>, found: &Extern<'_>) {
+fn retype_for_linking(pass: &mut PtxPass, found: &Extern) {
     let types: Vec<Span> =
         found.prototypes.iter().flat_map(|prototype| float_types(pass.module, prototype)).collect();
     if let Some(&first) = types.first() {
-        let message = format!(
-            "the prototype of {} has float types, which nvlink does not match with libdevice's",
-            quoted(found.name)
-        );
+        let shown = quoted(found.name);
+        let message =
+            format!("the prototype of {shown} has float types, which nvlink does not match with libdevice's");
         let finding = RULE.finding(pass.cx.severity_of_extern(), first, message).about(found.name);
         pass.out.add(finding.repair("changed to bit types of the same width", with_bit_types(types)));
     }

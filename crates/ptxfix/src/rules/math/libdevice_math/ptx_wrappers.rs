@@ -2,7 +2,7 @@
 
 use ptxfix_syntax::ir::{Scalar, Signature, Type};
 
-use crate::target::math::{Body, Correction, Operation, Target};
+use crate::toolchain::math::{Body, Correction, Operation, Target};
 
 /// A function that takes the place of an extern's prototype.
 pub(super) struct Wrapper {
@@ -25,10 +25,7 @@ impl Wrapper {
             (None, Body::Intrinsic) => "rint",
             (None, _) if operation.stem == "pown" => {
                 let float = Type::scalar(precision);
-                signature = Signature {
-                    result: float.clone(),
-                    parameters: vec![float, Type::scalar(Scalar::Int(32))],
-                };
+                signature = Signature { result: float.clone(), parameters: vec![float, Type::int(32)] };
                 "pown"
             }
             (None, _) => return None,
@@ -73,15 +70,9 @@ fn for_precision(line: &str, is_float: bool) -> String {
 
 /// Such as `.func (.param .b32 %result) name(.param .b32 %in0)`.
 fn header(name: &str, signature: &Signature) -> String {
-    let bits = |of: &Type| if let Type::Value(scalar, _) = of { scalar.bits() } else { 64 };
-    let parameters = signature
-        .parameters
-        .iter()
-        .enumerate()
-        .map(|(index, of)| format!(".param .b{} %in{index}", bits(of)));
-    format!(
-        ".func (.param .b{} %result) {name}({})",
-        bits(&signature.result),
-        Vec::from_iter(parameters).join(", ")
-    )
+    let bits = |ty: &Type| if let Type::Value(scalar, _) = ty { scalar.bits() } else { 64 };
+    let numbered = signature.parameters.iter().enumerate();
+    let parameters = numbered.map(|(index, ty)| format!(".param .b{} %in{index}", bits(ty)));
+    let parameters = Vec::from_iter(parameters).join(", ");
+    format!(".func (.param .b{} %result) {name}({parameters})", bits(&signature.result))
 }

@@ -1,18 +1,13 @@
 mod signature;
 
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::lex::{self, is_name_byte};
-use ptxfix_syntax::ir::{Attribute, Function, Owner, Type};
+use ptxfix_syntax::ir::Function;
+use ptxfix_syntax::ir::lex::is_name_byte;
 
 use self::signature::{caller, launch_parameters, may_be_lowered, result_parameter};
 use super::unreached_code;
 use crate::analysis::ir::{Call, Declaration, Kind, Linkage, Module, Role};
-use crate::analysis::{SymbolId, ptx};
-use crate::fix::Fix;
-use crate::report::Severity;
-use crate::rules::{Check, Phase, PtxPass, Rewrite, Rule};
-use crate::target::names::clean;
-use crate::text::{listed, lossy, quoted};
+use crate::rules::prelude::*;
+use crate::toolchain::names::clean;
 
 pub(crate) const RULE: Rule = Rule {
     id: "chosen-kernel",
@@ -36,7 +31,7 @@ pub(crate) const RULE: Rule = Rule {
     checks: &[(Phase::Kernels, Check::Rewrite(in_ir)), (Phase::Checks, Check::Ptx(in_ptx))],
 };
 
-fn in_ir(pass: &mut Rewrite<'_, '_>) {
+fn in_ir(pass: &mut Rewrite) {
     let (cx, module) = (pass.cx, pass.module);
     if !cx.options.retarget && module.foreign_triple().is_some() {
         return;
@@ -77,20 +72,17 @@ fn in_ir(pass: &mut Rewrite<'_, '_>) {
         |index: u32| is_live.as_ref().is_none_or(|is_live| is_live[module.functions[index as usize].symbol]);
     for &id in &chosen {
         let symbol = &module.symbols[id];
-        mark(
-            pass,
-            id,
-            symbol.has(Role::Unread) || symbol.uses().any(|found| found.function.is_none_or(stays)),
-        );
+        let is_called = symbol.uses().any(|mention| mention.function.is_none_or(stays));
+        mark(pass, id, is_called || symbol.has(Role::Unread));
     }
 }
 
-fn mark(pass: &mut Rewrite<'_, '_>, id: SymbolId, is_used: bool) -> Option<bool> {
+fn mark(pass: &mut Rewrite, id: SymbolId, is_used: bool) -> Option<bool> {
     let (module, symbol) = (pass.module, &pass.module.symbols[id]);
     let target = Some(&module.symbols[module.function_behind(id)?]).filter(|target| !target.is_kernel)?;
-    let (declaration, call) = (symbol.declaration.as_ref()?, Call::header(module, target)?);
+    let (declaration, call) = (symbol.declaration.as_ref()?, Call::header(target)?);
     let name = quoted(symbol.shown());
-    let returns_value = call.signature.result != Type::Void || result_parameter(module, &call).is_some();
+    let returns_value = call.signature.result != Type::Void || result_parameter(&call).is_some();
     let problem = |what: &str| RULE.error(symbol.span(), format!("{name} {what}")).about(symbol.shown());
     if call.signature.is_variadic() {
         let help = "call it from a function with fixed parameters, and name that one";
@@ -107,72 +99,59 @@ fn mark(pass: &mut Rewrite<'_, '_>, id: SymbolId, is_used: bool) -> Option<bool>
     }
     if declaration.kind == Kind::Function && !is_used && !returns_value {
         let how = format!("now a `ptx_kernel`, which takes {parameters}");
-        return Some(pass.out.add(finding.repair(how, in_place(module, declaration)?)));
+        return Some(pass.out.add(finding.repair(how, in_place(declaration)?)));
     }
 
     let wanted = format!("ptxfix_body_{}", clean(&symbol.shown()).replace("_$_", "_"));
-    let body = (0..)
-        .map(|count| wanted.clone() + &"_".repeat(count))
-        .find(|name| module.find(name.as_bytes()).is_none())?;
-    let (fix, how) = (
-        stepping_aside(module, id, &body)?,
-        format!("a new kernel that takes {parameters} and calls the function, which is `{body}` now"),
-    );
+    let mut names = (0..).map(|count| wanted.clone() + &"_".repeat(count));
+    let body = names.find(|name| module.find(name.as_bytes()).is_none())?;
+    let fix = stepping_aside(module, id, &body)?.add_lines(caller(module, declaration.name, &call, &body));
+    let how = format!("a new kernel that takes {parameters} and calls the function, which is `{body}` now");
     let finding = match returns_value {
         true => problem("returns a value, and a kernel cannot")
             .guess(format!("{how}, and stores its result through one more parameter at the end"), fix),
         false => finding.repair(how, fix),
     };
-    Some(
-        pass.out
-            .add(finding)
-            .then(|| pass.redirects.append(caller(module, declaration.name, &call, &body)))
-            .is_some(),
-    )
+    Some(pass.out.add(finding))
 }
 
 /// What stands between `define` and the result: linkage, visibility and convention.
-fn prefix(declaration: &Declaration, header: &Function, attributes: &[Attribute]) -> Span {
-    let first = attributes.iter().find(|found| found.owner == Owner::Result);
-    Span::new(declaration.keyword.end(), first.map_or(header.type_span, |found| found.span).start())
+fn prefix(declaration: &Declaration, header: &Function) -> Span {
+    let first = declaration.statement.attributes_of(Owner::Result).first();
+    Span::new(header.keyword.end(), first.map_or(header.type_span, |attribute| attribute.span).start())
 }
 
-fn in_place(module: &Module<'_>, declaration: &Declaration) -> Option<Fix> {
-    let (header, attributes) = module.header(declaration)?;
+fn in_place(declaration: &Declaration) -> Option<Fix> {
     // Several modules may have an inline function, and they still may.
     let is_shared =
         matches!(declaration.linkage, Linkage::LinkOnce | Linkage::Weak | Linkage::AvailableExternally);
     let words = if is_shared { " weak_odr ptx_kernel " } else { " ptx_kernel " };
-    Some(Fix::replacing(prefix(declaration, &header, &attributes), words))
+    Some(Fix::replacing(prefix(declaration, declaration.header()?), words))
 }
 
 /// Makes a function or an alias internal, under another name.
-fn stepping_aside(module: &Module<'_>, id: SymbolId, name: &str) -> Option<Fix> {
+fn stepping_aside(module: &Module, id: SymbolId, name: &str) -> Option<Fix> {
     let (text, symbol, mut fix) = (module.text, &module.symbols[id], Fix::default());
     let declaration = symbol.declaration.as_ref()?;
-    let mentions = symbol.references.iter().map(|found| found.span).chain([declaration.name]);
-    fix.respell(text, mentions, &format!("@{name}"), is_name_byte);
-    let Some((header, attributes)) = module.header(declaration) else {
-        fix.replace(Span::new(declaration.name.end(), declaration.keyword.start()), " = internal ");
+    fix.respell(text, symbol.tokens(), &format!("@{name}"), is_name_byte);
+    let Some(header) = declaration.header() else {
+        let keyword = declaration.global()?.keyword.span.start();
+        fix.replace(Span::new(declaration.name.end(), keyword), " = internal ");
         return Some(fix);
     };
-    let convention = header.convention.map_or(String::new(), |span| lossy(span.of(text)) + " ");
-    fix.replace(prefix(declaration, &header, &attributes), format!(" internal {convention}"));
+    let words = format!(" internal {}", Call::header(symbol)?.convention_prefix());
+    fix.replace(prefix(declaration, header), words);
     // A bare `comdat` goes by the function's name.
-    let is_bare =
-        |word: Span| word.of(text) == b"comdat" && lex::token(text, word.end()).kind != lex::Kind::Mark(b'(');
-    lex::tokens(text, declaration.span)
-        .filter(|token| is_bare(token.span))
-        .for_each(|token| fix.delete(token.span));
+    let bare = header.properties.iter().filter(|own| own.word.text == "comdat" && own.value.is_none());
+    bare.for_each(|comdat| fix.delete(comdat.span));
     Some(fix)
 }
 
 /// In PTX, a kernel's parameters are read in another way than a function's, so only the IR can be changed.
-fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+fn in_ptx(pass: &mut PtxPass) {
     let kernels = || pass.module.symbols.iter().filter(|symbol| symbol.kind == ptx::Kind::Kernel);
-    for wanted in
-        pass.cx.options.kernel.iter().filter(|_| kernels().next().is_none() && !pass.cx.siblings.exist)
-    {
+    let names = pass.cx.options.kernel.iter();
+    for wanted in names.filter(|_| kernels().next().is_none() && !pass.cx.siblings.exist) {
         let message = format!("--kernel cannot make {} a kernel in PTX", quoted(wanted));
         pass.out.add(RULE.error(Span::default(), message).advise("repair the LLVM IR that this came from"));
     }

@@ -1,12 +1,9 @@
 mod signatures;
 
-use ptxfix_syntax::ir::{Instruction, Scalar, Type, ValueKind};
+use ptxfix_syntax::ir::lex;
 
-use crate::analysis::ir::{Kind, Module, Site, is_odd_integer};
-use crate::fix::{Fix, Piece};
-use crate::report::Severity;
-use crate::rules::{Check, IrPass, Phase, Rewrite, Rule};
-use crate::text::{lossy, quoted};
+use crate::analysis::ir::{InstructionRef, Kind, is_odd_integer};
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "odd-integer",
@@ -38,99 +35,72 @@ pub(crate) const RULE: Rule = Rule {
     ],
 };
 
-fn variables(pass: &mut Rewrite<'_, '_>) {
-    let (module, may_be_old) = (pass.module, pass.module.readers(pass.cx.llc).may_predate(22));
-    for (symbol, declaration) in
-        module.declarations().filter(|(_, found)| found.kind == Kind::Variable && found.has_odd_type)
-    {
-        let Some(global) = module.global(declaration) else { continue };
-        let Type::Value(Scalar::Int(bits), None) = global.of else { continue };
-        if !is_odd_integer(&global.of) || bits > 64 && (bits < 128 || bits % 8 == 0 || !may_be_old) {
+fn variables(pass: &mut Rewrite) {
+    let (module, may_be_old) = (pass.module, !pass.toolchain().supports(Feature::WideVariables));
+    for (symbol, declaration) in module.declarations().filter(|(_, found)| found.kind == Kind::Variable) {
+        let Some(global) = declaration.global() else { continue };
+        let Type::Value(Scalar::Int(bits), None) = global.ty else { continue };
+        if !is_odd_integer(&global.ty) || bits > 64 && (bits < 128 || bits % 8 == 0 || !may_be_old) {
             continue;
         }
-        let array = Type::Array(1, global.of.clone().into());
+        let array = Type::Array(1, global.ty.clone().into());
         let mut fix = Fix::replacing(global.type_span, array.to_string());
-        if let Some(value) = global.value.as_ref().filter(|value| !matches!(value.kind, ValueKind::Keyword)) {
-            fix.rewrite(
-                value.span,
-                [Piece::literal(format!("[i{bits} ")), Piece::Source(value.span), Piece::literal("]")],
-            );
+        let initializer = global.value.as_ref().filter(|value| !matches!(value.kind, ValueKind::Keyword(_)));
+        if let Some(value) = initializer {
+            let opening = Piece::literal(format!("[i{bits} "));
+            fix.rewrite(value.span, [opening, Piece::Source(value.span), Piece::literal("]")]);
         }
         for found in symbol.references.iter().filter(|_| !module.has_opaque_pointers) {
             let pointer =
                 |to: &Type| Type::Pointer { space: global.address_space, pointee: Some(to.clone().into()) };
-            let name = lossy(found.span.of(module.text));
-            fix.replace(
-                found.span,
-                format!("bitcast ({} {name} to {})", pointer(&array), pointer(&global.of)),
-            );
+            let name = lex::spelled(module.spelling(found.span));
+            let cast = format!("bitcast ({} {name} to {})", pointer(&array), pointer(&global.ty));
+            fix.replace(found.span, cast);
         }
         let message =
             format!("{} is an `i{bits}`, and PTX has no variable of that width", quoted(symbol.shown()));
-        pass.out.add(
-            RULE.error(global.type_span, message)
-                .about(symbol.shown())
-                .repair(format!("now a `{array}`"), fix),
-        );
+        let finding = RULE.error(global.type_span, message).about(symbol.shown());
+        pass.out.add(finding.repair(format!("now a `{array}`"), fix));
     }
 }
 
-fn booleans(pass: &mut IrPass<'_, '_>) {
-    let (module, llc) = (pass.module, pass.readers());
-    let opcodes: &[&str] = match () {
-        () if llc.may_predate(19) => &["icmp", "mul"],
-        () if llc.may_predate(22) => &["icmp"],
-        () => return,
-    };
-    for (site, instruction) in module.instructions(module.sites_of(opcodes).filter(|site| site.is_odd)) {
-        let [a, b] = &instruction.operands[..] else { continue };
-        let is_local = |kind: &ValueKind| matches!(kind, ValueKind::Local);
-        if a.of != Type::scalar(Scalar::Int(1)) || !is_local(&a.value.kind) || !is_local(&b.value.kind) {
+fn booleans(pass: &mut IrPass) {
+    let llc = pass.toolchain();
+    let is_on_bits = |opcode, ty: &Type| matches!(opcode, Opcode::ICmp | Opcode::Mul) && *ty == Type::BOOL;
+    for instruction in pass.module.instructions_on(is_on_bits) {
+        let (at, is_product) = (instruction.opcode_span, instruction.opcode == Opcode::Mul);
+        let feature = if is_product { Feature::BooleanProduct } else { Feature::BooleanOrder };
+        if llc.supports(feature) || !instruction.operands.iter().all(|operand| operand.value.is_local()) {
             continue;
         }
-        let [a, b] = [a, b].map(|operand| lossy(operand.value.span.of(module.text)));
-        // As a signed number, true is -1.
-        let (opcode, negated, other) = match instruction.modifiers.last().map(|word| word.of(module.text)) {
-            _ if site.opcode.of(module.text) == b"mul" => {
-                let finding = RULE.error(site.opcode, "llc before 19 cannot multiply two `i1`").about("mul");
-                pass.out.add(
-                    finding
-                        .repair("now an `and`", Fix::replacing(instruction.body, format!("and i1 {a}, {b}"))),
-                );
-                continue;
-            }
-            Some(b"ult" | b"sgt") => ("and", a, b),
-            Some(b"ugt" | b"slt") => ("and", b, a),
-            Some(b"ule" | b"sge") => ("or", a, b),
-            Some(b"uge" | b"sle") => ("or", b, a),
+        let (mut builder, operands) = Builder::new(Default::default(), &[Type::BOOL, Type::BOOL]);
+        // Which operand is negated, and what then joins the two. As a signed number, true is -1.
+        let (negated, opcode) = match instruction.modifiers.last().map(|word| word.text) {
+            _ if is_product => (None, "and"),
+            Some("ult" | "sgt") => (Some(0), "and"),
+            Some("ugt" | "slt") => (Some(1), "and"),
+            Some("ule" | "sge") => (Some(0), "or"),
+            Some("uge" | "sle") => (Some(1), "or"),
             _ => continue,
         };
-        let (start, not) = (instruction.result.unwrap_or(instruction.body), pass.redirects.temporary());
-        let mut fix = Fix::replacing(instruction.body, format!("{opcode} i1 {not}, {other}"));
-        fix.insert(
-            start.start(),
-            format!("{not} = xor i1 {negated}, true{}", pass.redirects.line_break(start)),
-        );
-        let severity = Severity::of_edit(decides_branch(module, site, &instruction));
-        let finding = RULE.finding(
-            severity,
-            site.opcode,
-            "llc before 22 can fail on an ordered comparison of two `i1`",
-        );
-        pass.out.add(finding.about("icmp").repair("now plain logic", fix));
+        let first =
+            negated.map_or(operands[0].clone(), |index| builder.binary("xor", &operands[index], true));
+        let result = builder.binary(opcode, &first, &operands[1 - negated.unwrap_or(0)].name);
+        let fix = pass.redirects.editor(at).inlining(&instruction, &builder.finish(Some(result)));
+        pass.out.add(if is_product {
+            RULE.error(at, "llc before 19 cannot multiply two `i1`").about("mul").repair("now an `and`", fix)
+        } else {
+            let message = "llc before 22 can fail on an ordered comparison of two `i1`";
+            let severity = Severity::of_edit(decides_branch(instruction));
+            RULE.finding(severity, at, message).about("icmp").repair("now plain logic", fix)
+        });
     }
 }
 
-/// Elsewhere, llc turns the comparison into logic itself.
-fn decides_branch(module: &Module<'_>, site: &Site, comparison: &Instruction) -> bool {
-    let later = &module.sites[module.sites.partition_point(|other| other.statement <= site.statement)..];
-    let mut own = later.iter().take_while(|other| other.function == site.function);
-    let branch = own
-        .find(|other| other.opcode.of(module.text) == b"br")
-        .and_then(|br| module.instruction_at(br.statement));
-    branch.is_some_and(|branch| {
-        comparison
-            .result
-            .is_some_and(|result| branch.operands[0].value.span.of(module.text) == result.of(module.text))
-    })
+/// Whether a comparison is the condition of the branch that ends its block. Elsewhere, llc turns it into logic itself.
+fn decides_branch(comparison: InstructionRef<'_>) -> bool {
+    let body = comparison.body;
+    let terminator = comparison.local().and_then(|_| body.terminator(comparison.block()));
+    let branch = terminator.filter(|last| last.opcode == Opcode::Br);
+    branch.is_some_and(|branch| body.local_of(&branch.operands[0].value) == comparison.local())
 }

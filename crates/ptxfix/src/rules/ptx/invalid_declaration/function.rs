@@ -1,13 +1,11 @@
 //! The header of a function or a kernel.
 
 use ptxfix_isa::{Class, Version};
-use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::Tuning;
 
 use super::RULE;
 use crate::analysis::ptx::{Kind, Linkage, Passing, Prototype, Space, Symbol};
-use crate::rules::PtxPass;
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 /// The directives that only a function can have. All others are a kernel's.
 const OF_FUNCTIONS: [&str; 4] = [".noreturn", ".abi_preserve", ".abi_preserve_control", ".local_maxnreg"];
@@ -15,7 +13,7 @@ const OF_FUNCTIONS: [&str; 4] = [".noreturn", ".abi_preserve", ".abi_preserve_co
 const OF_THREE: [&str; 3] = [".maxntid", ".reqntid", ".reqnctapercluster"];
 const RIVALS: [(&str, &str); 2] = [(".maxntid", ".reqntid"), (".reqnctapercluster", ".maxclusterrank")];
 
-pub(super) fn check(pass: &mut PtxPass<'_, '_>) {
+pub(super) fn check(pass: &mut PtxPass) {
     let (module, text) = (pass.module, pass.module.text);
     if !pass.has_table() {
         return;
@@ -35,7 +33,7 @@ pub(super) fn check(pass: &mut PtxPass<'_, '_>) {
     }
 }
 
-fn whole(pass: &PtxPass<'_, '_>, header: &Prototype) -> Option<(Span, &'static str)> {
+fn whole(pass: &PtxPass, header: &Prototype) -> Option<(Span, &'static str)> {
     let results = &pass.module.symbols[header.results.clone()];
     match header.linkage {
         Some((Linkage::Extern, at)) if header.has_body => {
@@ -51,7 +49,7 @@ fn whole(pass: &PtxPass<'_, '_>, header: &Prototype) -> Option<(Span, &'static s
     }
 }
 
-fn parameter(header: &Prototype, symbol: &Symbol<'_>, is_last: bool) -> Option<&'static str> {
+fn parameter(header: &Prototype, symbol: &Symbol, is_last: bool) -> Option<&'static str> {
     let (layout, is_kernel) = (symbol.layout, header.kind == Kind::Kernel);
     let is_param = symbol.kind == Kind::Variable(Space::Param);
     let is_small = layout.length.is_none() && layout.lanes == 1 && layout.of_type.bits() < 32;
@@ -77,7 +75,7 @@ fn parameter(header: &Prototype, symbol: &Symbol<'_>, is_last: bool) -> Option<&
     })
 }
 
-fn directive(pass: &PtxPass<'_, '_>, header: &Prototype, found: &Tuning) -> Option<&'static str> {
+fn directive(pass: &PtxPass, header: &Prototype, found: &Tuning) -> Option<&'static str> {
     let text = pass.module.text;
     let name = str::from_utf8(found.name.of(text)).ok().filter(|name| name.starts_with('.'))?;
     let (is_kernel, is_for_function) = (header.kind == Kind::Kernel, OF_FUNCTIONS.contains(&name));

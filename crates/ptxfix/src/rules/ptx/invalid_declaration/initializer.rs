@@ -1,15 +1,13 @@
 //! An initializer against its variable.
 
 use ptxfix_isa::{Class, Type};
-use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::Initializer;
 
 use super::RULE;
 use crate::analysis::ptx::{Definition, Kind, Layout, Linkage, Space};
-use crate::rules::PtxPass;
-use crate::text::{counted, quoted};
+use crate::rules::prelude::*;
 
-pub(super) fn check(pass: &mut PtxPass<'_, '_>) {
+pub(super) fn check(pass: &mut PtxPass) {
     let module = pass.module;
     for variable in module.definitions.iter().filter(|found| found.layout.of_type.class() != Class::Opaque) {
         let Some(initializer) = variable.declarator.initializer.as_ref().filter(|_| pass.has_table()) else {
@@ -23,10 +21,8 @@ pub(super) fn check(pass: &mut PtxPass<'_, '_>) {
             (Some(fault), _) => RULE.error(at, format!("{} {fault}", quoted(name))),
             (None, Some((value, is, needed))) => {
                 let (value_text, layout) = (quoted(value.of(module.text)), variable.layout);
-                RULE.error(
-                    value,
-                    format!("{value_text} is {is}, and {}, a `{layout}`, {needed}", quoted(name)),
-                )
+                let message = format!("{value_text} is {is}, and {}, a `{layout}`, {needed}", quoted(name));
+                RULE.error(value, message)
             }
             (None, None) => continue,
         };

@@ -2,9 +2,7 @@ mod function;
 mod initializer;
 mod variable;
 
-use crate::fix::Fix;
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "invalid-declaration",
@@ -64,7 +62,7 @@ pub(crate) const RULE: Rule = Rule {
     ],
 };
 
-fn formats(pass: &mut PtxPass<'_, '_>) {
+fn formats(pass: &mut PtxPass) {
     let text = pass.module.text;
     let wrong = pass.module.symbols.iter().filter(|symbol| symbol.has_format(text));
     let mut respelled = Vec::from_iter(wrong.map(|symbol| (symbol.type_span, symbol.layout.of_type)));
@@ -72,10 +70,7 @@ fn formats(pass: &mut PtxPass<'_, '_>) {
     for (at, bits) in respelled {
         let finding =
             RULE.error(at, format!("only an instruction can have the type {}", quoted(at.of(text))));
-        pass.out.add(
-            finding
-                .about(at.of(text))
-                .repair(format!("changed to `{bits}`"), Fix::replacing(at, bits.to_string())),
-        );
+        let fix = Fix::replacing(at, bits.to_string());
+        pass.out.add(finding.about(at.of(text)).repair(format!("changed to `{bits}`"), fix));
     }
 }

@@ -1,14 +1,12 @@
 //! Registers, variables and parameters, each by itself.
 
 use ptxfix_isa::{Class, Type};
-use rustc_hash::FxHashMap;
 
 use super::RULE;
 use crate::analysis::ptx::{Definition, Kind, Linkage, Passing, Space, Symbol};
-use crate::rules::PtxPass;
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
-pub(super) fn check(pass: &mut PtxPass<'_, '_>) {
+pub(super) fn check(pass: &mut PtxPass) {
     let module = pass.module;
     // Where a brace is lost or the text is a piece, a function's declarations seem to stand outside it.
     let knows_scopes = pass.cx.is_whole(module) && !module.is_broken();
@@ -23,7 +21,7 @@ pub(super) fn check(pass: &mut PtxPass<'_, '_>) {
     }
 }
 
-fn fault(symbol: &Symbol<'_>) -> Option<&'static str> {
+fn fault(symbol: &Symbol) -> Option<&'static str> {
     let (layout, is_register) = (symbol.layout, symbol.is_register());
     let is_in = |space| symbol.kind == Kind::Variable(space);
     Some(match layout.of_type.class() {
@@ -62,7 +60,7 @@ fn fault(symbol: &Symbol<'_>) -> Option<&'static str> {
     })
 }
 
-fn misplacement(pass: &PtxPass<'_, '_>, symbol: &Symbol<'_>) -> Option<&'static str> {
+fn misplacement(pass: &PtxPass, symbol: &Symbol) -> Option<&'static str> {
     // PTX 2 has functions without a stack, which share their registers.
     let has_stack = pass.version.is_some_and(|version| version.0 >= 3);
     let (is_outside, of_type) = (symbol.scope == 0, symbol.layout.of_type);
@@ -81,7 +79,7 @@ fn misplacement(pass: &PtxPass<'_, '_>, symbol: &Symbol<'_>) -> Option<&'static 
 }
 
 /// An `.extern` declaration and the definition of one variable have to agree.
-pub(super) fn check_redeclarations(pass: &mut PtxPass<'_, '_>) {
+pub(super) fn check_redeclarations(pass: &mut PtxPass) {
     let module = pass.module;
     let mut firsts: FxHashMap<&[u8], &Definition> = FxHashMap::default();
     for later in module.definitions.iter().filter(|found| found.linkage != Linkage::Internal) {

@@ -1,12 +1,7 @@
 mod wording;
 
-use ptxfix_syntax::Span;
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::analysis::ptx::{Bound, Kind, Misfit, Reason, Role};
-use crate::report::Severity;
-use crate::rules::{Check, Phase, PtxPass, Rule, messages};
-use crate::text::{counted, quoted};
+use crate::analysis::ptx::{Bound, Kind, Mismatch, Reason, Role};
+use crate::rules::prelude::*;
 use wording::Wording;
 
 pub(crate) const RULE: Rule = Rule {
@@ -70,26 +65,25 @@ pub(crate) const RULE: Rule = Rule {
 /// A declaration is blamed only for this many instructions or more.
 const FEWEST_VICTIMS: usize = 2;
 
-type Found<'p> = (&'p Bound, Misfit<'p>);
+type Found<'p> = (&'p Bound, Mismatch<'p>);
 
-fn check(pass: &mut PtxPass<'_, '_>) {
+fn check(pass: &mut PtxPass) {
     let module = pass.module;
     // Where a brace is lost, a name may be bound to another declaration than the one that was meant.
-    if !pass.has_table() || pass.flaws().any(|flaw| flaw.error.problem.is_about_nesting()) {
+    if !pass.has_table() || pass.syntax_errors().any(|broken| broken.error.kind.is_about_nesting()) {
         return;
     }
     let mut by_declaration: FxHashMap<Option<Span>, Vec<Found<'_>>> = FxHashMap::default();
     for suspect in &module.suspects {
         let signatures = &module.opcodes[suspect.instruction.opcode.of(module.text)].signatures;
-        let Err(misfit) = suspect.find(module, signatures) else { continue };
+        let Err(mismatch) = suspect.find(module, signatures) else { continue };
         let is_in_doubt =
-            misfit.named.declared().is_some() && module.doubt.may_declare(misfit.at.of(module.text));
+            mismatch.named.declared().is_some() && module.doubt.may_declare(mismatch.at.of(module.text));
         if !signatures.is_empty() && !is_in_doubt {
-            let register = misfit
-                .named
-                .declared()
-                .filter(|found| found.kind == Kind::Register && !found.at.is_empty() && !misfit.is_tolerated);
-            by_declaration.entry(register.map(|found| found.at)).or_default().push((suspect, misfit));
+            let register = mismatch.named.declared().filter(|found| {
+                found.kind == Kind::Register && !found.at.is_empty() && !mismatch.is_tolerated
+            });
+            by_declaration.entry(register.map(|found| found.at)).or_default().push((suspect, mismatch));
         }
     }
     for (declaration, found) in by_declaration {
@@ -99,42 +93,41 @@ fn check(pass: &mut PtxPass<'_, '_>) {
     }
 }
 
-fn blame_operand(pass: &mut PtxPass<'_, '_>, (suspect, misfit): &Found<'_>) {
-    let wording = Wording::new(pass.module, suspect, misfit);
+fn blame_operand(pass: &mut PtxPass, (suspect, mismatch): &Found) {
+    let wording = Wording::new(pass.module, suspect, mismatch);
     // A newer release may have a new list of operands, but hardly new rules for types.
     let may_be_new = pass.may_be_newer()
-        && matches!(misfit.reason, Reason::Count | Reason::Shape | Reason::Length(_) | Reason::Range);
+        && matches!(mismatch.reason, Reason::Count | Reason::Shape | Reason::Length(_) | Reason::Range);
     let (severity, help) = match () {
         () if may_be_new => (Severity::Note, Some("a newer release may take it".to_owned())),
-        () if misfit.is_tolerated => (
+        () if mismatch.is_tolerated => (
             Severity::Warning,
             Some("ptxas rejects some such operands, and makes undefined code of others".to_owned()),
         ),
         () => (Severity::Error, wording.help()),
     };
-    let finding = RULE
-        .finding(severity, misfit.at, wording.message())
-        .about(suspect.instruction.mnemonic.of(pass.module.text));
+    let finding = RULE.finding(severity, mismatch.at, wording.message());
+    let finding = finding.about(suspect.instruction.mnemonic.of(pass.module.text));
     let finding = if severity == Severity::Error { finding } else { finding.unchecked() };
     let finding =
-        misfit.named.declared().into_iter().fold(finding, |finding, found| finding.declared_at(found.at));
+        mismatch.named.declared().into_iter().fold(finding, |finding, found| finding.declared_at(found.at));
     pass.out.add(help.into_iter().fold(finding, |finding, help| finding.advise(help)));
 }
 
 /// Where most uses of a register want another type, the slip is in its declaration. Tells whether it is.
-fn blame_declaration(pass: &mut PtxPass<'_, '_>, declaration: Span, found: &[Found<'_>]) -> bool {
+fn blame_declaration(pass: &mut PtxPass, declaration: Span, found: &[Found<'_>]) -> bool {
     let module = pass.module;
     let Some(symbol) = module.declared_at(declaration) else { return false };
-    // Only an instruction's first misfit is known, so all its uses of the register count.
+    // Only an instruction's first mismatch is known, so all its uses of the register count.
     let is_about_type =
-        |misfit: &Misfit<'_>| matches!(misfit.reason, Reason::Type | Reason::Guard | Reason::NarrowAddress);
-    let victims = Vec::from_iter(found.iter().filter(|(_, misfit)| is_about_type(misfit)));
+        |mismatch: &Mismatch| matches!(mismatch.reason, Reason::Type | Reason::Guard | Reason::NarrowAddress);
+    let victims = Vec::from_iter(found.iter().filter(|(_, mismatch)| is_about_type(mismatch)));
     let uses: usize = victims.iter().map(|(suspect, _)| suspect.uses_of(declaration)).sum();
     let is_outvoted = victims.len() >= FEWEST_VICTIMS && uses * 2 > symbol.mentions as usize;
     if !is_outvoted && !symbol.has_format(module.text) {
         return false;
     }
-    let (suspect, misfit) = &found[0];
+    let (suspect, mismatch) = &found[0];
     let name = match symbol.range {
         Some(size) => quoted([symbol.name, format!("<{size}>").as_bytes()].concat()),
         None => quoted(symbol.name),
@@ -144,17 +137,15 @@ fn blame_declaration(pass: &mut PtxPass<'_, '_>, declaration: Span, found: &[Fou
         quoted(symbol.type_span.of(module.text)),
         counted(found.len(), "instruction")
     );
-    let finding = RULE
-        .error(symbol.type_span, message)
-        .about(symbol.name)
-        .covering(found.iter().map(|(_, misfit)| misfit.at));
+    let finding = RULE.error(symbol.type_span, message).about(symbol.name);
+    let finding = finding.covering(found.iter().map(|(_, mismatch)| mismatch.at));
     pass.out
-        .add(finding.advise(format!("in the first, {}", Wording::new(module, suspect, misfit).message())));
+        .add(finding.advise(format!("in the first, {}", Wording::new(module, suspect, mismatch).message())));
     true
 }
 
 /// A label may follow its use, so these are judged once all names are bound.
-fn destinations(pass: &mut PtxPass<'_, '_>) {
+fn destinations(pass: &mut PtxPass) {
     let module = pass.module;
     if module.is_broken() {
         return;

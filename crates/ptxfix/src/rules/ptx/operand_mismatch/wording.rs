@@ -1,16 +1,16 @@
-//! What a misfit says.
+//! What a mismatch says.
 
 use ptxfix_isa::{Class, Constant, Pair, Shape, Signature, Type, Value};
 use ptxfix_syntax::ptx::{Literal, OperandKind, Space};
+use ptxfix_syntax::text::{counted, listed, lossy, quoted};
 
 use crate::analysis::asm::letter_for;
-use crate::analysis::ptx::{Bound, Kind, Misfit, Module, Named, Passing, Reason};
-use crate::text::{counted, listed, lossy, quoted};
+use crate::analysis::ptx::{Bound, Kind, Mismatch, Module, Named, Passing, Reason};
 
 pub(super) struct Wording<'w> {
     module: &'w Module<'w>,
     suspect: &'w Bound,
-    misfit: &'w Misfit<'w>,
+    mismatch: &'w Mismatch<'w>,
     opcode: &'w [u8],
     signatures: &'w [Signature],
     /// What the operand should be, if that is a value or a vector of values.
@@ -18,22 +18,22 @@ pub(super) struct Wording<'w> {
 }
 
 impl<'w> Wording<'w> {
-    pub fn new(module: &'w Module<'w>, suspect: &'w Bound, misfit: &'w Misfit<'w>) -> Self {
+    pub fn new(module: &'w Module<'w>, suspect: &'w Bound, mismatch: &'w Mismatch<'w>) -> Self {
         let opcode = suspect.instruction.opcode.of(module.text);
-        let value = misfit.wanted.and_then(|wanted| match wanted.shape {
+        let value = mismatch.wanted.and_then(|wanted| match wanted.shape {
             Shape::Scalar(value) | Shape::Vector(value, _) => Some(value),
             _ => None,
         });
-        Self { module, suspect, misfit, opcode, signatures: &module.opcodes[opcode].signatures, value }
+        Self { module, suspect, mismatch, opcode, signatures: &module.opcodes[opcode].signatures, value }
     }
 
     pub fn message(&self) -> String {
-        let (misfit, opcode) = (self.misfit, quoted(self.opcode));
+        let (mismatch, opcode) = (self.mismatch, quoted(self.opcode));
         let (operand, is) = (self.operand(), self.what_it_is());
-        let fault = match misfit.reason {
+        let fault = match mismatch.reason {
             Reason::Count => return self.count(),
             Reason::LostComma => {
-                return format!("a comma is missing after {}", quoted(misfit.at.of(self.module.text)));
+                return format!("a comma is missing after {}", quoted(mismatch.at.of(self.module.text)));
             }
             Reason::Guard => format!("is {is}, and not a predicate"),
             Reason::Shape => format!("is {is}, and {opcode} needs {}", self.what_is_wanted()),
@@ -50,7 +50,7 @@ impl<'w> Wording<'w> {
                 quoted(other.of(self.module.text))
             ),
             Reason::Sign => format!("has a sign, which {opcode} does not take there"),
-            Reason::Selector if matches!(misfit.named, Named::Special(_, None)) => {
+            Reason::Selector if matches!(mismatch.named, Named::Special(_, None)) => {
                 "needs `.x`, `.y` or `.z`".to_owned()
             }
             Reason::Selector => format!("selects a part that {opcode} cannot take from {is}"),
@@ -81,15 +81,15 @@ impl<'w> Wording<'w> {
     }
 
     pub fn help(&self) -> Option<String> {
-        let declared = self.misfit.named.declared();
-        let bits = if self.misfit.reason == Reason::NarrowAddress {
+        let declared = self.mismatch.named.declared();
+        let bits = if self.mismatch.reason == Reason::NarrowAddress {
             Some(64)
         } else {
             self.value.map(|value| value.of_type.bits())
         };
-        match (self.misfit.reason, declared.map(|found| (found.constraint, found.kind))) {
+        match (self.mismatch.reason, declared.map(|found| (found.constraint, found.kind))) {
             (Reason::Type | Reason::NarrowAddress, Some((Some(_), _))) => {
-                let kind = if self.misfit.reason == Reason::Type { "a value" } else { "a pointer" };
+                let kind = if self.mismatch.reason == Reason::Type { "a value" } else { "a pointer" };
                 Some(format!("use the constraint `{}`, with {kind} of {} bits", letter_for(bits?)?, bits?))
             }
             (Reason::Shape, Some((Some(_), _)))
@@ -106,7 +106,7 @@ impl<'w> Wording<'w> {
             }
             (Reason::Type, _) => self.other_opcode().or_else(|| self.conversion()),
             (Reason::Shape, _)
-                if matches!(self.misfit.named, Named::Special(..)) && !self.value?.is_result =>
+                if matches!(self.mismatch.named, Named::Special(..)) && !self.value?.is_result =>
             {
                 Some("read it into a register with `mov` first".to_owned())
             }
@@ -117,16 +117,16 @@ impl<'w> Wording<'w> {
     }
 
     fn is_result(&self) -> bool {
-        self.misfit.named.declared().is_some_and(|found| found.passing == Passing::Result)
+        self.mismatch.named.declared().is_some_and(|found| found.passing == Passing::Result)
     }
 
     fn is_tensor_memory(&self) -> bool {
-        matches!(self.misfit.wanted.map(|wanted| &wanted.shape), Some(Shape::Address(found)) if found.is_tensor_memory)
+        matches!(self.mismatch.wanted.map(|wanted| &wanted.shape), Some(Shape::Address(found)) if found.is_tensor_memory)
     }
 
     /// ``operand 3, `%r1` ``
     fn operand(&self) -> String {
-        let Misfit { number, at, named, .. } = *self.misfit;
+        let Mismatch { number, at, named, .. } = *self.mismatch;
         let constraint = named.declared().and_then(|found| found.constraint);
         let constraint =
             constraint.map_or(String::new(), |letter| format!(" with the constraint `{letter}`"));
@@ -139,12 +139,12 @@ impl<'w> Wording<'w> {
     }
 
     fn what_it_is(&self) -> String {
-        let text = self.misfit.at.of(self.module.text);
+        let text = self.mismatch.at.of(self.module.text);
         let operands = &self.suspect.instruction.operands;
         let is_pair = operands
             .iter()
-            .any(|found| found.span == self.misfit.at && matches!(found.kind, OperandKind::Pair(_)));
-        match self.misfit.named {
+            .any(|found| found.span == self.mismatch.at && matches!(found.kind, OperandKind::Pair(_)));
+        match self.mismatch.named {
             _ if is_pair => "a pair",
             _ if text.starts_with(b"[") && text.contains(&b',') => "an address of several parts",
             _ if text.starts_with(b"[") => "an address",
@@ -173,10 +173,10 @@ impl<'w> Wording<'w> {
     }
 
     fn what_is_wanted(&self) -> String {
-        let Some(wanted) = self.misfit.wanted else { return String::new() };
-        let is_whole = self.suspect.instruction.operands.iter().any(|found| found.span == self.misfit.at);
+        let Some(wanted) = self.mismatch.wanted else { return String::new() };
+        let is_whole = self.suspect.instruction.operands.iter().any(|found| found.span == self.mismatch.at);
         match &wanted.shape {
-            Shape::Vector(_, count) if is_whole || self.misfit.reason != Reason::Shape => {
+            Shape::Vector(_, count) if is_whole || self.mismatch.reason != Reason::Shape => {
                 format!("a vector of {count}")
             }
             Shape::Scalar(value) | Shape::Vector(value, _) => match value.constant {
@@ -196,7 +196,7 @@ impl<'w> Wording<'w> {
     }
 
     fn found_type(&self) -> Option<Type> {
-        match self.misfit.named {
+        match self.mismatch.named {
             Named::Declared(found, _) => Some(found.layout.of_type),
             Named::Special(special, _) => Some(special.of_type()),
             _ => None,
@@ -247,8 +247,8 @@ impl<'w> Wording<'w> {
     fn valid_operands(&self) -> String {
         let mut forms: Vec<String> =
             self.signatures.iter().map(|found| format!("{} {found}", lossy(self.opcode))).collect();
-        if self.misfit.reason != Reason::Count {
-            forms = vec![forms.swap_remove(self.misfit.signature)];
+        if self.mismatch.reason != Reason::Count {
+            forms = vec![forms.swap_remove(self.mismatch.signature)];
         }
         forms.dedup();
         format!(
@@ -263,9 +263,8 @@ impl<'w> Wording<'w> {
         let opcode = lossy(self.opcode);
         let (before, after) = opcode.rsplit_once(&wanted.to_string())?;
         let resized = format!(".{}{}", &wanted.name()[..1], found.bits());
-        [resized, found.to_string()]
-            .into_iter()
-            .find_map(|other| self.if_it_fits(&format!("{before}{other}{after}")))
+        let mut others = [resized, found.to_string()].into_iter();
+        others.find_map(|other| self.if_it_fits(&format!("{before}{other}{after}")))
     }
 
     /// For a `shfl` or a `vote` that has its mask and lacks its `.sync`.
@@ -275,10 +274,8 @@ impl<'w> Wording<'w> {
 
     fn if_it_fits(&self, opcode: &str) -> Option<String> {
         let signatures = ptxfix_isa::signatures(opcode, Default::default()).ok()?;
-        self.suspect
-            .find(self.module, &signatures)
-            .is_ok()
-            .then(|| format!("the operands fit {}", quoted(opcode)))
+        let fits = self.suspect.find(self.module, &signatures).is_ok();
+        fits.then(|| format!("the operands fit {}", quoted(opcode)))
     }
 
     fn conversion(&self) -> Option<String> {

@@ -3,14 +3,10 @@ mod ir;
 use std::cmp::Reverse;
 
 use ptxfix_isa::Version;
-use ptxfix_syntax::Span;
 
-use crate::analysis::asm::Asm;
-use crate::fix::Fix;
 use crate::rules::pass::asking_llc;
-use crate::rules::{Check, Phase, PtxPass, Rule};
-use crate::target::features;
-use crate::text::quoted;
+use crate::rules::prelude::*;
+use crate::toolchain::ptx_features;
 
 pub(crate) const RULE: Rule = Rule {
     id: "ptx-version",
@@ -56,32 +52,31 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 /// The highest version that the module needs, what needs it, and where that stands.
-fn highest_need(pass: &PtxPass<'_, '_>) -> Option<(Version, String, Span)> {
+fn highest_need(pass: &PtxPass) -> Option<(Version, String, Span)> {
     let target = pass.gpu.zip(pass.target).map(|(gpu, at)| (gpu.version(), format!("`{gpu}`"), at));
     // What the target lacks has its error already.
     let met = pass.demands.iter().filter_map(|demand| {
         let need = demand.need.filter(|need| pass.gpu.is_none_or(|gpu| need.gpus.contains(gpu)))?;
-        Some((need.version, features::described(&demand.feature), demand.first))
+        Some((need.version, ptx_features::described(&demand.feature), demand.first))
     });
     target.into_iter().chain(met).min_by_key(|&(version, ..)| Reverse(version))
 }
 
 /// The first thing in the module whose version is not known.
-fn first_unknown(pass: &PtxPass<'_, '_>) -> Option<String> {
+fn first_unknown(pass: &PtxPass) -> Option<String> {
     let (module, demand) = (pass.module, pass.demands.iter().find(|demand| demand.need.is_none()));
     let target = pass.target.filter(|_| pass.gpu.is_none()).map(|at| at.of(module.text));
-    let suspect = module
-        .suspects
-        .first()
-        .map(|found| found.instruction.opcode.of(module.text))
-        .filter(|_| pass.may_be_newer());
+    let first_suspect = module.suspects.first().map(|found| found.instruction.opcode.of(module.text));
+    let suspect = first_suspect.filter(|_| pass.may_be_newer());
     let unread = || {
-        module.flaws.iter().any(|flaw| flaw.is_unread).then(|| "the statement that does not parse".to_owned())
+        let has_unread = module.syntax_errors.iter().any(|broken| broken.is_unread);
+        has_unread.then(|| "the statement that does not parse".to_owned())
     };
-    target.or(demand.map(|demand| &demand.feature[..])).or(suspect).map(features::described).or_else(unread)
+    let feature = target.or(demand.map(|demand| &demand.feature[..]));
+    feature.or(suspect).map(ptx_features::described).or_else(unread)
 }
 
-fn header(pass: &mut PtxPass<'_, '_>) {
+fn header(pass: &mut PtxPass) {
     let (header, text) = (&pass.module.header, pass.module.text);
     let finding = match (header.version, header.target, header.first_statement) {
         _ if pass.cx.is_excerpt || header.is_unread => return,
@@ -92,7 +87,7 @@ fn header(pass: &mut PtxPass<'_, '_>) {
             .error(version, "there is no `.target` after `.version`")
             .advise("name the oldest GPU to run on, as in `.target sm_75`"),
         (Some(version), _, Some(first))
-            if !first.contains(version) && pass.flaws().all(|flaw| flaw.statement != first) =>
+            if !first.contains(version) && pass.syntax_errors().all(|broken| broken.statement != first) =>
         {
             let word = Span::new(first.start(), ptxfix_syntax::ptx::lex::opcode(text, first.start()));
             RULE.error(word, "this stands before `.version`")
@@ -103,7 +98,7 @@ fn header(pass: &mut PtxPass<'_, '_>) {
     pass.out.add(finding.covering([Span::new(0, text.len())]));
 }
 
-fn version(pass: &mut PtxPass<'_, '_>) {
+fn version(pass: &mut PtxPass) {
     let (cx, Some(at)) = (pass.cx, pass.stated_version) else { return };
     let Some(stated) = pass.version else {
         let finding = RULE.error(at, format!("{} is not a version", quoted(at.of(pass.module.text))));
@@ -111,10 +106,9 @@ fn version(pass: &mut PtxPass<'_, '_>) {
         return;
     };
     if !pass.has_table() {
-        pass.out.add(
-            RULE.note(at, "PTX 1 has rules of its own, so the instructions and declarations go unchecked")
-                .unchecked(),
-        );
+        let finding =
+            RULE.note(at, "PTX 1 has rules of its own, so the instructions and declarations go unchecked");
+        pass.out.add(finding.unchecked());
     }
     let ((needed, cause, place), unknown) = (highest_need(pass).unwrap_or_default(), first_unknown(pass));
     let change = |problem: String, to: Version, how: String| {
@@ -131,10 +125,8 @@ fn version(pass: &mut PtxPass<'_, '_>) {
     let ceiling = cx.options.cuda.zip(cx.newest_version());
     let (finding, version) = match ceiling.filter(|&(_, newest)| stated.max(needed) > newest) {
         Some((cuda, newest)) if needed > newest => {
-            let finding = RULE.error(
-                place,
-                format!("{cause} needs PTX {needed}, and CUDA {cuda} reads only up to {newest}"),
-            );
+            let message = format!("{cause} needs PTX {needed}, and CUDA {cuda} reads only up to {newest}");
+            let finding = RULE.error(place, message);
             (finding.advise("use a newer toolkit, or compile for an older target"), stated)
         }
         Some((cuda, newest)) => lower(
@@ -149,12 +141,9 @@ fn version(pass: &mut PtxPass<'_, '_>) {
         None if stated > Version::NEWEST => {
             let message =
                 format!("`.version {stated}` is newer than CUDA 13.5 reads, so what it adds goes unchecked");
-            (
-                RULE.note(at, message)
-                    .advise("for an older toolkit, give --cuda to have it lowered")
-                    .unchecked(),
-                stated,
-            )
+            let finding =
+                RULE.note(at, message).advise("for an older toolkit, give --cuda to have it lowered");
+            (finding.unchecked(), stated)
         }
         None if stated.real() != stated => lower(format!("there is no PTX version {stated}"), stated.real()),
         None => return,
@@ -164,14 +153,10 @@ fn version(pass: &mut PtxPass<'_, '_>) {
     }
 }
 
-fn in_asm(pass: &mut PtxPass<'_, '_>, _: &Asm<'_>) {
+fn in_asm(pass: &mut PtxPass, _: &Asm) {
     let (cx, written) = (pass.cx, pass.cx.written_by_llc(pass.gpu));
     let Some((needed, cause, at)) = highest_need(pass).filter(|&(needed, ..)| needed > written) else {
         return;
     };
-    let (finding, is_met) = asking_llc(cx, RULE.id, at, &cause, needed);
-    if is_met {
-        (pass.version, pass.out.needs_commands) = (Some(needed), true);
-    }
-    pass.out.add(finding);
+    pass.out.add(asking_llc(cx, RULE.id, at, &cause, needed));
 }

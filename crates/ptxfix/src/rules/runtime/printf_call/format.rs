@@ -5,9 +5,7 @@
 
 use std::ops::Range;
 
-use ptxfix_syntax::ir::{Scalar, Type};
-
-use crate::text::quoted;
+use crate::rules::prelude::*;
 
 pub(super) const MOST_ARGUMENTS: usize = 32;
 
@@ -108,21 +106,21 @@ pub(super) fn supported(format: &[u8], arguments: &[Type]) -> Result<Supported, 
             Some((MOST_ARGUMENTS, _)) => Err(too_many()),
             argument => argument.ok_or_else(|| format!("{shown} has no argument")),
         };
-        let misfit = |of: &Type| format!("{shown} is given `{of}`");
+        let mismatch = |ty: &Type| format!("{shown} is given `{ty}`");
         let mut ints = Vec::new();
         if conversion.width == b"*" {
             ints.push(next()?);
         }
         let (index, argument) = next()?;
-        let size = conversion.size_for(argument).ok_or_else(|| misfit(argument))?;
+        let size = conversion.size_for(argument).ok_or_else(|| mismatch(argument))?;
         if (conversion.is_integer() || conversion.letter == Some(b'c')) && !size.starts_with(b"l") {
             ints.push((index, argument));
         }
-        for (index, of) in ints {
-            match of {
+        for (index, ty) in ints {
+            match ty {
                 Type::Value(Scalar::Int(32), _) => {}
                 Type::Value(Scalar::Int(_), _) => supported.narrowed.push(index),
-                _ => return Err(misfit(of)),
+                _ => return Err(mismatch(ty)),
             }
         }
         let Conversion { range, flags, width, precision, .. } = &conversion;
@@ -135,9 +133,9 @@ pub(super) fn supported(format: &[u8], arguments: &[Type]) -> Result<Supported, 
 }
 
 /// Whether `vprintf` can take a value of this type, once a float is widened.
-pub(super) fn is_passed(of: &Type) -> bool {
+pub(super) fn is_passed(ty: &Type) -> bool {
     matches!(
-        of,
+        ty,
         Type::Pointer { .. }
             | Type::Value(Scalar::Int(32 | 64) | Scalar::Half | Scalar::Float | Scalar::Double, None)
     )
@@ -149,7 +147,7 @@ pub(super) fn too_many() -> String {
 
 /// The first conversion in some text that C has and `vprintf` does not read as it stands.
 pub(super) fn first_lacking(text: &[u8]) -> Option<&[u8]> {
-    let is_lacking = |conversion: &Conversion<'_>| {
+    let is_lacking = |conversion: &Conversion| {
         conversion.letter.is_some_and(|letter| b"diouxXeEfFgGaAcspn".contains(&letter))
             && !(conversion.has_equal() && matches!(conversion.size, b"" | b"h" | b"l" | b"ll"))
     };

@@ -4,17 +4,11 @@ mod origins;
 
 use std::cell::LazyCell;
 
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Scalar, Signature, Type};
-
-use self::origins::{DataFlow, Origins};
-use crate::analysis::SymbolId;
-use crate::analysis::ir::{Call, Module, Symbol};
-use crate::fix::calls::{Dialect, Value, Wrapper, Writer};
-use crate::fix::{Finding, Fix};
-use crate::rules::{Check, IrPass, Phase, Rule, messages};
-use crate::target::math::{Body, Target};
-use crate::text::quoted;
+use self::origins::{Origins, origins};
+use crate::analysis::ir::{Call, Module, Role, Symbol};
+use crate::fix::builder::Value;
+use crate::rules::prelude::*;
+use crate::toolchain::math::{Body, Target};
 
 pub(crate) const RULE: Rule = Rule {
     id: "printf-call",
@@ -44,13 +38,13 @@ declare i32 @printf(ptr, ...)
     ),
     options: "",
     messages: &[messages::UNRESOLVED, &["Call has wrong number of parameters"]],
-    checks: &[(Phase::Calls, Check::Rewrite(constants::respell)), (Phase::Calls, Check::Ir(check))],
+    checks: &[(Phase::Formats, Check::Rewrite(constants::respell)), (Phase::Calls, Check::Ir(check))],
 };
 
 const WORD: Scalar = Scalar::Int(32);
 
 /// The index of the format among the arguments, if a symbol is the C library's `printf` or one of its kind.
-pub(super) fn format_index(symbol: &Symbol<'_>) -> Option<usize> {
+pub(super) fn format_index(symbol: &Symbol) -> Option<usize> {
     // `_FORTIFY_SOURCE` puts a flag before the format.
     match symbol.text().filter(|_| !symbol.is_defined())? {
         b"printf" => Some(0),
@@ -60,7 +54,7 @@ pub(super) fn format_index(symbol: &Symbol<'_>) -> Option<usize> {
     }
 }
 
-fn check(pass: &mut IrPass<'_, '_>) {
+fn check(pass: &mut IrPass) {
     let severity = pass.cx.severity_of_extern();
     for name in ["printf", "__printf_chk"] {
         let Some(id) = pass.module.find(name.as_bytes()) else { continue };
@@ -72,63 +66,67 @@ fn check(pass: &mut IrPass<'_, '_>) {
 }
 
 /// Sends the calls of a `printf` or one of its kind to `vprintf`. The help of `finding` says what was done.
-pub(super) fn redirect(pass: &mut IrPass<'_, '_>, id: SymbolId, finding: impl Fn(Span) -> Finding) {
+pub(super) fn redirect(pass: &mut IrPass, id: SymbolId, finding: impl Fn(Span) -> Finding) {
     let (module, symbol) = (pass.module, &pass.module.symbols[id]);
     let Some(skipped) = format_index(symbol).filter(|_| pass.is_library_call(id)) else { return };
-    let bytes = Type::pointer_to(Type::scalar(Scalar::Int(8)));
+    let bytes = Type::pointer_to(Type::BYTE);
     let signature = Signature { result: Type::scalar(WORD), parameters: vec![bytes; 2] };
     let vprintf = Target { name: "vprintf".to_owned(), signature, body: Body::Intrinsic };
     let is_hosts = pass.cx.options.retarget;
     let captor = module.definition_of("vprintf").filter(|_| is_hosts);
     let lacking_elsewhere = LazyCell::new(|| constants::lacking_in_other_strings(module));
-    let mut flow = DataFlow::default();
     for reference in symbol.uses() {
         let mut finding = finding(reference.span).about(symbol.shown());
-        let call = Call::to(module, reference);
-        let planned = match (&call, pass.redirects.obstacle(&vprintf, reference.function)) {
+        let user = module.user(reference).filter(|_| reference.role == Role::Callee);
+        let direct = user.and_then(|user| Some((user, Call::new(user.statement)?)));
+        let planned = match (direct, pass.redirects.obstacle(&vprintf, reference.function)) {
             (_, Some(obstacle)) => Err(Obstacle::Call(obstacle)),
             _ if captor.is_some() => Err(Obstacle::Call(
                 "the module has its own `vprintf`, which the host's does not call".to_owned(),
             )),
             (None, _) => Err(Obstacle::Call("this use is no plain call".to_owned())),
-            (Some(call), _) => arguments(call, skipped).map_err(Obstacle::Call).and_then(|types| {
-                let instruction = module.instruction_at(reference.statement);
-                let format = instruction.as_ref().and_then(|call| call.operands.get(skipped));
-                let origins =
-                    format.map(|format| flow.origins(module, reference, &format.value)).unwrap_or_default();
+            (Some((user, call)), _) => arguments(&call, skipped).map_err(Obstacle::Call).and_then(|types| {
+                let origins = origins(module, user, &user.operands[skipped]);
                 let narrowed = narrowed(&origins, &types[skipped + 1..], || lacking_elsewhere.clone());
-                Ok((call, packer(module, types, skipped, &narrowed.map_err(Obstacle::Format)?, &vprintf)))
+                Ok((user, packer(module, types, skipped, &narrowed.map_err(Obstacle::Format)?, &vprintf)))
             }),
         };
-        let is_moved = match planned {
+        let fix = match planned {
             Ok((call, packer)) => {
-                if is_hosts && call.result.is_some_and(|result| flow.is_used(module, reference, result)) {
+                // What only debug info uses is no operand.
+                if is_hosts
+                    && call.local().is_some_and(|result| {
+                        call.body.uses(result).iter().any(|found| found.operand.is_some())
+                    })
+                {
                     finding =
                         finding.guessing("sent to `vprintf`, whose result counts arguments, not characters");
                 }
-                let route = pass.redirects.through("ptxfix_printf", None, packer);
-                let mut fix = Fix::deleting(call.convention.into_iter().chain([call.function_type]));
+                let (route, mut fix) =
+                    (pass.redirects.through("ptxfix_printf", None, packer), Fix::default());
+                if let Some(call) = &call.call {
+                    call.convention
+                        .iter()
+                        .for_each(|convention| fix.delete_word(module.text, convention.span));
+                    fix.delete(call.function_type);
+                }
                 fix.replace(reference.span, format!("@{}", route.callee));
-                pass.out
-                    .add_together(vec![finding], fix)
-                    .then(|| pass.redirects.take(&route, Some(id), &[reference.span]))
-                    .is_some()
+                Some(fix.take_route(route, Some(id), &[reference.span]))
             }
             Err(Obstacle::Call(why)) => {
-                pass.out.add(finding.advise(format!("ptxfix cannot send this call to `vprintf`, since {why}")))
+                finding = finding.advise(format!("ptxfix cannot send this call to `vprintf`, since {why}"));
+                None
             }
-            Err(Obstacle::Format(fault)) => pass.out.add(
-                RULE.finding(pass.cx.severity_of_extern(), reference.span, fault).about(symbol.shown()).advise(
+            Err(Obstacle::Format(fault)) => {
+                finding = RULE.finding(pass.cx.severity_of_extern(), reference.span, fault).about(symbol.shown()).advise(
                     "a GPU prints through `vprintf`: change the format to the sizes `h`, `l` and `ll`, a precision in \
                      digits, and at most 32 arguments of the right kinds",
-                ),
-            ),
+                );
+                None
+            }
         };
-        if !is_moved {
-            pass.explained.insert(id);
-        }
+        pass.out.add(finding.explaining(symbol.shown()).with_fix(fix));
     }
-    pass.redirects.retire(id, None, pass.out);
 }
 
 /// Why a call cannot go to `vprintf`.
@@ -171,54 +169,46 @@ fn narrowed(
 }
 
 /// The types of all the arguments, or why they cannot be passed on.
-fn arguments(call: &Call, skipped: usize) -> Result<&[Type], String> {
-    let types = &call.signature.parameters[..call.arguments.len()];
+fn arguments<'c>(call: &'c Call, skipped: usize) -> Result<&'c [Type], String> {
+    let types = &call.signature.parameters[..call.passed.len() - usize::from(call.signature.is_variadic())];
     if call.signature.result != Type::scalar(WORD)
         || !matches!(types.get(skipped), Some(Type::Pointer { .. }))
     {
         return Err("this call does not have C's signature".to_owned());
     }
-    types
-        .iter()
-        .find(|of| !format::is_passed(of))
-        .map_or(Ok(types), |of| Err(format!("it has no format for `{of}`")))
+    let unpassed = types.iter().find(|ty| !format::is_passed(ty));
+    unpassed.map_or(Ok(types), |ty| Err(format!("it has no format for `{ty}`")))
 }
 
 /// A function that packs these arguments. It counts bytes itself, since a module without a
 /// data layout would align an `i64` field differently.
-fn packer(
-    module: &Module<'_>,
-    types: &[Type],
-    skipped: usize,
-    narrowed: &[usize],
-    vprintf: &Target,
-) -> Wrapper {
+fn packer(module: &Module, types: &[Type], skipped: usize, narrowed: &[usize], vprintf: &Target) -> Code {
     let opaque_pointers = module.has_opaque_pointers;
     let bytes = vprintf.signature.parameters[0].spelled(opaque_pointers);
     let pointer_size = if module.narrow_triple().is_some() { 4 } else { 8 };
-    let (mut writer, parameters) = Writer::new(Dialect { opaque_pointers, bfloat_as_bits: false }, types);
+    let (mut builder, parameters) = Builder::new(Dialect { opaque_pointers, bfloat_as_bits: false }, types);
 
     let (mut fields, mut end) = (Vec::new(), 0usize);
     for (index, parameter) in parameters[skipped + 1..].iter().enumerate() {
-        let (value, size) = match parameter.of {
-            _ if narrowed.contains(&index) => (writer.cast("trunc", parameter, WORD), 4),
+        let (value, size) = match parameter.ty {
+            _ if narrowed.contains(&index) => (builder.cast("trunc", parameter, WORD), 4),
             Type::Value(Scalar::Int(bits), _) => (parameter.clone(), bits as usize / 8),
-            Type::Value(float, _) => (writer.convert(parameter.clone(), float, Scalar::Double), 8),
-            _ => (writer.cast_pointer(parameter, &bytes), pointer_size),
+            Type::Value(float, _) => (builder.convert(parameter.clone(), float, Scalar::Double), 8),
+            _ => (builder.cast_pointer(parameter, &bytes), pointer_size),
         };
         let offset = end.next_multiple_of(size);
         end = offset + size;
         fields.push((value, offset, size));
     }
-    let buffer = match end {
-        0 => Value::constant(&bytes, "null"),
-        _ => writer.emit_named("buffer", bytes.clone(), format!("alloca i8, i32 {end}, align 8")),
-    };
-    for (value, offset, size) in fields {
-        let slot = writer.emit(bytes.clone(), format!("getelementptr i8, {buffer}, i32 {offset}"));
-        writer.store(&value, &slot, size);
+    let buffer = Value::constant(&bytes, if end == 0 { "null" } else { "%buffer" });
+    if end > 0 {
+        builder.define(&buffer, format!("alloca i8, i32 {end}, align 8"));
     }
-    let format = writer.cast_pointer(&parameters[skipped], &bytes);
-    let count = writer.call(&vprintf.name, &vprintf.signature.result, &[format, buffer]);
-    writer.finish(Some(count))
+    for (value, offset, size) in fields {
+        let slot = builder.emit(bytes.clone(), format!("getelementptr i8, {buffer}, i32 {offset}"));
+        builder.store(&value, &slot, size);
+    }
+    let format = builder.cast_pointer(&parameters[skipped], &bytes);
+    let count = builder.call(&vprintf.name, &vprintf.signature.result, &[format, buffer]);
+    builder.finish(Some(count))
 }

@@ -1,93 +1,86 @@
 //! Floats wider than `double`. A value becomes a `double`, and its place in memory an `i128` with the host's bits.
 
-use std::collections::BTreeMap;
-
-use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::lex::{self, Kind, Token};
-use ptxfix_syntax::ir::{Instruction, Parser, Scalar, Statement, StatementKind, Type};
-use rustc_hash::FxHashSet;
+use ptxfix_syntax::ir::{PartKind, Value, WideFloat};
 
 use super::RULE;
 use crate::analysis::ir::{Module, is_wide_float};
-use crate::fix::Fix;
-use crate::fix::calls::Route;
-use crate::rules::Rewrite;
+use crate::fix::builder::{self};
+use crate::rules::prelude::*;
 use crate::rules::runtime::printf_call::format_index;
-use crate::target::library;
-use crate::text::lossy;
+use crate::toolchain::library;
 
 /// Why the module cannot be converted.
 type Refusal = String;
 
-pub(super) fn check(pass: &mut Rewrite<'_, '_>) {
-    let module = pass.module;
-    if !module.has_wide_floats {
-        return;
-    }
-    let statements = Vec::from_iter(
-        Parser::new(module.text).filter(|found| wide_words(module.text, found.span).next().is_some()),
-    );
-    let may_be_old = module.readers(pass.cx.llc).may_predate(22);
-    let faults =
-        Vec::from_iter(statements.iter().filter_map(|statement| fault(module, statement, may_be_old)));
-    let Some(&first) = faults.first() else { return };
-    let word =
-        statements.iter().find_map(|found| wide_words(module.text, found.span).next()).unwrap_or_default();
-    let message = format!(
-        "this is `long double` arithmetic (`{}`), and a GPU has no float wider than `double`",
-        lossy(word.of(module.text))
-    );
-    let finding = RULE.error(first, message).about(first.of(module.text)).covering(faults);
+const DOUBLE: Type = Type::Value(Scalar::Double, None);
+const BITS: Type = Type::int(128);
 
-    let mut converter = Converter { pass, tokens: BTreeMap::new(), fix: Fix::default(), routes: Vec::new() };
-    let converted = match converter.pass.is_whole() {
+/// The first float wider than `double` that a type spells, also behind a pointer.
+fn wide_float_in(ty: &Type) -> Option<Scalar> {
+    ty.find_scalar(&|scalar| matches!(scalar, Scalar::Wide(_)))
+}
+
+pub(super) fn check(pass: &mut Rewrite) {
+    let (module, has_variables) = (pass.module, pass.toolchain().supports(Feature::WideVariables));
+    let bodies =
+        module.items.iter().filter(|item| item.has_wide_floats).map(|item| module.body_at(item.span));
+    let wide_float =
+        |statement: &Statement| statement.rare_float_types().find_map(|(ty, _)| wide_float_in(ty));
+    let statements = bodies.flat_map(|body| body.statements.iter());
+    let statements = Vec::from_iter(statements.filter(|statement| wide_float(statement).is_some()));
+    let faults =
+        Vec::from_iter(statements.iter().filter_map(|statement| fault(module, statement, has_variables)));
+    let (Some(&first), Some(wide)) = (faults.first(), statements.first().and_then(|first| wide_float(first)))
+    else {
+        return;
+    };
+    let message =
+        format!("this is `long double` arithmetic (`{wide}`), and a GPU has no float wider than `double`");
+    let finding = RULE.error(first, message).about(module.spelling(first)).covering(faults);
+
+    let mut narrower = Narrower { pass, edited: Vec::new(), fix: Fix::default() };
+    let narrowed = match narrower.pass.is_whole() {
         true => statements
             .iter()
-            .try_for_each(|statement| converter.statement(statement))
-            .and_then(|()| converter.callees()),
+            .try_for_each(|statement| narrower.statement(statement))
+            .and_then(|()| narrower.callees()),
         false => Err("it cannot read the whole module".to_owned()),
     };
-    let Converter { pass, tokens, mut fix, routes } = converter;
-    tokens.into_iter().for_each(|(span, text)| fix.replace(span, text));
-    if let Err(why) = converted {
+    let Narrower { pass, edited, mut fix } = narrower;
+    edited.into_iter().for_each(|place| fix.append(pass.redirects.editor(place).take_fix()));
+    if let Err(why) = narrowed {
         pass.out.add(finding.advise(format!("use `double` in the source; ptxfix cannot, since {why}")));
     } else if pass
         .out
         .add(finding.guess("computed and passed as `double`, and converted at each load and store", fix))
     {
-        routes.iter().for_each(|(route, at)| pass.redirects.take(route, None, &[*at]));
         warn_of_printing(pass, &statements);
     }
 }
 
-fn wide_words(text: &[u8], within: Span) -> impl Iterator<Item = Span> {
-    let is_wide = |token: &Token| {
-        token.kind == Kind::Word && matches!(Scalar::float_named(token.span.of(text)), Some(Scalar::Wide(_)))
-    };
-    lex::tokens(text, within).filter(is_wide).map(|token| token.span)
-}
-
 /// The place at which llc fails. It can load, store and negate a wide float, and no more.
-fn fault(module: &Module<'_>, statement: &Statement, may_be_old: bool) -> Option<Span> {
+fn fault(module: &Module, statement: &Statement, has_variables: bool) -> Option<Span> {
+    use Opcode::*;
+    let is_wide = |ty: &Type| ty.holds(&is_wide_float);
     match &statement.kind {
         StatementKind::Global(global) => {
-            // llc 22 writes one that stands alone.
-            global.value.as_ref().filter(|_| may_be_old || !is_wide_float(&global.of)).map(|_| global.name)
+            let fails = global.ty.holds(&is_wide_float) && !(has_variables && is_wide_float(&global.ty));
+            let value = global.value.as_ref();
+            value.filter(|_| fails || matches!(global.ty, Type::Named(_))).map(|_| global.name)
         }
         StatementKind::Function(header) => {
-            let mut types = header.signature.types();
-            (header.has_body && types.any(|of| of.holds(&is_wide_float))).then_some(header.name)
+            (header.has_body && header.signature.types().any(is_wide)).then_some(header.name)
         }
-        StatementKind::Instruction(found) => match found.opcode.of(module.text) {
-            b"fadd" | b"fsub" | b"fmul" | b"fdiv" | b"frem" | b"fcmp" | b"fpext" | b"fptrunc" | b"uitofp"
-            | b"sitofp" | b"fptoui" | b"fptosi" => Some(found.opcode),
+        StatementKind::Instruction(instruction) => match instruction.opcode {
+            FAdd | FSub | FMul | FDiv | FRem | FCmp | FpExt | FpTrunc | UiToFp | SiToFp | FpToUi | FpToSi => {
+                Some(instruction.opcode_span)
+            }
             _ => {
-                let callee = found.call.as_ref()?.callee.span;
-                let is_on_sign = [&b"@llvm.fabs."[..], b"@llvm.copysign.", b"@llvm.dbg."]
-                    .iter()
-                    .any(|name| callee.of(module.text).starts_with(name));
-                let mut types = found.types();
-                (!is_on_sign && types.any(|of| of.holds(&is_wide_float))).then_some(found.opcode)
+                let callee = instruction.call.as_ref().map(|_| module.callee(instruction))?;
+                let is_on_sign = callee.is_some_and(|callee| {
+                    ["llvm.fabs.", "llvm.copysign.", "llvm.dbg."].iter().any(|name| callee.starts_with(name))
+                });
+                (!is_on_sign && instruction.types().any(is_wide)).then_some(instruction.opcode_span)
             }
         },
         _ => None,
@@ -95,14 +88,11 @@ fn fault(module: &Module<'_>, statement: &Statement, may_be_old: bool) -> Option
 }
 
 /// Warns of each variadic call but those of `printf`, whose formats are respelled.
-fn warn_of_printing(pass: &mut Rewrite<'_, '_>, statements: &[Statement]) {
-    let module = pass.module;
-    let is_printf =
-        |callee: Span| module.named_by(callee).and_then(|id| format_index(&module.symbols[id])).is_some();
-    for statement in statements {
-        if let StatementKind::Instruction(Instruction { call: Some(call), .. }) = &statement.kind
-            && call.is_variadic
-            && !is_printf(call.callee.span)
+fn warn_of_printing(pass: &mut Rewrite, statements: &[&Statement]) {
+    for instruction in statements.iter().filter_map(|statement| statement.instruction()) {
+        let variadic = instruction.call.as_ref().filter(|call| call.signature.is_variadic());
+        if let Some(call) = variadic
+            && pass.module.callee(instruction).and_then(format_index).is_none()
         {
             let finding = RULE
                 .warning(call.callee.span, "this variadic call now passes a `double` for a `long double`");
@@ -111,128 +101,139 @@ fn warn_of_printing(pass: &mut Rewrite<'_, '_>, statements: &[Statement]) {
     }
 }
 
-struct Converter<'c, 'p, 'o> {
-    pass: &'c mut Rewrite<'p, 'o>,
-    /// The new text of some stretches.
-    tokens: BTreeMap<Span, String>,
-    fix: Fix,
-    routes: Vec<(Route, Span)>,
+/// What a type becomes. `is_memory` says that it describes memory, as what a pointer points to does.
+fn narrowed(ty: &Type, is_memory: bool) -> Type {
+    match ty {
+        Type::Value(Scalar::Wide(_), _) => {
+            if is_memory {
+                BITS
+            } else {
+                DOUBLE
+            }
+        }
+        Type::Pointer { space, pointee: Some(pointee) } => {
+            Type::Pointer { space: *space, pointee: Some(narrowed(pointee, true).into()) }
+        }
+        _ => ty.map_parts(&|part| narrowed(part, is_memory && !matches!(ty, Type::Function(_)))),
+    }
 }
 
-impl Converter<'_, '_, '_> {
+/// Whether a span is the type that a `getelementptr` in a constant indexes.
+fn is_indexed(value: &Value, span: Span) -> bool {
+    value.expression().is_some_and(|own| {
+        own.opcode == Opcode::GetElementPtr && own.type_span == span
+            || own.operands.iter().any(|operand| is_indexed(&operand.value, span))
+    })
+}
+
+struct Narrower<'n, 'p, 'o> {
+    pass: &'n mut Rewrite<'p, 'o>,
+    /// A place in each body that has edits.
+    edited: Vec<Span>,
+    fix: Fix,
+}
+
+impl Narrower<'_, '_, '_> {
     fn statement(&mut self, statement: &Statement) -> Result<(), Refusal> {
-        let text = self.pass.module.text;
-        let opcode =
-            if let StatementKind::Instruction(found) = &statement.kind { found.opcode.of(text) } else { &[] };
-        let is_memory = matches!(statement.kind, StatementKind::Global(_) | StatementKind::TypeDefinition(_))
-            || matches!(opcode, b"alloca" | b"getelementptr");
-        let tokens = Vec::from_iter(lex::tokens(text, statement.span));
-        let mut was_memory = is_memory;
-        for (index, token) in tokens.iter().enumerate() {
-            let word = token.span.of(text);
-            let new = match word {
-                b"ppc_fp128" => return Err("it does not convert `ppc_fp128`".to_owned()),
-                b"x86_fp80" | b"fp128"
-                    if tokens.get(index + 1).is_some_and(|next| next.kind == Kind::Mark(b'>')) =>
-                {
-                    return Err("it does not convert vectors of them".to_owned());
-                }
-                b"x86_fp80" | b"fp128" => {
-                    was_memory = is_memory || is_layout(text, &tokens, index);
-                    if was_memory { "i128".to_owned() } else { "double".to_owned() }
-                }
-                _ => match Constant::read(word) {
-                    Some(constant) if is_memory && was_memory => constant.bits.to_string(),
-                    Some(constant) => format!("0x{:016X}", constant.value().to_bits()),
-                    None => continue,
-                },
-            };
-            self.tokens.insert(token.span, new);
+        let (module, instruction) = (self.pass.module, statement.instruction());
+        let is_memory =
+            matches!(statement.kind, StatementKind::Global(_) | StatementKind::TypeDefinition { .. })
+                || instruction
+                    .is_some_and(|own| matches!(own.opcode, Opcode::Alloca | Opcode::GetElementPtr));
+        self.edited.push(statement.span);
+        let editor = self.pass.redirects.editor(statement.span);
+        for (ty, span) in statement.rare_float_types() {
+            if ty.find_scalar(&|scalar| scalar == Scalar::Wide(WideFloat::PpcFp128)).is_some() {
+                return Err("it does not convert `ppc_fp128`".to_owned());
+            } else if ty.holds(&|part| is_wide_float(part) && part.lanes().is_some()) {
+                return Err("it does not convert vectors of them".to_owned());
+            }
+            let is_pointee = statement.attributes.iter().any(|attribute| attribute.span.contains(span))
+                || instruction
+                    .is_some_and(|own| own.operands.iter().any(|operand| is_indexed(&operand.value, span)));
+            editor.replace(span, narrowed(ty, is_memory || is_pointee).to_string());
         }
-        match &statement.kind {
-            StatementKind::Instruction(instruction) => self.instruction(statement.span, instruction),
-            _ => Ok(()),
+        for literal in statement.parts.iter().filter(|part| matches!(part.kind, PartKind::WideLiteral)) {
+            let Some(constant) = Constant::read(module.spelling(literal.span)) else { continue };
+            let as_double = || format!("0x{:016X}", constant.value().to_bits());
+            editor.replace(literal.span, if is_memory { constant.bits.to_string() } else { as_double() });
         }
+        instruction.map_or(Ok(()), |instruction| self.instruction(instruction))?;
+        self.pass.redirects.editor(statement.span).finish_statement(statement.span);
+        Ok(())
     }
 
-    fn current(&self, span: Span) -> String {
-        self.tokens.get(&span).cloned().unwrap_or_else(|| lossy(span.of(self.pass.module.text)))
-    }
-
-    /// The name of the function that converts `to` or `from` the bits of a wide float.
-    fn conversion(&mut self, direction: &str, wide: &Type, at: Span) -> Result<String, Refusal> {
-        let format = if *wide == Type::scalar(Scalar::Wide("fp128")) { "f128" } else { "f80" };
+    /// What calls the function that converts `to` or `from` the bits of a wide float.
+    fn conversion(
+        &mut self,
+        direction: &str,
+        wide: &Type,
+        at: Span,
+    ) -> Result<impl FnOnce(&mut Builder, &builder::Value) -> builder::Value + use<>, Refusal> {
+        let format = if *wide == Type::scalar(Scalar::Wide(WideFloat::Fp128)) { "f128" } else { "f80" };
         let route = self.pass.redirects.supply(library::function(&format!("{direction}_{format}")))?;
-        Ok(self.routes.push_mut((route, at)).0.callee.clone())
+        let (callee, result) = (route.callee.clone(), if direction == "to" { BITS } else { DOUBLE });
+        self.fix.append(Fix::default().take_route(route, None, &[at]));
+        Ok(move |builder: &mut Builder, value: &builder::Value| {
+            builder.call_defined(&callee, &result, std::slice::from_ref(value))
+        })
     }
 
-    /// Adds an instruction in front of a statement, and gives its value.
-    fn before(&mut self, statement: Span, instruction: String) -> String {
-        let (name, line_break) = (self.pass.redirects.temporary(), self.pass.redirects.line_break(statement));
-        self.fix.insert(statement.start(), format!("{name} = {instruction}{line_break}"));
-        name
-    }
-
-    fn replace_body(&mut self, instruction: &Instruction, text: String) {
-        let body = instruction.body;
-        self.tokens.extract_if(Span::at(body.start())..Span::at(body.end()), |_, _| true).for_each(drop);
-        self.tokens.insert(body, text);
-    }
-
-    fn instruction(&mut self, statement: Span, found: &Instruction) -> Result<(), Refusal> {
-        let (module, opcode) = (self.pass.module, found.opcode.of(self.pass.module.text));
-        let (first, own) = (found.operands.first(), found.of.as_ref().unwrap_or(&Type::Void));
-        let (from, value) =
-            first.map_or((&Type::Void, String::new()), |first| (&first.of, self.current(first.value.span)));
-        let is_plain = |of: &Type| is_wide_float(of) || *of == Type::scalar(Scalar::Double);
-        let is_whole = |of: &Type| !is_wide_float(of) && of.holds(&is_wide_float);
-        match opcode {
-            b"fpext" | b"fptrunc" if is_plain(from) && is_plain(own) => {
-                self.replace_body(found, format!("bitcast double {value} to double"))
+    fn instruction(&mut self, instruction: &Instruction) -> Result<(), Refusal> {
+        let (at, own) = (instruction.opcode_span, instruction.ty.as_ref().unwrap_or(&Type::Void));
+        let Some(first) = instruction.operands.first() else { return Ok(()) };
+        let from = &first.ty;
+        let is_plain = |ty: &Type| is_wide_float(ty) || *ty == DOUBLE;
+        let is_whole = |ty: &Type| !is_wide_float(ty) && ty.holds(&is_wide_float);
+        match instruction.opcode {
+            Opcode::FpExt | Opcode::FpTrunc if is_plain(from) && is_plain(own) => {
+                let editor = self.pass.redirects.editor(at);
+                let value = editor.take_value(first, &DOUBLE);
+                editor
+                    .replace_instruction(instruction, |builder| builder.cast_to("bitcast", &value, &DOUBLE));
             }
-            b"load" if is_wide_float(own) => {
-                let Some(result) = found.result else { return Err("a load has no name".to_owned()) };
-                let (convert, bits) =
-                    (self.conversion("from", own, found.opcode)?, self.pass.redirects.temporary());
-                let (name, line_break) = (self.current(result), self.pass.redirects.line_break(statement));
-                self.fix.insert(
-                    statement.end(),
-                    format!("{line_break}{name} = call double @{convert}(i128 {bits})"),
-                );
-                self.tokens.extend([(result, bits), (found.type_span, "i128".to_owned())]);
+            Opcode::Load if is_wide_float(own) => {
+                let (convert, editor) = (self.conversion("from", own, at)?, self.pass.redirects.editor(at));
+                editor.replace(instruction.type_span, BITS.to_string());
+                editor.convert_result(instruction, &BITS, convert);
             }
-            b"store" if is_wide_float(from) => {
-                let convert = self.conversion("to", from, found.opcode)?;
-                let bits = self.before(statement, format!("call i128 @{convert}(double {value})"));
-                self.tokens.extend([
-                    (found.operands[0].value.span, bits),
-                    (found.operands[0].type_span, "i128".to_owned()),
-                ]);
+            Opcode::Store if is_wide_float(from) => {
+                let (convert, editor) = (self.conversion("to", from, at)?, self.pass.redirects.editor(at));
+                let value = editor.take_value(first, &DOUBLE);
+                let bits = editor.build(Place::Before, |builder| convert(builder, &value));
+                editor.replace(first.type_span.to(first.value.span), bits.to_string());
             }
-            b"bitcast" if is_wide_float(from) && !is_wide_float(own) => {
-                let convert = self.conversion("to", from, found.opcode)?;
-                let bits = self.before(statement, format!("call i128 @{convert}(double {value})"));
-                let cast = if *own == Type::scalar(Scalar::Int(80)) { "trunc" } else { "bitcast" };
-                self.replace_body(found, format!("{cast} i128 {bits} to {own}"));
+            Opcode::BitCast if is_wide_float(from) && !is_wide_float(own) => {
+                let (convert, editor) = (self.conversion("to", from, at)?, self.pass.redirects.editor(at));
+                let cast = if *own == Type::int(80) { "trunc" } else { "bitcast" };
+                let (value, cast) = (editor.take_value(first, &DOUBLE), cast);
+                editor.replace_instruction(instruction, |builder| {
+                    let bits = convert(builder, &value);
+                    builder.cast_to(cast, &bits, own)
+                });
             }
-            b"bitcast" if is_wide_float(own) && !is_wide_float(from) => {
-                let convert = self.conversion("from", own, found.opcode)?;
-                let cast = if *from == Type::scalar(Scalar::Int(80)) { "zext" } else { "bitcast" };
-                let bits = self.before(statement, format!("{cast} {from} {value} to i128"));
-                self.replace_body(found, format!("call double @{convert}(i128 {bits})"));
+            Opcode::BitCast if is_wide_float(own) && !is_wide_float(from) => {
+                let (convert, editor) = (self.conversion("from", own, at)?, self.pass.redirects.editor(at));
+                let (value, cast) =
+                    (editor.take_value(first, from), if *from == Type::int(80) { "zext" } else { "bitcast" });
+                editor.replace_instruction(instruction, |builder| {
+                    let bits = builder.cast_to(cast, &value, &BITS);
+                    convert(builder, &bits)
+                });
             }
-            b"load" | b"store" if is_whole(own) || is_whole(from) => {
+            Opcode::Load | Opcode::Store if is_whole(own) || is_whole(from) => {
                 return Err("a struct of them is loaded or stored whole".to_owned());
             }
-            b"atomicrmw" | b"cmpxchg" | b"va_arg" => {
-                return Err(format!("it does not convert `{}`", lossy(opcode)));
+            opcode @ (Opcode::AtomicRmw | Opcode::CmpXchg | Opcode::VaArg) => {
+                return Err(format!("it does not convert `{opcode}`"));
             }
             _ => {}
         }
-        let callee = found.call.as_ref().map_or(&[][..], |call| call.callee.span.of(module.text));
-        match callee {
-            b"@modfl" | b"@sincosl" => Err(format!("`{}` writes one through a pointer", lossy(&callee[1..]))),
-            _ if callee.starts_with(b"asm") => Err("inline asm has one".to_owned()),
+        match self.pass.module.callee(instruction).and_then(|callee| callee.text()) {
+            Some(name @ (b"modfl" | b"sincosl")) => {
+                Err(format!("`{}` writes one through a pointer", lossy(name)))
+            }
+            _ if instruction.is_asm() => Err("inline asm has one".to_owned()),
             _ => Ok(()),
         }
     }
@@ -242,73 +243,33 @@ impl Converter<'_, '_, '_> {
         let module = self.pass.module;
         // A member of a named type is an `i128` now, whatever the instruction that takes it out says.
         let is_laid_out =
-            |of: &Type| matches!(of, Type::Other(_)) && module.types.resolved(of).holds(&is_wide_float);
-        let mut members = module.instructions(module.sites_of(&["extractvalue", "insertvalue"]));
-        if members.any(|(_, found)| found.operands[0].of.holds(&is_laid_out)) {
+            |ty: &Type| matches!(ty, Type::Named(_)) && module.types.resolved(ty).holds(&is_wide_float);
+        if module.operations().any(|(opcode, ty)| {
+            matches!(opcode, Opcode::ExtractValue | Opcode::InsertValue) && ty.holds(&is_laid_out)
+        }) {
             return Err("a struct of them is used as a value".to_owned());
         }
         let mut declared = FxHashSet::default();
-        for symbol in &module.symbols {
-            let Some(old) = symbol.text().filter(|name| name.starts_with(b"llvm.")).map(lossy) else {
-                continue;
-            };
-            let new = Vec::from_iter(
-                old.split('.').map(|word| if matches!(word, "f80" | "f128") { "f64" } else { word }),
-            )
-            .join(".");
+        for symbol in module.symbols.iter().filter(|symbol| symbol.is_intrinsic()) {
+            let old = lossy(&symbol.shown());
+            let words = old.split('.').map(|word| if matches!(word, "f80" | "f128") { "f64" } else { word });
+            let new = Vec::from_iter(words).join(".");
             if new == old {
                 continue;
             }
-            self.tokens.extend(symbol.references.iter().map(|found| (found.span, format!("@{new}"))));
-            let Some(declaration) = &symbol.declaration else { continue };
+            self.edited.extend(symbol.tokens());
+            symbol
+                .tokens()
+                .for_each(|token| self.pass.redirects.editor(token).replace(token, format!("@{new}")));
             let is_declared =
                 module.find(new.as_bytes()).is_some_and(|id| module.symbols[id].declaration.is_some());
-            if is_declared || !declared.insert(new.clone()) {
-                let lines = declaration.span.with_line(module.text);
-                self.tokens
-                    .extract_if(Span::at(lines.start())..Span::at(lines.end()), |_, _| true)
-                    .for_each(drop);
-                self.fix.delete(lines);
-            } else {
-                self.tokens.insert(declaration.name, format!("@{new}"));
+            let declaration = symbol.declaration.as_ref();
+            if let Some(declaration) = declaration.filter(|_| is_declared || !declared.insert(new)) {
+                self.pass.redirects.editor(declaration.name).remove_statement(declaration.statement.span);
             }
         }
         Ok(())
     }
-}
-
-/// Whether a type word describes memory: what a pointer points to, the type of `byval`, or an address's base.
-fn is_layout(text: &[u8], tokens: &[Token], index: usize) -> bool {
-    let depth_after = |depth: &mut i32, token: &Token| {
-        *depth += i32::from(matches!(token.kind, Kind::Mark(b'(' | b'[' | b'{')))
-            - i32::from(matches!(token.kind, Kind::Mark(b')' | b']' | b'}')));
-        *depth
-    };
-    // Leaves the arrays and structs around it, and looks for a `*` after each.
-    let (mut depth, mut lowest) = (0, 0);
-    for pair in tokens[index..].windows(2) {
-        depth_after(&mut depth, &pair[0]);
-        let has_left = depth < lowest;
-        if has_left && pair[0].kind == Kind::Mark(b')') {
-            break;
-        }
-        lowest = lowest.min(depth);
-        if (has_left || pair[0].span == tokens[index].span)
-            && (pair[1].kind == Kind::Mark(b'*') || pair[1].span.of(text) == b"addrspace")
-        {
-            return true;
-        }
-    }
-    let mut open = 0;
-    let opening = tokens[..index].iter().rposition(|token| {
-        open += i32::from(token.kind == Kind::Mark(b'(')) - i32::from(token.kind == Kind::Mark(b')'));
-        open > 0
-    });
-    let before = opening.and_then(|at| at.checked_sub(1)).map_or(&[][..], |at| tokens[at].span.of(text));
-    matches!(
-        before,
-        b"byval" | b"sret" | b"byref" | b"elementtype" | b"getelementptr" | b"inbounds" | b"nuw" | b"nusw"
-    )
 }
 
 /// `0xK...` or `0xL...`
@@ -323,10 +284,8 @@ impl Constant {
         let [b'0', b'x', format @ (b'K' | b'L'), digits @ ..] = word else { return None };
         let written = u128::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?;
         // An `fp128` is written with its low half first.
-        Some(Self {
-            bits: if *format == b'K' { written } else { written.rotate_left(64) },
-            is_x87: *format == b'K',
-        })
+        let bits = if *format == b'K' { written } else { written.rotate_left(64) };
+        Some(Self { bits, is_x87: *format == b'K' })
     }
 
     /// What is out of range stays finite and apart from zero, so that `LDBL_MAX` and `LDBL_MIN` still serve as limits.

@@ -1,15 +1,13 @@
 mod cause;
 mod wording;
 
+use ptxfix_ir::ErrorKind;
 use ptxfix_isa::Version;
-use ptxfix_syntax::Problem;
 
-use crate::analysis::Flaw;
-use crate::analysis::asm::{Asm, before_operand};
-use crate::analysis::ir::Fault;
-use crate::fix::Finding;
-use crate::rules::{Check, IrPass, Phase, PtxPass, Rule, defects, messages};
-use crate::text::quoted;
+use crate::analysis::StatementError;
+use crate::analysis::asm::before_operand;
+use crate::rules::prelude::*;
+use crate::rules::verifier_errors;
 
 pub(crate) const RULE: Rule = Rule {
     id: "syntax-error",
@@ -52,16 +50,15 @@ pub(crate) const RULE: Rule = Rule {
 
 const UNCHECKED: &str = "it may be a newer release's, so it goes unchecked";
 
-fn in_ir(pass: &mut IrPass<'_, '_>) {
+fn in_ir(pass: &mut IrPass) {
     let text = pass.module.text;
-    let words = defects::blamed(pass.cx, pass.module).filter(|defect| defect.fault == Fault::Word);
-    pass.out.add_all(words.map(|defect| defects::error(&RULE, pass.module, defect)));
-    for flaw in pass.flaws() {
-        let meant = cause::keyword_near(text, flaw.error);
-        let may_be_new = matches!(flaw.error.problem, Problem::Unknown(_))
-            && meant.is_none()
-            && pass.cx.reader(pass.module).is_none();
-        let finding = finding(&RULE, text, &flaw, may_be_new);
+    let words = verifier_errors::blamed(pass.cx, pass.module).filter(|error| error.kind == ErrorKind::Word);
+    pass.out.add_all(words.map(|error| verifier_errors::error(&RULE, pass.module, error)));
+    for broken in pass.syntax_errors() {
+        let meant = cause::keyword_near(text, broken.error);
+        let is_unknown = matches!(broken.error.kind, SyntaxErrorKind::Unknown(_));
+        let may_be_new = is_unknown && meant.is_none() && pass.cx.toolchain.chosen().is_none();
+        let finding = finding(&RULE, text, &broken, may_be_new);
         if let Some(finding) = finding {
             pass.out.add(match meant {
                 Some(word) => finding.advise(format!("did you mean {}?", quoted(word))),
@@ -71,14 +68,14 @@ fn in_ir(pass: &mut IrPass<'_, '_>) {
     }
 }
 
-fn in_ptx(pass: &mut PtxPass<'_, '_>) {
+fn in_ptx(pass: &mut PtxPass) {
     let text = pass.module.text;
-    report_in_ptx(&RULE, pass, |flaw| !super::broken_declaration::is_one(text, flaw));
+    report_in_ptx(&RULE, pass, |broken| !super::broken_declaration::is_one(text, broken));
 }
 
 /// A brace may open in one string and close in another, which inlining may bring from another function.
 /// So only one that no string of the module could match is blamed.
-fn braces(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
+fn braces(pass: &mut PtxPass, asm: &Asm) {
     let copies = &pass.module.asm_copies;
     let [opens, closes] = [1, -1].map(|sign| copies.iter().any(|copy| copy.surplus.signum() == sign));
     if opens == closes || pass.module.is_broken() || asm.ir.is_fragment || pass.cx.is_excerpt {
@@ -88,38 +85,37 @@ fn braces(pass: &mut PtxPass<'_, '_>, asm: &Asm<'_>) {
         true => "this asm opens a brace that no asm closes",
         false => "this asm closes a brace that no asm opens",
     };
-    copies
-        .iter()
-        .filter(|copy| copy.surplus != 0)
-        .for_each(|copy| _ = pass.out.add(RULE.error(copy.span, message)));
+    let unbalanced = copies.iter().filter(|copy| copy.surplus != 0);
+    unbalanced.for_each(|copy| _ = pass.out.add(RULE.error(copy.span, message)));
 }
 
 /// Reports some of the syntax errors under a rule.
-pub(super) fn report_in_ptx(rule: &Rule, pass: &mut PtxPass<'_, '_>, is_wanted: impl Fn(&Flaw) -> bool) {
+pub(super) fn report_in_ptx(rule: &Rule, pass: &mut PtxPass, is_wanted: impl Fn(&StatementError) -> bool) {
     let text = pass.module.text;
-    for flaw in pass.flaws().filter(is_wanted) {
+    for broken in pass.syntax_errors().filter(is_wanted) {
         // What llc prints for an operand in `.v$1` or `$0 a, b` may well complete the statement.
-        let depends_on_operand =
-            pass.module.is_asm && before_operand(flaw.error.span.of(text)).is_some() && is_word(text, &flaw);
-        let may_be_new = flaw.is_unread
+        let depends_on_operand = pass.module.is_asm
+            && before_operand(broken.error.span.of(text)).is_some()
+            && is_word(text, &broken);
+        let may_be_new = broken.is_unread
             && pass.version > Some(Version::NEWEST)
-            && flaw.error.problem != Problem::CStatement;
-        if let Some(finding) = finding(rule, text, &flaw, may_be_new).filter(|_| !depends_on_operand) {
+            && broken.error.kind != SyntaxErrorKind::CStatement;
+        if let Some(finding) = finding(rule, text, &broken, may_be_new).filter(|_| !depends_on_operand) {
             pass.out.add(finding);
         }
     }
 }
 
 /// Whether an error is at a directive, or at the start of its statement.
-fn is_word(text: &[u8], flaw: &Flaw) -> bool {
-    flaw.error.span.start() == flaw.statement.start() || flaw.error.span.of(text).starts_with(b".")
+fn is_word(text: &[u8], broken: &StatementError) -> bool {
+    broken.error.span.start() == broken.statement.start() || broken.error.span.of(text).starts_with(b".")
 }
 
 /// Gives nothing for a slip that has a rule of its own.
-fn finding(rule: &Rule, text: &[u8], flaw: &Flaw, may_be_new: bool) -> Option<Finding> {
-    let at = wording::whole_characters(text, flaw.error.span);
-    let (message, help) = wording::of(flaw.error.problem, at.of(text))?;
-    let finding = match cause::of(text, flaw) {
+fn finding(rule: &Rule, text: &[u8], broken: &StatementError, may_be_new: bool) -> Option<Finding> {
+    let at = wording::whole_characters(text, broken.error.span);
+    let (message, help) = wording::of(broken.error.kind, at.of(text))?;
+    let finding = match cause::of(text, broken) {
         Some(cause) => rule.error(at, message).advise(cause),
         None if may_be_new => rule.note(at, message).advise(UNCHECKED).unchecked(),
         None => help.into_iter().fold(rule.error(at, message), Finding::advise),

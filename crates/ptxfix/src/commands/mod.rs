@@ -1,0 +1,73 @@
+//! The commands that take the output to machine code. They are data until they are printed.
+
+mod command;
+mod files;
+mod invocation;
+mod libdevice;
+mod libnvvm;
+mod llvm_ir;
+mod needs;
+mod ptx;
+mod registers;
+
+use ptxfix_isa::Gpu;
+
+pub use command::{Argument, Command};
+pub(crate) use needs::{for_ir, for_ptx};
+use registers::LaunchBounds;
+
+use crate::fix::Context;
+use crate::toolchain::default_gpu;
+
+/// What the commands depend on in the repaired module.
+#[derive(Default)]
+struct Build<'a> {
+    /// The GPU to build for, such as `sm_90a`.
+    gpu: String,
+    /// The libdevice functions that it calls.
+    functions: Vec<&'a str>,
+    /// It differs from the input.
+    is_edited: bool,
+
+    /// In IR, the same, or an older one if llc does not know it.
+    cpu: String,
+    /// In IR, the triple that it names, if llc has that target.
+    triple: Option<&'a str>,
+    /// In IR, the 75 of the PTX 7.5 that llc has to write, where llc's choice may be too old.
+    ptx: Option<u32>,
+    /// In IR, it has debug info.
+    has_debug_info: bool,
+    /// In IR, its data layout gives shared memory 32-bit pointers.
+    has_short_pointers: bool,
+    /// In IR, llc cannot write the call of a wrapper.
+    needs_inlining: bool,
+    /// In IR, the variables that it declares without a definition, and that only inline asm uses.
+    asm_externs: Vec<ExternVariable>,
+
+    /// In PTX, those of each kernel.
+    launch_bounds: Vec<LaunchBounds>,
+}
+
+struct ExternVariable {
+    /// Its name in the output.
+    name: String,
+    address_space: u32,
+    alignment: Option<u32>,
+}
+
+/// The GPU to build for, given the one that a rule insists on, and the `80` of the `sm_80` that the module names.
+fn gpu(cx: &Context, needed: Option<Gpu>, named: Option<&str>) -> String {
+    let named = named.filter(|name| name.bytes().all(|byte| byte.is_ascii_alphanumeric()));
+    let chosen = needed.map(|gpu| gpu.to_string()).or(cx.options.arch.map(String::from));
+    match (chosen.or_else(|| cx.job.setup.arch.clone()), named) {
+        (Some(chosen), _) => chosen,
+        (None, Some(name)) if capability(name) >= cx.oldest_capability() => format!("sm_{name}"),
+        (None, Some(_)) => "sm_75".to_owned(),
+        (None, None) => default_gpu().to_string(),
+    }
+}
+
+/// The 90 of `sm_90a`.
+fn capability(gpu: &str) -> u32 {
+    gpu.trim_matches(|letter: char| !letter.is_ascii_digit()).parse().unwrap_or(0)
+}
