@@ -94,7 +94,7 @@ pub struct Use {
 #[derive(Clone, Copy)]
 pub struct InstructionRef<'b> {
     pub body: &'b Body,
-    /// That of its statement in the body.
+    /// An index into [`Body::statements`].
     pub index: usize,
     pub statement: &'b Statement,
     pub instruction: &'b Instruction,

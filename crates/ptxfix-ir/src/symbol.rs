@@ -172,7 +172,7 @@ impl<'a> Declaration<'a> {
         if let StatementKind::Function(header) = &self.statement.kind { Some(header) } else { None }
     }
 
-    /// That of a variable or an alias.
+    /// Its syntax, if it declares a variable or an alias.
     pub fn global(&self) -> Option<&'a Global> {
         if let StatementKind::Global(global) = &self.statement.kind { Some(global) } else { None }
     }

@@ -11,7 +11,7 @@ pub fn demangled(name: &str) -> Option<String> {
     with(name, &DemangleOptions::new())
 }
 
-/// The same without the types around it: `demo::scale<float>`.
+/// A demangled name without the types around it: `demo::scale<float>`.
 #[inline]
 pub fn path(name: &str) -> Option<String> {
     with(name, &DemangleOptions::new().no_params().no_return_type())

@@ -154,7 +154,7 @@ pub struct Metadata {
     pub name: Span,
     /// Nothing for a named list.
     pub number: Option<u32>,
-    /// Those of a tuple. The fields of a node such as `!DIFile(...)` are in [`Statement::nodes`].
+    /// The operands of a tuple. The fields of a node such as `!DIFile(...)` are in [`Statement::nodes`].
     pub operands: Vec<MetadataOperand>,
 }
 
@@ -200,7 +200,7 @@ pub struct Attribute {
     pub span: Span,
     /// A known keyword. The text is empty for a string, for a group's `#0` and for an unknown word.
     pub word: Word,
-    /// That of a group, or the first in `align 4`, `alignstack(8)` and their kind.
+    /// A group's number, or the first number in `align 4`, `alignstack(8)` and their kind.
     pub number: Option<u32>,
     pub argument: Option<Box<Argument>>,
     pub owner: Owner,
@@ -212,7 +212,7 @@ pub enum Argument {
     Type(Type),
     /// `"key"="value"`. The key keeps its quotes, which tell it from a keyword.
     String { key: String, value: String },
-    /// Those of `memory(...)` or `captures(...)`.
+    /// The effects in `memory(...)` or `captures(...)`.
     Effects(Vec<Effect>),
 }
 
@@ -334,18 +334,18 @@ pub struct Instruction {
     pub type_span: Span,
     /// For a call, its arguments. For a `phi`, each value and then its block.
     pub operands: Vec<Operand>,
-    /// Those of an `extractvalue` or an `insertvalue`.
+    /// The indexes of an `extractvalue` or an `insertvalue`.
     pub indexes: Vec<u32>,
     /// The bytes, and all of `, align 4` from the end of what stands before it.
     pub alignment: Option<(u32, Span)>,
-    /// That of an `alloca`.
+    /// The address space of an `alloca`.
     pub address_space: u32,
     pub scope: Option<Box<Scope>>,
     pub call: Option<Box<Call>>,
 }
 
 impl Instruction {
-    /// One that the parser has yet to fill in.
+    /// An instruction that the parser has yet to fill in.
     pub(super) fn blank(modifiers: Vec<Word>, operands: Vec<Operand>) -> Self {
         let (opcode, span) = (Opcode::Unreachable, Span::default());
         Self {
@@ -365,7 +365,7 @@ impl Instruction {
         }
     }
 
-    /// Those of the operands, and then its own.
+    /// The operands' types, and then the instruction's own.
     #[inline]
     pub fn types(&self) -> impl Iterator<Item = &Type> {
         self.operands.iter().map(|operand| &operand.ty).chain(&self.ty)

@@ -251,7 +251,7 @@ impl Signature {
         self.parameters.last() == Some(&Type::Variadic)
     }
 
-    /// Those of the parameters, and then the result's.
+    /// The parameters' types, and then the result's.
     pub fn types(&self) -> impl Iterator<Item = &Type> {
         self.parameters.iter().chain([&self.result])
     }

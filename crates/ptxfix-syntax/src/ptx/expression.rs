@@ -14,7 +14,7 @@ impl Parser<'_> {
         self.is_name_at(self.peek().0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn is_name_at(&self, at: usize) -> bool {
         // `WARP_SZ` is a constant, and alone it could also be a symbol with a reserved name.
         let is_computed = || {

@@ -93,7 +93,7 @@ impl Parser<'_> {
     }
 
     /// Adds an operand to a list. Returning it would cost as much as reading it.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn operand(&mut self, depth: usize, operands: &mut Vec<Operand>) -> Parsed<()> {
         let (start, first) = self.peek();
         let name = match first {

@@ -1,4 +1,6 @@
 //! PTX. Names that ptxas would refuse, such as `a.b` or `v<int>`, are read as names.
+//!
+//! The functions that each operand passes through are inlined, except in the page, whose size counts more.
 
 mod declaration;
 mod directive;

@@ -116,7 +116,7 @@ impl Parser<'_> {
     }
 
     /// Whether a name starts at an offset of an operand.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn starts_name(&self, at: usize) -> bool {
         let text = self.text;
         match lex::byte(text, at) {
@@ -127,7 +127,7 @@ impl Parser<'_> {
     }
 
     /// Reads the name in an operand, with its selector.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn operand_name(&mut self) -> Parsed<Span> {
         let (text, mut start) = (self.text, self.peek().0);
         let end = if let Some(end) = self.spellings.at(text, start) {

@@ -45,7 +45,7 @@ impl NameSet {
 #[derive(Clone, Default)]
 pub(crate) struct Namer {
     taken: NameSet,
-    /// Those that the other modules of the program have.
+    /// The names that the other modules of the program have.
     pub elsewhere: Arc<NameSet>,
     counter: usize,
 }

@@ -36,7 +36,7 @@ pub(crate) struct Findings<'a> {
     build: BuildFlags,
     /// The names of the externs that have a diagnostic or a definition already.
     explained: FxHashSet<Vec<u8>>,
-    /// Those of the accepted fixes, until the module gets them.
+    /// What the accepted fixes add to the module, until it is written there.
     additions: Vec<Addition>,
     /// The edits of the given text, and those of the code.
     pub cleanings: EditSet,

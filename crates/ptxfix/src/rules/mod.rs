@@ -43,11 +43,11 @@ macro_rules! registry {
         /// Every rule, in the order of the reference. The checks of one phase run in this order too.
         pub const RULES: &[&Rule] = &[$($(&$folder::$file::RULE,)*)*];
 
-        /// The same rules without their prose. A run uses these, so that the page's engine need not download it.
+        /// Every rule without its prose. A run uses these, so that the page's engine need not download it.
         pub(crate) const BARE_RULES: &[Rule] =
             &[$($(Rule { title: "", rejection: "", explanation: "", example: "", ..$folder::$file::RULE },)*)*];
 
-        /// The same rules, under the headings of the reference.
+        /// Every rule, under the headings of the reference.
         pub const RULES_BY_TOPIC: &[(&str, &[&Rule])] = &[$(($topic, &[$(&$folder::$file::RULE,)*]),)*];
     };
 }

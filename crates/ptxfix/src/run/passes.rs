@@ -58,7 +58,7 @@ pub(super) struct Results {
     /// The edits of the code.
     pub splices: Vec<Splice>,
     pub candidates: Vec<String>,
-    /// Those of the code as it was first read, if that is IR.
+    /// Where the names of the input are defined, if it is IR.
     pub definitions: Definitions,
 }
 

@@ -9,7 +9,7 @@ use super::{Toolchain, lists};
 const IN_LIBNVVM: &str = "assume bitreverse bswap ceil convert ctlz ctpop cttz dbg debugtrap donothing expect floor fma \
     fmuladd fshl fshr invariant launder lifetime maxnum memcpy memmove memset minnum nvvm sadd sideeffect smul sqrt ssub \
     trap uadd umul usub va_copy va_end va_start";
-/// Those that only its newer dialect has.
+/// The intrinsics that only libNVVM's newer dialect has.
 const IN_NEWER_LIBNVVM: &str = "abs allow arithmetic experimental fptosi fptoui is maximum minimum ptrmask roundeven scmp \
     smax smin sshl ubsantrap ucmp umax umin ushl vector";
 

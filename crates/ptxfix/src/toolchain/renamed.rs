@@ -20,7 +20,7 @@ const RENAMED: [(&str, &str, u32); 12] = [
     ("nvvm.barrier.cta.sync.all", "nvvm.barrier.sync", 21),
 ];
 
-/// Those that had no types in their names before a release.
+/// The intrinsics that had no types in their names before a release.
 const UNMANGLED: [(&str, u32); 6] = [
     ("stacksave", 18),
     ("stackrestore", 18),

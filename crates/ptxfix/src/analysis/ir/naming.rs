@@ -18,9 +18,9 @@ enum Fit {
     Repaired,
     /// Its demangled name, with or without the types.
     Demangled,
-    /// The same, less some namespaces or the template's arguments.
+    /// The source's name, less some namespaces or the template's arguments.
     Partial,
-    /// The same of a wrapper that a compiler has made for the function, as Numba does for C and CPython.
+    /// The source's name of a wrapper that a compiler has made for the function, as Numba does for C and CPython.
     Wrapper,
 }
 

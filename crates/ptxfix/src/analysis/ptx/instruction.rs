@@ -82,7 +82,7 @@ impl Binder<'_> {
         self.bindings = bindings;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn binding(&mut self, name: Span, position: Position<'_>) -> Binding {
         let named = self.bind(name, position).1;
         // What stands in for an operand of inline asm reads as a number.

@@ -24,7 +24,7 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn named(&self, module: &Module) -> Named {
         match self.meaning {
             Meaning::Symbol(id) => Declared::of(&module.symbols[id]).with(self.selector),
@@ -34,8 +34,8 @@ impl Reading {
 }
 
 impl<'a> Binder<'a> {
-    /// Binds a name, and gives what it means. It is inlined, since a copy of that costs as much as the lookup.
-    #[inline(always)]
+    /// Binds a name, and gives what it means. A native build inlines it, since returning that costs as much as the lookup.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn bind(&mut self, name: Span, position: Position<'_>) -> (Option<SymbolId>, Named) {
         if let Some((id, length)) = self.only_match(name.of(self.module.text)) {
             self.mention(Span::new(name.start(), name.start() + length), id, position.role);
@@ -47,7 +47,7 @@ impl<'a> Binder<'a> {
     }
 
     /// The one declaration of a name that can mean nothing else, as nearly all names are. With how much of it that spells.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn only_match(&self, name: &'a [u8]) -> Option<Match> {
         let mut matches = self.scopes.lookup(&self.module.symbols, name);
         // Only an illegal name has a dot, so only that can match a name with a selector.
@@ -111,7 +111,7 @@ impl<'a> Binder<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn add_readings(&mut self, name: Span, selector: Option<Selector>) {
         let (spelling, symbols) = (name.of(self.module.text), &self.module.symbols);
         for (id, length) in self.scopes.lookup(symbols, spelling) {

@@ -42,7 +42,7 @@ impl Hash for Key<'_> {
 pub(super) struct Scopes<'a> {
     /// The innermost declaration of each name. [`Symbol::below`] leads outward.
     names: Table<'a>,
-    /// The same for names with a `%`. They are asked for most, and a small table answers sooner.
+    /// The innermost declaration of each name with a `%`. These are asked for most, and a small table answers sooner.
     registers: Table<'a>,
     /// Some name in `registers` has ended with a digit. Until then, `%r1` can only be a member of a range.
     has_numbered_register: bool,
@@ -119,7 +119,7 @@ impl<'a> Scopes<'a> {
     }
 
     /// What `name` matches, innermost first.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn lookup<'s>(&self, symbols: &'s [Symbol<'a>], name: &'a [u8]) -> Matches<'s> {
         let member = split_index(name);
         let range = member.and_then(|(stem, _)| self.ranges.get(&Key(stem)).copied());

@@ -23,7 +23,7 @@ pub(crate) struct Dialect {
 }
 
 impl Dialect {
-    /// That of a module, in which the rules write their repairs.
+    /// A module's own dialect, in which the rules write their repairs.
     pub fn of(module: &Module) -> Self {
         Self { opaque_pointers: module.has_opaque_pointers, bfloat_as_bits: false }
     }

@@ -77,7 +77,7 @@ pub(crate) trait Symbols {
 
     fn subject(&self, id: SymbolId) -> Subject<'_>;
 
-    /// Those of a lower rank pick their names first.
+    /// Symbols of a lower rank pick their names first.
     fn rank(&self, _: SymbolId) -> u8 {
         0
     }
@@ -98,7 +98,7 @@ pub(crate) struct Plan {
     pub requests: BTreeMap<SymbolId, Request>,
     /// The new names that the output has.
     pub names: FxHashMap<SymbolId, String>,
-    /// Those of them that the host or the linker looks up.
+    /// The new names that the host or the linker looks up.
     pub exported: Vec<(Subject<'static>, String)>,
 }
 

@@ -33,7 +33,7 @@ pub(super) fn is_annotation_misread(toolchain: Toolchain, value: MetadataKind) -
 enum Treatment {
     /// It makes no difference to the PTX.
     Idle,
-    /// That of a kernel's `byval` becomes its `align`.
+    /// The `alignstack` of a kernel's `byval` parameter becomes its `align`.
     Align,
     Annotation,
     Impossible,

@@ -44,7 +44,7 @@ pub(crate) struct Goal {
     pub toolchain: Toolchain,
     /// What becomes of each pointer type, if anything.
     pointers: Option<Pointers>,
-    /// That of the output.
+    /// How the output spells pointers.
     dialect: Dialect,
     /// The 80 of the `sm_80` that the output is built for.
     capability: u32,

@@ -13,7 +13,9 @@ pub(crate) const RULE: Rule = Rule {
         around a `cmpxchg`. A float type wider than `double` has no repair, and neither has `bfloat` before sm_100.\n\n\
         libNVVM fuses any product with a sum, and before sm_100 it ignores a function's `denormal-fp-math`. So an \
         operation without `contract` gets a rounding mode, and one in a function that flushes subnormals does that itself. \
-        A module that was written for libNVVM, as its `!nvvmir.version` and data layout show, keeps its fused operations.",
+        A module that was written for libNVVM, as its `!nvvmir.version` and data layout show, keeps its fused operations.\n\n\
+        Before sm_100 it also deletes a loop that has no side effect, even if that may never end, so the store in \
+        `if (bad) for (;;); *p = 1;` always runs. Such a loop gets a call of `llvm.sideeffect`, which compiles to nothing.",
     example: ir_example!(
         "define ptx_kernel void @count(i32* %total) {
   %old = atomicrmw add i32* %total, i32 1 monotonic

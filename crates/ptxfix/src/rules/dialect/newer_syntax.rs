@@ -5,14 +5,14 @@ use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: convert::NEWER,
-    title: "IR that is newer than its reader",
+    title: "IR that is newer than its toolchain",
     repairs: true,
     rejection: "expected ')' at end of argument list",
     explanation: "Each release of LLVM reads attributes, flags and metadata that the one before does not. With `--llvm` or \
-        `--nvvm`, ptxfix respells them for that reader. Without, it converts nothing, and a note says which releases read \
+        `--nvvm`, ptxfix respells them for that toolchain. Without, it converts nothing, and a note says which releases read \
         the text.\n\n\
         What has an older spelling gets it: `captures(none)`, `memory(...)`, `splat`, debug records, launch bounds. A hint \
-        without one is dropped. An atomic update that the reader lacks, or would narrow from the system's scope to \
+        without one is dropped. An atomic update that the toolchain lacks, or would narrow from the system's scope to \
         the GPU's, becomes a function around a compare-and-swap. Anything else that carries meaning stays, with an error.",
     example: ir_example!(
         "define ptx_kernel void @widen(ptr captures(none) %out, i32 %n) {

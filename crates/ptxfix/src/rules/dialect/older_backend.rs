@@ -5,10 +5,10 @@ use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
     id: "older-backend",
-    title: "IR that its reader parses, and cannot compile alike",
+    title: "IR that its toolchain parses, and cannot compile alike",
     repairs: true,
     rejection: "Unsupported expression in static initializer",
-    explanation: "These are checked where `--llvm` or `--nvvm` names the reader.\n\n\
+    explanation: "These are checked where `--llvm` or `--nvvm` names the toolchain.\n\n\
         llc 14 and 15 cannot initialize a pointer with an offset into a variable of another address space. They can an \
         array of one such pointer, so it becomes that.\n\n\
         The others have no repair. Before 17, llc cannot compute with `bfloat`. Before 21, there is no `addrspace(7)`. \

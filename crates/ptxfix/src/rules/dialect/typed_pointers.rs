@@ -3,7 +3,7 @@ use crate::rules::convert;
 
 pub(crate) const RULE: Rule = Rule {
     id: convert::POINTERS,
-    title: "Opaque pointers for a reader of typed ones",
+    title: "Opaque pointers for a toolchain of typed ones",
     repairs: true,
     rejection: "ptr type is only supported in -opaque-pointers mode",
     explanation: "llc 14, and libNVVM before sm_100, do not read `ptr`. With `--llvm 14` or `--nvvm`, each pointer becomes an \

@@ -184,7 +184,7 @@ pub(super) fn variables(
     }
 }
 
-/// Also tells whether ptxas fails without it, where it would otherwise make a variable of its own.
+/// The fix that defines an extern variable, and whether ptxas fails without it. Else ptxas makes a new variable.
 fn definition(pass: &IrPass, id: SymbolId) -> Option<(Fix, bool)> {
     let module = pass.module;
     let declaration = module.symbols[id].declaration.as_ref().filter(|found| found.kind == Kind::Variable)?;

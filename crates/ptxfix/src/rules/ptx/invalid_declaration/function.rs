@@ -9,7 +9,7 @@ use crate::rules::prelude::*;
 
 /// The directives that only a function can have. All others are a kernel's.
 const OF_FUNCTIONS: [&str; 4] = [".noreturn", ".abi_preserve", ".abi_preserve_control", ".local_maxnreg"];
-/// Those that take a number for each dimension.
+/// The directives that take a number for each dimension.
 const OF_THREE: [&str; 3] = [".maxntid", ".reqntid", ".reqnctapercluster"];
 const RIVALS: [(&str, &str); 2] = [(".maxntid", ".reqntid"), (".reqnctapercluster", ".maxclusterrank")];
 
