@@ -46,3 +46,8 @@ pub fn nearest<'a>(word: &[u8], known: impl Iterator<Item = &'a [u8]>) -> Option
     let (slips, nearest) = near.map(|known| (strsim::osa_distance(&lossy(known), &wanted), known)).min()?;
     (slips <= most).then_some(nearest)
 }
+
+/// Whether a list with spaces between its words has a word.
+pub fn lists(words: &str, word: impl AsRef<[u8]>) -> bool {
+    words.split(' ').any(|own| own.as_bytes() == word.as_ref())
+}

@@ -140,20 +140,6 @@ impl FromStr for CudaVersion {
     }
 }
 
-impl TryFrom<String> for CudaVersion {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl From<CudaVersion> for String {
-    fn from(version: CudaVersion) -> Self {
-        version.to_string()
-    }
-}
-
 impl fmt::Display for CudaVersion {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}.{}", self.major, self.minor)
@@ -194,22 +180,29 @@ impl FromStr for Arch {
     }
 }
 
-impl TryFrom<String> for Arch {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl From<Arch> for String {
-    fn from(arch: Arch) -> Self {
-        arch.to_string()
-    }
-}
-
 impl fmt::Display for Arch {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "sm_{}{}", self.number, String::from_iter(self.suffix))
     }
 }
+
+/// Lets serde read and write some types as the text that the command line has for them.
+macro_rules! as_text {
+    ($($name:ident)*) => {$(
+        impl TryFrom<String> for $name {
+            type Error = String;
+
+            fn try_from(text: String) -> Result<Self, String> {
+                text.parse()
+            }
+        }
+
+        impl From<$name> for String {
+            fn from(value: $name) -> Self {
+                value.to_string()
+            }
+        }
+    )*};
+}
+
+as_text!(CudaVersion Arch);

@@ -59,6 +59,19 @@ pub struct Rename {
     pub(crate) span: Span,
 }
 
+impl Rename {
+    /// The row of a symbol that is not exported. It gets its line once the run is over.
+    pub(crate) fn new(
+        [from, to]: [String; 2],
+        kind: SymbolKind,
+        uses: usize,
+        reason: &str,
+        span: Span,
+    ) -> Self {
+        Self { from, to, kind, exported: false, line: 0, uses, reason: reason.to_owned(), span }
+    }
+}
+
 /// What a name denotes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -110,11 +110,16 @@ fn llc_14_builds_line_tables_and_an_offset_in_an_initializer() {
     Bench::new().write("k.cu", source).run(line).unwrap();
 }
 
-/// A kernel that stores only once a loop has ended. `%bad` says that the index is out of range.
-fn guarded(in_loop: &str) -> String {
+/// A kernel that stores only once a loop in its helper has ended. `%bad` says that the index is out of range.
+fn guarded(in_loop: &str, attributes: &str) -> String {
     format!(
-        "{}define ptx_kernel void @k(ptr %out, i64 %index, i64 %length) {{\nentry:\n%bad = icmp uge i64 %index, %length\n\
-         br i1 %bad, label %loop, label %done\nloop:\n{in_loop}\ndone:\nstore i32 1, ptr %out\nret void\n}}\n",
+        "{}define internal void @check(i64 %index, i64 %length) #0 {{\nentry:\n%bad = icmp uge i64 %index, %length\n\
+         br i1 %bad, label %loop, label %done\nloop:\n{in_loop}\ndone:\nret void\n}}\n\
+         define internal void @outer(i64 %index, i64 %length) nounwind {attributes} {{\n\
+         call void @check(i64 %index, i64 %length)\nret void\n}}\n\
+         define ptx_kernel void @k(ptr %out, i64 %index, i64 %length) {{\n\
+         call void @outer(i64 %index, i64 %length)\nstore i32 1, ptr %out\nret void\n}}\n\
+         attributes #0 = {{ nounwind {attributes} }}\n",
         crate::support::TRIPLE
     )
 }
@@ -123,17 +128,24 @@ fn guarded(in_loop: &str) -> String {
 fn a_loop_that_may_never_end_survives() {
     let stepping = "%i = phi i64 [ 0, %entry ], [ %next, %loop ]\n%next = add i64 %i, 2\n\
                     %ends = icmp eq i64 %next, %length\nbr i1 %ends, label %done, label %loop";
-    for in_loop in ["br label %loop", "br i1 %bad, label %loop, label %done", stepping] {
-        let fixed = fix(guarded(in_loop), "--nvvm --arch sm_80");
-        let bench = super::libnvvm("sm_80", &fixed.bytes).unwrap();
-        assert!(
-            bench.run("cat in.ptx").unwrap().contains("setp"),
-            "libNVVM drops the guard:\n{}",
-            fixed.text
-        );
+    // It counts by one, and goes on past its bound.
+    let rejoining = "%i = phi i64 [ 0, %entry ], [ %next, %latch ]\n%below = icmp ult i64 %i, %length\n\
+                     br i1 %below, label %latch, label %side\nside:\n%ends = icmp eq i64 %length, 7\n\
+                     br i1 %ends, label %done, label %latch\nlatch:\n%next = add i64 %i, 1\nbr label %loop";
+    let loops = ["br label %loop", "br i1 %bad, label %loop, label %done", stepping, rejoining];
+    let attributes = ["", "noinline memory(none)", "readonly", "memory(argmem: readwrite)"];
+    for (in_loop, attributes) in loops.into_iter().flat_map(|own| attributes.map(|other| (own, other))) {
+        let fixed = fix(guarded(in_loop, attributes), "--nvvm --arch sm_80");
+        let ptx = |text: &str| super::with_libnvvm("sm_80", text).unwrap();
+        let without_effect = fixed.text.replace("call void @llvm.sideeffect()", "");
+        assert!(!ptx(&without_effect).contains("setp"), "libNVVM needs no repair of\n{without_effect}");
+        assert!(ptx(&fixed.text).contains("setp"), "libNVVM drops the guard:\n{}", fixed.text);
         // ptxas itself deletes an idle loop that counts, after llc too.
-        let code = bench.run("ptxas-12 -arch=sm_80 in.ptx -o out && nvdisasm -c out").unwrap();
-        assert!(code.contains("ISETP") || in_loop == stepping, "ptxas drops the guard:\n{}", fixed.text);
+        if !in_loop.contains("phi") {
+            let bench = super::libnvvm("sm_80", &fixed.bytes).unwrap();
+            let code = bench.run("ptxas-12 -arch=sm_80 in.ptx -o out && nvdisasm -c out").unwrap();
+            assert!(code.contains("ISETP"), "ptxas drops the guard:\n{}", fixed.text);
+        }
     }
 }
 
@@ -141,8 +153,9 @@ fn a_loop_that_may_never_end_survives() {
 fn a_loop_that_ends_or_must_progress_gets_no_side_effect() {
     let counting = "%i = phi i64 [ 0, %entry ], [ %next, %loop ]\n%next = add i64 %i, 1\n\
                     %goes_on = icmp ult i64 %next, %length\nbr i1 %goes_on, label %loop, label %done";
-    let progressing = guarded("br label %loop").replace("%length) {", "%length) mustprogress {");
-    for module in [guarded(counting), progressing] {
+    for module in [guarded(counting, ""), guarded("br label %loop", "mustprogress")] {
         assert!(!fix(module, "--nvvm --arch sm_80").text.contains("llvm.sideeffect"));
     }
+    let returning = guarded(counting, "willreturn memory(none)");
+    assert!(fix(returning, "--nvvm --arch sm_80").text.contains("readnone"));
 }

@@ -38,7 +38,7 @@ impl Outcome<'_> {
         let at = reading.in_code(offset)?;
         let (word, meaning) = match self.report().language {
             Language::Ptx => ptx::word_at(&reading.code, at),
-            Language::LlvmIr => ir::word_at(&self.repair.definitions, &reading.code, at),
+            Language::LlvmIr => ir::word_at(&self.repair.results.definitions, &reading.code, at),
         }?;
         let rows = match meaning {
             Meaning::Rows(rows) => rows,

@@ -1,5 +1,7 @@
 //! Tells the language from the first line that could be in only one.
 
+use ptxfix_syntax::text::lists;
+
 use super::line::{self, trim};
 use crate::error::Error;
 use crate::options::Language;
@@ -163,24 +165,8 @@ fn is_source(words: &[&str]) -> bool {
 }
 
 fn is_ptx(words: &[&str]) -> bool {
-    const DIRECTIVES: [&str; 16] = [
-        "version",
-        "target",
-        "address_size",
-        "visible",
-        "extern",
-        "weak",
-        "entry",
-        "func",
-        "global",
-        "const",
-        "shared",
-        "local",
-        "param",
-        "reg",
-        "section",
-        "loc",
-    ];
+    const DIRECTIVES: &str = "version target address_size visible extern weak entry func global const shared \
+        local param reg section loc";
     let is_prefix = |word: &&str| word.is_empty() || word.starts_with(['@', '!']) || word.ends_with(':');
     let Some(first) = words.iter().map(|word| word.trim_start_matches('{')).find(|word| !is_prefix(word))
     else {
@@ -188,7 +174,7 @@ fn is_ptx(words: &[&str]) -> bool {
     };
     let mut parts = first.split('.');
     match (parts.next(), parts.next()) {
-        (Some(""), Some(directive)) => DIRECTIVES.contains(&directive),
+        (Some(""), Some(directive)) => lists(DIRECTIVES, directive),
         (Some(opcode), Some(_)) => {
             opcode.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
                 && !first.contains('(')

@@ -4,7 +4,7 @@ pub(super) use ptxfix_ir::dialects::Form;
 pub(super) use ptxfix_syntax::ir::{
     Instruction, Opcode, Operand, Owner, Scalar, Signature, Statement, StatementKind, Type, ValueKind,
 };
-pub(super) use ptxfix_syntax::text::{counted, listed, lossy, quoted};
+pub(super) use ptxfix_syntax::text::{counted, listed, lists, lossy, quoted};
 pub(super) use ptxfix_syntax::{Span, SyntaxErrorKind};
 pub(super) use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -4,11 +4,9 @@ use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
 
-use ptxfix_ir::Definitions;
 use ptxfix_syntax::Span;
 
 use super::passes::Results;
-use super::together::Exports;
 use super::{position, splices};
 use crate::commands::Command;
 use crate::fix::{self, Findings, Splice};
@@ -30,13 +28,9 @@ pub(crate) struct Repair {
     /// The text, the diff and the marks all derive from these.
     pub splices: Vec<Splice>,
     pub report: Report,
-    pub(super) exports: Exports,
     /// Where the code stands in the given text.
     pub layout: Layout,
-    pub definitions: Definitions,
-    commands: Vec<Command>,
-    is_piece: bool,
-    candidates: Vec<String>,
+    pub results: Results,
 }
 
 impl Repair {
@@ -44,16 +38,13 @@ impl Repair {
         self.report.diagnostics.iter().filter(|diagnostic| diagnostic.rule == "syntax-error").count()
     }
 
-    pub(super) fn new(reading: &Reading, language: Language, out: Findings<'_>, results: Results) -> Self {
-        let Results {
-            externals: external_calls,
-            commands,
-            exports,
-            is_piece,
-            splices,
-            candidates,
-            definitions,
-        } = results;
+    pub(super) fn new(
+        reading: &Reading,
+        language: Language,
+        out: Findings<'_>,
+        mut results: Results,
+    ) -> Self {
+        let external_calls = std::mem::take(&mut results.externals);
         let mut report = Report {
             language,
             needs_libdevice: external_calls.iter().any(|call| call.provider == Provider::Libdevice),
@@ -61,20 +52,12 @@ impl Repair {
             substitutions: out.substitutions,
             external_calls,
             diagnostics: out.diagnostics,
-            next_steps: commands.iter().map(Command::to_string).collect(),
+            next_steps: results.commands.iter().map(Command::to_string).collect(),
         };
         position::fill_in(&mut report, reading);
-        let splices = splices::in_given(reading, splices, out.cleanings.render(reading.given));
-        Self {
-            splices,
-            report,
-            exports,
-            layout: reading.layout(),
-            definitions,
-            commands,
-            is_piece,
-            candidates,
-        }
+        let in_code = std::mem::take(&mut results.splices);
+        let splices = splices::in_given(reading, in_code, out.cleanings.render(reading.given));
+        Self { splices, report, layout: reading.layout(), results }
     }
 }
 
@@ -90,7 +73,7 @@ impl<'a> Outcome<'a> {
 
     /// The commands that [`Report::next_steps`] prints.
     pub fn commands(&self) -> &[Command] {
-        &self.repair.commands
+        &self.repair.results.commands
     }
 
     /// The input that offsets refer to. It is the caller's, unless that was UTF-16 and this is its UTF-8.
@@ -105,12 +88,12 @@ impl<'a> Outcome<'a> {
 
     /// Whether the code has no header or has gaps, so that it may not build even without an error.
     pub fn is_piece(&self) -> bool {
-        self.repair.is_piece
+        self.repair.results.is_piece
     }
 
     /// In IR that has no kernel, the names that [`Options::kernel`](crate::Options::kernel) could give, the likeliest first.
     pub fn kernel_candidates(&self) -> &[String] {
-        &self.repair.candidates
+        &self.repair.results.candidates
     }
 
     /// Whether the repaired text differs from the input.

@@ -48,14 +48,15 @@ fn on_all_cores(functions: &[Span], summarize: &(dyn Fn(&[Span]) -> Summaries + 
 }
 
 /// What the passes give besides their findings.
-#[derive(Default)]
-pub(super) struct Results {
+#[derive(Debug, Default)]
+pub(crate) struct Results {
+    /// The report takes these over.
     pub externals: Vec<ExternalCall>,
     pub commands: Vec<Command>,
-    pub exports: Exports,
+    pub(super) exports: Exports,
     /// The text has no header, or has gaps.
     pub is_piece: bool,
-    /// The edits of the code.
+    /// The edits of the code, until the repair has them as edits of the given text.
     pub splices: Vec<Splice>,
     pub candidates: Vec<String>,
     /// Where the names of the input are defined, if it is IR.

@@ -105,15 +105,15 @@ pub fn fix_together<'a>(
     let fix = |&(input, job): &(&'a [u8], &Job), map: &RenameMap| job.fix_beside(input.into(), &map.siblings);
     let first: Vec<_> = modules.iter().map(|module| fix(module, map)).collect();
     if let [Ok(only)] = &first[..] {
-        map.learn(&only.repair.exports);
+        map.learn(&only.repair.results.exports);
         return first;
     }
     let outcomes = || first.iter().flatten();
     let defined: FxHashSet<Vec<u8>> =
-        outcomes().flat_map(|outcome| outcome.repair.exports.defined.clone()).collect();
+        outcomes().flat_map(|outcome| outcome.repair.results.exports.defined.clone()).collect();
     let mut subjects =
         outcomes().flat_map(|outcome| &outcome.report().diagnostics).flat_map(|found| &found.subject);
-    let has_news = |outcome: &Outcome| map.lacks(&outcome.repair.exports);
+    let has_news = |outcome: &Outcome| map.lacks(&outcome.repair.results.exports);
     if !outcomes().any(has_news) && !subjects.any(|name| defined.contains(name.as_bytes())) {
         return first;
     }
@@ -122,11 +122,13 @@ pub fn fix_together<'a>(
     let with_news: Vec<_> =
         modules.iter().zip(&first).filter(|(_, outcome)| outcome.as_ref().is_ok_and(has_news)).collect();
     let mut cautious = map.clone();
-    outcomes().flat_map(|outcome| &outcome.repair.exports.taken).for_each(|name| cautious.reserve(name));
+    outcomes()
+        .flat_map(|outcome| &outcome.repair.results.exports.taken)
+        .for_each(|name| cautious.reserve(name));
     for (module, _) in with_news {
         if let Ok(outcome) = fix(module, &cautious) {
-            cautious.learn(&outcome.repair.exports);
-            map.learn(&outcome.repair.exports);
+            cautious.learn(&outcome.repair.results.exports);
+            map.learn(&outcome.repair.results.exports);
         }
     }
     drop(first);

@@ -1,6 +1,6 @@
 //! What a conversion may drop, since a program does the same on a GPU without it. Nothing else may be dropped.
 
-use super::lists;
+use ptxfix_syntax::text::lists;
 
 /// Attributes that permit an optimization, ask for instrumentation, or concern only a CPU. `alignstack` is here for
 /// its use on a whole function.

@@ -2,8 +2,9 @@
 
 use ptxfix_ir::dialects;
 use ptxfix_syntax::ir::{Scalar, Type};
+use ptxfix_syntax::text::lists;
 
-use super::{Toolchain, lists};
+use super::Toolchain;
 
 /// The intrinsics that libNVVM compiles, by the word after `llvm.`. It refuses others, or leaves them as externs.
 const IN_LIBNVVM: &str = "assume bitreverse bswap ceil convert ctlz ctpop cttz dbg debugtrap donothing expect floor fma \

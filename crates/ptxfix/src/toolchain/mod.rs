@@ -36,8 +36,3 @@ pub(crate) fn architecture(target: &[u8]) -> u32 {
 pub(crate) fn default_gpu() -> Gpu {
     Gpu::named(b"sm_80").expect("the table has it")
 }
-
-/// Whether a word is one of some that have spaces between them.
-fn lists(words: &str, word: &[u8]) -> bool {
-    words.split(' ').any(|own| own.as_bytes() == word)
-}

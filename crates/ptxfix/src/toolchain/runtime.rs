@@ -1,19 +1,13 @@
 //! Who supplies a function that a module does not define.
 
+use ptxfix_syntax::text::lists;
+
 use super::math::libdevice;
 use crate::report::Provider;
 
 /// What ptxas leaves for the driver to resolve.
-const DRIVER: [&str; 8] = [
-    "vprintf",
-    "vfprintf",
-    "malloc",
-    "free",
-    "__assertfail",
-    "__profile",
-    "cudaGraphLaunch",
-    "cudaGraphSetConditional",
-];
+const DRIVER: &str = "vprintf vfprintf malloc free __assertfail __profile cudaGraphLaunch \
+    cudaGraphSetConditional";
 
 const LIBC: &str = "abort atoi bcmp calloc exit fflush fprintf fputc fputs fwrite memchr memcmp memcpy memmove memset printf putchar puts \
     qsort rand realloc snprintf sprintf strcat strchr strcmp strcpy strlen strncmp strncpy strtod strtol __assert_fail __assert_func \
@@ -73,7 +67,7 @@ pub(crate) fn provider(name: &str) -> Provider {
 }
 
 pub(crate) fn is_in_driver(name: &str) -> bool {
-    DRIVER.contains(&name) || name.starts_with("__cuda_syscall")
+    lists(DRIVER, name) || name.starts_with("__cuda_syscall")
 }
 
 /// Whether it is in `libcudadevrt`, which has to be linked.

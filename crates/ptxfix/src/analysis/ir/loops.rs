@@ -1,16 +1,14 @@
 //! The loops that may never end, and whose function has not promised that they do.
 
 use ptxfix_ir::{Cfg, Dominators, LocalKind};
-use ptxfix_syntax::ir::{MetadataKind, Opcode, Owner, PartKind, Value};
+use ptxfix_syntax::ir::{Attribute, MetadataKind, Opcode, Owner, PartKind, Value};
+use rustc_hash::FxHashSet;
 
 use super::{Body, InstructionRef, Module};
 
 /// Terminators, such that each of those loops goes through one of them.
 pub(crate) fn may_be_endless<'b>(module: &Module, body: &'b Body) -> Vec<InstructionRef<'b>> {
-    let promises = |header| {
-        module.expanded(header).any(|attribute| matches!(attribute.name(), "mustprogress" | "willreturn"))
-    };
-    if body.header().is_none() || promises(body.statements[0].attributes_of(Owner::Whole)) {
+    if body.header().is_none() || promises_to_end(module, body.statements[0].attributes_of(Owner::Whole)) {
         return Vec::new();
     }
     let cfg = Cfg::new(body);
@@ -26,6 +24,11 @@ pub(crate) fn may_be_endless<'b>(module: &Module, body: &'b Body) -> Vec<Instruc
     latches.dedup();
     let branches = latches.into_iter().filter_map(|latch| body.terminator(latch));
     branches.filter(|&branch| !must_progress(module, branch)).collect()
+}
+
+/// Whether some attributes of a function let its loops be taken to end.
+pub(crate) fn promises_to_end(module: &Module, attributes: &[Attribute]) -> bool {
+    module.expanded(attributes).any(|attribute| matches!(attribute.name(), "mustprogress" | "willreturn"))
 }
 
 /// Whether a latch's `!llvm.loop` has `llvm.loop.mustprogress`.
@@ -61,11 +64,12 @@ impl Loop<'_> {
         let branch = self.body.terminator(block).filter(|branch| branch.opcode == Opcode::Br)?;
         let comparison =
             self.body.definition_of(&branch.operands[0].value).filter(|test| test.opcode == Opcode::ICmp)?;
-        // A successor leaves the loop if the way from the header to the latch cannot go through it.
-        let stays = |successor: usize| {
-            successor == self.header
-                || block != self.latch && self.dominators.dominates(successor, self.latch)
-        };
+        let (mut inside, mut pending) = (FxHashSet::from_iter([self.header]), vec![self.latch]);
+        while let Some(next) = pending.pop() {
+            pending.extend(self.cfg.predecessors[next].iter().filter(|_| !inside.contains(&next)));
+            inside.insert(next);
+        }
+        let stays = |successor: usize| inside.contains(&successor);
         let stays_if = match self.cfg.successors[block][..] {
             [then, otherwise] if stays(then) != stays(otherwise) => stays(then),
             _ => return None,

@@ -6,6 +6,7 @@ mod layout;
 mod loops;
 mod module;
 mod naming;
+mod origins;
 mod reach;
 mod stack;
 mod stand_in;
@@ -13,7 +14,7 @@ mod startup;
 
 pub(crate) use atomic::Atomic;
 pub(crate) use call::{Call, Passed};
-pub(crate) use loops::may_be_endless;
+pub(crate) use loops::{may_be_endless, promises_to_end};
 pub(crate) use module::{Module, described, is_odd_integer, is_wide_float};
 pub(crate) use ptxfix_ir::{
     Body, Declaration, Function, InstructionRef, Kind, Linkage, Name, Reference, Role, Symbol,

@@ -170,17 +170,9 @@ impl Plan {
     }
 
     fn list(&mut self, id: SymbolId, subject: Subject<'static>, to: String, uses: usize, out: &mut Findings) {
-        let reason = self.requests[&id].reason.clone();
-        out.list_rename(Rename {
-            from: lossy(&subject.name),
-            to: to.clone(),
-            kind: subject.kind,
-            exported: subject.is_exported,
-            line: 0,
-            uses,
-            reason,
-            span: subject.span,
-        });
+        let names = [lossy(&subject.name), to.clone()];
+        let row = Rename::new(names, subject.kind, uses, &self.requests[&id].reason, subject.span);
+        out.list_rename(Rename { exported: subject.is_exported, ..row });
         if subject.is_exported {
             self.exported.push((subject, to));
         }

@@ -42,6 +42,20 @@ impl Converter<'_, '_> {
         if name == "alignstack" && attribute.owner != Owner::Whole {
             return None;
         }
+        // libNVVM would delete a call whose result is unused, whatever side effect a loop in the function has.
+        if matches!(name, "memory" | "readnone" | "readonly" | "argmemonly")
+            && self.conversion.may_lose_loops()
+            && self.conversion.of_endless_functions.contains(&attribute.span)
+        {
+            let subject = Subject::Misread("delete a call that may never return");
+            self.part.tally.add(
+                LIBNVVM,
+                subject,
+                at,
+                Ok("the function no longer claims to be free of side effects"),
+            );
+            return Some(String::new());
+        }
         let words = || {
             attribute
                 .effects()

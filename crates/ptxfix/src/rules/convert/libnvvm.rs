@@ -63,9 +63,11 @@ impl Converter<'_, '_> {
 
     /// The index of a terminator in each loop that libNVVM could delete although it may never end.
     pub(super) fn endless_loops(&self) -> Vec<usize> {
-        let may_lose =
-            self.is_for_libnvvm() && self.goal.is_for_llc && !self.toolchain.supports(Feature::EndlessLoops);
-        let latches = if may_lose { may_be_endless(self.module, self.body) } else { Vec::new() };
+        let latches = if self.conversion.may_lose_loops() {
+            may_be_endless(self.module, self.body)
+        } else {
+            Vec::new()
+        };
         latches.into_iter().map(|latch| latch.index).collect()
     }
 

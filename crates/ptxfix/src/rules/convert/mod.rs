@@ -24,7 +24,7 @@ use ptxfix_ir::ErrorKind;
 
 use self::intrinsics::Replacement;
 use self::statements::{Converter, Part};
-use crate::analysis::ir::{Module, Symbol};
+use crate::analysis::ir::{Module, Symbol, promises_to_end};
 use crate::cores;
 use crate::fix::Splice;
 use crate::fix::builder::declaration;
@@ -177,6 +177,8 @@ struct Conversion<'a> {
     replacements: FxHashMap<SymbolId, Replacement>,
     /// The numbers of the nodes that `!nvvm.annotations` lists.
     annotations: FxHashSet<u32>,
+    /// The attributes, by their places, of the defined functions that libNVVM must not take to return.
+    of_endless_functions: FxHashSet<Span>,
     /// The module flag `nvvm-reflect-ftz` asks libdevice to flush subnormals.
     libdevice_flushes: bool,
 }
@@ -190,7 +192,10 @@ impl<'a> Conversion<'a> {
             Some((id, intrinsics::replacement(goal, &lossy(name), signature)?))
         };
         let listed = |name| module.named_metadata(name).unwrap_or_default().iter().copied();
+        let headers = module.functions.iter().map(|function| function.statement.attributes_of(Owner::Whole));
+        let endless = headers.filter(|attributes| !promises_to_end(module, attributes));
         Self {
+            of_endless_functions: endless.flat_map(|own| module.expanded(own)).map(|own| own.span).collect(),
             cx,
             module,
             goal,

@@ -64,6 +64,11 @@ impl Conversion<'_> {
     pub fn is_for_libnvvm(&self) -> bool {
         self.goal.toolchain.is_libnvvm && self.cx.runs(LIBNVVM)
     }
+
+    /// Whether the toolchain takes a function without side effects to return, which the module does not promise.
+    pub fn may_lose_loops(&self) -> bool {
+        self.is_for_libnvvm() && self.goal.is_for_llc && !self.goal.toolchain.supports(Feature::EndlessLoops)
+    }
 }
 
 pub(super) struct Converter<'a, 'b> {

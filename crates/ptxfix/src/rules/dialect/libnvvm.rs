@@ -14,8 +14,9 @@ pub(crate) const RULE: Rule = Rule {
         libNVVM fuses any product with a sum, and before sm_100 it ignores a function's `denormal-fp-math`. So an \
         operation without `contract` gets a rounding mode, and one in a function that flushes subnormals does that itself. \
         A module that was written for libNVVM, as its `!nvvmir.version` and data layout show, keeps its fused operations.\n\n\
-        Before sm_100 it also deletes a loop that has no side effect, even if that may never end, so the store in \
-        `if (bad) for (;;); *p = 1;` always runs. Such a loop gets a call of `llvm.sideeffect`, which compiles to nothing.",
+        Before sm_100 it also deletes a call of a function that has no side effect, even if that may never return. So a \
+        helper with `if (bad) for (;;);` guards nothing. Such a loop gets a call of `llvm.sideeffect`, which compiles to \
+        nothing, and a function without `willreturn` or `mustprogress` loses `readnone` and its kind.",
     example: ir_example!(
         "define ptx_kernel void @count(i32* %total) {
   %old = atomicrmw add i32* %total, i32 1 monotonic

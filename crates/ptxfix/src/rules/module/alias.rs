@@ -190,15 +190,9 @@ fn folded(module: &Module, alias: &Symbol, target: &Symbol) -> Option<(String, F
         (own, Some(word)) => fix.replace(own, word.text),
         (own, None) => fix.delete_word(module.text, own),
     }
-    let rename = Rename {
-        from: lossy(&target.shown()),
-        to: lossy(&alias.shown()),
-        kind: ir::described(target),
-        exported: false,
-        line: 0,
-        uses: target.references.len().saturating_sub(1),
-        reason: "takes the name of its alias".to_owned(),
-        span: target.span(),
-    };
+    let (names, uses) =
+        ([target, alias].map(|own| lossy(&own.shown())), target.references.len().saturating_sub(1));
+    let rename =
+        Rename::new(names, ir::described(target), uses, "takes the name of its alias", target.span());
     Some((format!("{old_name} now has this name itself"), fix.list_rename(rename)))
 }

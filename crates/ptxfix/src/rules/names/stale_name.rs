@@ -108,17 +108,13 @@ fn respell(pass: &mut PtxPass, stale: &Stale, meant: Meant) {
             pass.rebound
                 .extend(uses.iter().filter(|found| found.role != Role::Debug).map(|found| (id, found.span)));
         }
-        let (from, reason) = (lossy(name), "is a stale spelling".to_owned());
-        pass.out.list_rename(Rename {
-            from,
-            to,
+        pass.out.list_rename(Rename::new(
+            [lossy(name), to],
             kind,
-            exported: false,
-            line: 0,
-            uses: uses.len(),
-            reason,
-            span: uses[0].span,
-        });
+            uses.len(),
+            "is a stale spelling",
+            uses[0].span,
+        ));
     }
 }
 

@@ -65,16 +65,7 @@ fn rename_statics(pass: &mut Rewrite) {
         let finding = RULE.error(symbol.span(), format!("the module's static {} {reason}", quoted(&old)));
         let (how, kind, uses) =
             (format!("renamed to {}", quoted(&new)), ir::described(symbol), symbol.references.len());
-        let row = Rename {
-            from: old.clone(),
-            to: new,
-            kind,
-            exported: false,
-            line: 0,
-            uses,
-            reason: reason.to_owned(),
-            span: symbol.span(),
-        };
+        let row = Rename::new([old.clone(), new], kind, uses, reason, symbol.span());
         pass.out.add(finding.about(old).repair(how, fix.list_rename(row)));
     }
 }

@@ -1,6 +1,7 @@
 //! The part of the Itanium mangling that OpenCL's and C++'s math overloads use.
 
 use ptxfix_syntax::ir::{Scalar, Type};
+use ptxfix_syntax::text::lists;
 
 #[derive(Clone)]
 pub(crate) struct Mangled<'a> {
@@ -27,19 +28,11 @@ pub(super) fn parse(symbol: &str) -> Option<Mangled<'_>> {
 /// Whether a symbol is one that only an OpenCL program has: a function that tells a work-item where it is, or one with
 /// an address space among its parameters.
 pub(crate) fn is_only_in_opencl(symbol: &[u8]) -> bool {
-    const WORK_ITEM: [&str; 8] = [
-        "get_global_id",
-        "get_local_id",
-        "get_group_id",
-        "get_global_size",
-        "get_local_size",
-        "get_num_groups",
-        "get_global_offset",
-        "barrier",
-    ];
+    const WORK_ITEM: &str = "get_global_id get_local_id get_group_id get_global_size get_local_size \
+        get_num_groups get_global_offset barrier";
     let Some(mangled) = str::from_utf8(symbol).ok().and_then(parse) else { return false };
     let has_space = |parameter: &Type| matches!(parameter, Type::Pointer { space: 1.., .. });
-    WORK_ITEM.contains(&mangled.name) && mangled.is_unsigned || mangled.parameters.iter().any(has_space)
+    lists(WORK_ITEM, mangled.name) && mangled.is_unsigned || mangled.parameters.iter().any(has_space)
 }
 
 struct Demangler<'a> {

@@ -2,26 +2,14 @@
 
 use ptxfix_ir::dialects;
 use ptxfix_syntax::ir::{Scalar, Signature, Type};
+use ptxfix_syntax::text::lists;
 
 use super::catalog::{self, Correction, Home};
 use super::libdevice::{self, PREFIX};
 use super::mangled::{self, Mangled};
 
 /// What llc lowers to exact instructions for `float` and `double` in every release.
-const NATIVE: [&str; 12] = [
-    "sqrt",
-    "fabs",
-    "copysign",
-    "floor",
-    "ceil",
-    "trunc",
-    "round",
-    "rint",
-    "nearbyint",
-    "fma",
-    "minnum",
-    "maxnum",
-];
+const NATIVE: &str = "sqrt fabs copysign floor ceil trunc round rint nearbyint fma minnum maxnum";
 
 /// What libdevice lacks, but a few comparisons give. `fmin` would be wrong for a NaN or for zeros.
 const COMPARISONS: [&str; 4] = ["minimum", "maximum", "minimumnum", "maximumnum"];
@@ -304,7 +292,7 @@ impl Operation {
         let has_trap = matches!((self.stem, scalar), ("sqrt", Scalar::Float) | ("rint" | "nearbyint", _));
         if COMPARISONS.contains(&self.stem) {
             Some(Target { name: self.stem.to_owned(), body: Body::Comparison, ..self.native(scalar) })
-        } else if has_trap || self.style == Style::Intrinsic && NATIVE.contains(&self.stem) {
+        } else if has_trap || self.style == Style::Intrinsic && lists(NATIVE, self.stem) {
             Some(self.native(scalar))
         } else {
             self.in_libdevice(scalar)

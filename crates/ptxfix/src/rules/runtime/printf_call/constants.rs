@@ -85,25 +85,14 @@ fn formats(module: &Module) -> FxHashMap<Span, (Constant, Option<Vec<u8>>)> {
 }
 
 /// Functions of the C library that neither keep nor copy the strings that they are given.
-const ONLY_READING: [&[u8]; 11] = [
-    b"puts",
-    b"fputs",
-    b"fwrite",
-    b"perror",
-    b"strlen",
-    b"strcmp",
-    b"strncmp",
-    b"memcmp",
-    b"bcmp",
-    b"__assert_fail",
-    b"__assertfail",
-];
+const ONLY_READING: &str = "puts fputs fwrite perror strlen strcmp strncmp memcmp bcmp __assert_fail \
+    __assertfail";
 
 /// Whether a mention of a global is an argument of a call from which it cannot reach a format.
 fn is_only_read(module: &Module, mention: &Reference) -> bool {
     let callee = module.user(mention).and_then(|call| module.callee(&call));
     callee.is_some_and(|callee| {
-        !callee.is_defined() && callee.text().is_some_and(|name| ONLY_READING.contains(&name))
+        !callee.is_defined() && callee.text().is_some_and(|name| lists(ONLY_READING, name))
     })
 }
 
