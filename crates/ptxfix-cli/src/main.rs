@@ -56,6 +56,17 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
 }
 
+/// glibc grows a thread's heap by one page at a time, and each step stalls the page faults of the other threads.
+/// That costs a long module a tenth of its time. Pages that are never touched take no memory.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[expect(unsafe_code, reason = "glibc's settings have only a C interface")]
+fn grow_heaps_in_large_steps() {
+    // SAFETY: The call takes two integers, and no other thread runs yet.
+    unsafe { libc::mallopt(libc::M_TOP_PAD, 16 << 20) };
+}
+
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    grow_heaps_in_large_steps();
     run(&Arguments::parse()).unwrap_or_else(|error| render::failure(&error).into())
 }

@@ -1,5 +1,7 @@
 //! Divides a text into items, which are read independently, and read again only where the text is edited.
 
+use std::sync::Mutex;
+
 use ptxfix_syntax::ir::{Parser, Statement, StatementKind, lex};
 use ptxfix_syntax::{Span, StatementError};
 
@@ -77,14 +79,18 @@ impl Items {
         }
         items.close(text, &mut open);
 
-        let types = &items.types;
+        // A batch takes over the memory and the interned types of one that has finished.
+        let (types, spares) = (&items.types, Mutex::new(Vec::new()));
         let summarize = |functions: &[Span]| {
-            let (mut parser, mut body) = (Parser::new(text), Body::default());
+            let spare = spares.lock().ok().and_then(|mut spares| spares.pop());
+            let (mut parser, mut body) = spare.unwrap_or_else(|| (Parser::new(text), Body::default()));
             let summary = |&function| {
                 body.read(text, &mut parser, function, types);
                 Summary::new(text, &mut body, types).into()
             };
-            functions.iter().map(summary).collect()
+            let summaries = functions.iter().map(summary).collect();
+            _ = spares.lock().map(|mut spares| spares.push((parser, body)));
+            summaries
         };
         items.summaries.extend(spread(&skipped, &summarize));
         items.summaries.sort_by_cached_key(|item| item.span);

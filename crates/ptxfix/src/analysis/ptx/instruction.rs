@@ -1,8 +1,12 @@
 //! Binds the names in an instruction, and holds its operands against its opcode's signatures.
 
+use std::cell::RefCell;
+use std::sync::Arc;
+
 use ptxfix_isa::{Signature, Toolchain};
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ptx::{Instruction, Operand, OperandKind};
+use rustc_hash::FxHashMap;
 
 use super::binder::Binder;
 use super::matcher::{Matcher, Mismatch};
@@ -13,15 +17,24 @@ use super::position::Position;
 /// The instructions of a module that have one opcode.
 pub(crate) struct Opcode {
     /// Empty where no version of PTX has the opcode.
-    pub signatures: Vec<Signature>,
+    pub signatures: Arc<[Signature]>,
     /// For each signature, the opcodes of the instructions that fit it or come closest to it.
     pub places: Vec<Vec<Span>>,
 }
 
 impl Opcode {
     pub(super) fn new(opcode: &[u8]) -> Self {
-        let signatures = ptxfix_isa::signatures(&String::from_utf8_lossy(opcode), Toolchain::default());
-        let signatures = signatures.unwrap_or_default();
+        thread_local! {
+            /// Each part of a long module meets the same opcodes. Only those that the table has are kept.
+            static KNOWN: RefCell<FxHashMap<Vec<u8>, Arc<[Signature]>>> = RefCell::default();
+        }
+        let look_up = || {
+            let found =
+                ptxfix_isa::signatures(&String::from_utf8_lossy(opcode), Toolchain::default()).ok()?;
+            Some(KNOWN.with_borrow_mut(|known| known.entry(opcode.to_vec()).or_insert(found.into()).clone()))
+        };
+        let signatures =
+            KNOWN.with_borrow(|known| known.get(opcode).cloned()).or_else(look_up).unwrap_or_default();
         Self { places: vec![Vec::new(); signatures.len()], signatures }
     }
 

@@ -38,7 +38,8 @@ impl Position<'_> {
     }
 
     pub fn reads_parameter(&self, module: &Module) -> bool {
-        let signatures = module.opcodes.get(self.opcode(module)).map_or(&[][..], |found| &found.signatures);
+        let signatures =
+            module.opcodes.get(self.opcode(module)).map_or(&[][..], |found| &found.signatures[..]);
         self.role == Role::Address && signatures.iter().any(|found| found.space == Some("param"))
     }
 

@@ -240,12 +240,8 @@ impl Converter<'_, '_> {
                 self.editor.replace(from.type_span.to(from.value.span), generic.to_string());
             }
             (opcode @ (Fence | IndirectBr | CallBr | CatchSwitch | CleanupPad), ..) => {
-                self.part.tally.add(
-                    LIBNVVM,
-                    Subject::Word(opcode.name().as_bytes()),
-                    at,
-                    Err("do without it"),
-                );
+                let subject = Subject::Word(opcode.name().as_bytes());
+                self.part.tally.add(LIBNVVM, subject, at, Err("do without it"));
             }
             _ => {}
         }

@@ -38,15 +38,8 @@ fn check(pass: &mut PtxPass) {
     for id in module.uses.iter().map(|found| found.symbol()) {
         let symbol = &module.symbols[id];
         if symbol.is_register() && !symbol.starts_with("%") && !pass.plan.requests.contains_key(&id) {
-            pass.plan.request(
-                id,
-                Request::new(
-                    RULE.id,
-                    Severity::Note,
-                    "has no `%`",
-                    ", so it would hide a symbol of that name",
-                ),
-            );
+            let consequence = ", so it would hide a symbol of that name";
+            pass.plan.request(id, Request::new(RULE.id, Severity::Note, "has no `%`", consequence));
         }
     }
 }

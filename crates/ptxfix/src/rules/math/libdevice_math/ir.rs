@@ -45,14 +45,8 @@ pub(super) fn check(pass: &mut IrPass, of_libdevice: bool) {
         let (symbol, name) = (&module.symbols[id], module.symbols[id].printed()?);
         let operation = (libdevice::has(name) == of_libdevice).then(|| Operation::named(name))??;
         let guessed_language = guessed_language(&operation, !pass.cx.options.retarget, || *is_opencl);
-        Some(Callee {
-            id,
-            name,
-            guessed_language,
-            operation,
-            header: Call::header(symbol),
-            is_libdevice: of_libdevice,
-        })
+        let header = Call::header(symbol);
+        Some(Callee { id, name, guessed_language, operation, header, is_libdevice: of_libdevice })
     };
     let mut callees: Vec<Callee<'_>> =
         (0..module.symbols.len()).filter(|&id| pass.is_library_call(id)).filter_map(callee).collect();

@@ -102,12 +102,8 @@ fn judge(pass: &mut PtxPass, found: &Extern, targets: &mut Targets) {
                 .advise("GCC's own libm has it; to use libdevice in its place, give --libdevice always")
                 .remedied_by("libdevice", "always")
         }
-        None => unsupported_math::mismatch_in_ptx(
-            if is_gcc { cx.severity_of_extern() } else { severity },
-            places,
-            name,
-            operation,
-        ),
+        None if is_gcc => unsupported_math::mismatch_in_ptx(cx.severity_of_extern(), places, name, operation),
+        None => unsupported_math::mismatch_in_ptx(severity, places, name, operation),
         Some((target, _)) if targets.is_in_the_way(&target, found.prototypes[0]) => {
             finding(problem).advise(format!("the module has its own {}", quoted(&target.name)))
         }
