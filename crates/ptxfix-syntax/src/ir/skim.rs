@@ -59,8 +59,8 @@ fn body_start(text: &[u8], start: usize) -> Option<usize> {
             b'(' => parentheses += 1,
             b')' => parentheses = parentheses.checked_sub(1)?,
             b'{' if is_named && parentheses == 0 => {
-                let rest = text[at + 1..lex::line_end(text, at)].trim_ascii();
-                return matches!(rest, [] | [b';', ..]).then_some(at + 1);
+                let next = text[at + 1..].iter().find(|byte| !matches!(byte, b' ' | b'\t'));
+                return matches!(next, None | Some(b'\n' | b'\r' | b';')).then_some(at + 1);
             }
             _ => {}
         }
