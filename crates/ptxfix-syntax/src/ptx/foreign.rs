@@ -5,6 +5,7 @@
 use super::parser::Parser;
 use super::syntax::StatementKind;
 use crate::error::Parsed;
+use crate::text::lists;
 use crate::{Span, SyntaxErrorKind};
 
 const WITHOUT_OPERANDS: &str = ".addrsig .text .cfi_startproc .cfi_endproc .cfi_remember_state .cfi_restore_state \
@@ -13,10 +14,6 @@ const WITH_OPERANDS: &str = ".addrsig_sym .ident .type .size .cfi_sections .cfi_
     .cfi_def_cfa_register .cfi_def_cfa_offset .cfi_adjust_cfa_offset .cfi_llvm_def_aspace_cfa .cfi_offset \
     .cfi_val_offset .cfi_rel_offset .cfi_register .cfi_restore .cfi_undefined .cfi_same_value .cfi_return_column \
     .cfi_escape .cfi_label";
-
-fn lists(directives: &str, word: &[u8]) -> bool {
-    directives.split(' ').any(|directive| directive.as_bytes() == word)
-}
 
 pub(super) fn is_directive(word: &[u8]) -> bool {
     lists(WITHOUT_OPERANDS, word) || lists(WITH_OPERANDS, word)

@@ -29,7 +29,7 @@ pub(crate) fn library(name: &str) -> Option<&'static str> {
         }
         () if starts(&["_gfortran_"]) => "it is part of libgfortran: link GCC's nvptx build of it",
         () if is_builtin => "it is a compiler-rt builtin (libgcc under GCC): link a build of it for nvptx64",
-        () if LIBC.split_whitespace().any(|known| known == name) => {
+        () if lists(LIBC, name) => {
             "it is part of the C library: link newlib or LLVM's libc for GPUs, or define it"
         }
         () if starts(&["__cxa_", "_Unwind_", "__gxx_", "_Znw", "_Zna", "_Zdl", "_Zda"]) => {

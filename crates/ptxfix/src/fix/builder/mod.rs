@@ -62,7 +62,8 @@ impl Display for Value {
     }
 }
 
-fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+/// Some items with commas between them.
+pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
 }
 

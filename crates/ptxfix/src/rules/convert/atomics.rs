@@ -1,7 +1,7 @@
 //! Atomic operations that a toolchain lacks, or would give a narrower scope than llc 22 does. An update becomes a function
 //! around a compare-and-swap.
 
-use ptxfix_ir::dialects::{self};
+use ptxfix_ir::dialects;
 
 use super::statements::Converter;
 use super::tally::Subject;
@@ -194,7 +194,7 @@ impl Converter<'_, '_> {
         ];
         let (mut builder, parameters) = Builder::new(dialect, &signature.parameters);
         let swap = if scope == Scope::System { "swap-in-system" } else { "swap-in-gpu" };
-        let (old, swap) = (Value::constant(ty, "%old"), swap);
+        let old = Value::constant(ty, "%old");
         let expansion = match operation {
             "fmax" | "fmin" => Some(format!("{}num", &operation[1..])),
             "fmaximum" | "fminimum" => Some(operation[1..].to_owned()),

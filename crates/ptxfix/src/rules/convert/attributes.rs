@@ -44,7 +44,6 @@ impl Converter<'_, '_> {
         }
         // libNVVM would delete a call whose result is unused, whatever side effect a loop in the function has.
         if matches!(name, "memory" | "readnone" | "readonly" | "argmemonly")
-            && self.conversion.may_lose_loops()
             && self.conversion.of_endless_functions.contains(&attribute.span)
         {
             let subject = Subject::Misread("delete a call that may never return");

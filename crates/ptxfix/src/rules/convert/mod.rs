@@ -192,10 +192,8 @@ impl<'a> Conversion<'a> {
             Some((id, intrinsics::replacement(goal, &lossy(name), signature)?))
         };
         let listed = |name| module.named_metadata(name).unwrap_or_default().iter().copied();
-        let headers = module.functions.iter().map(|function| function.statement.attributes_of(Owner::Whole));
-        let endless = headers.filter(|attributes| !promises_to_end(module, attributes));
-        Self {
-            of_endless_functions: endless.flat_map(|own| module.expanded(own)).map(|own| own.span).collect(),
+        let mut conversion = Self {
+            of_endless_functions: FxHashSet::default(),
             cx,
             module,
             goal,
@@ -204,7 +202,16 @@ impl<'a> Conversion<'a> {
             annotations: listed("nvvm.annotations").collect(),
             libdevice_flushes: listed("llvm.module.flags")
                 .any(|node| floats::flush_flag(module, &module.tuple(node)).is_some()),
+        };
+        if conversion.may_lose_loops() {
+            let headers =
+                module.functions.iter().map(|function| function.statement.attributes_of(Owner::Whole));
+            let endless = headers.filter(|attributes| !promises_to_end(module, attributes));
+            conversion
+                .of_endless_functions
+                .extend(endless.flat_map(|own| module.expanded(own)).map(|own| own.span));
         }
+        conversion
     }
 }
 

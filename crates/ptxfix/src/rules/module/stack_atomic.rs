@@ -1,7 +1,7 @@
 use ptxfix_syntax::ir::keywords;
 
 use crate::analysis::ir::{Atomic, Module};
-use crate::fix::builder::Value;
+use crate::fix::builder::{Value, list};
 use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
@@ -87,7 +87,7 @@ fn spelled(update: &Instruction, operands: &[Value]) -> String {
         words.split_at(words.len() - if update.opcode == Opcode::CmpXchg { 2 } else { 1 });
     let scope =
         update.scope.as_ref().map_or(String::new(), |scope| format!(" syncscope(\"{}\")", scope.name));
-    let list = Vec::from_iter(operands.iter().map(Value::to_string)).join(", ");
+    let list = list(operands);
     format!("{} {list}{scope} {}", [&[update.opcode.name()], flags].concat().join(" "), orderings.join(" "))
 }
 

@@ -53,7 +53,7 @@ fn in_asm(pass: &mut PtxPass, asm: &Asm) {
 fn may_be_llcs(name: &[u8]) -> bool {
     const STEMS: &str = "% %p %r %rs %rd %rq %h %hh %f %fd %SP %SPL __local_depot func_retval param retval";
     let stem = split_index(name).map_or(name, |(stem, _)| stem);
-    let is_stem = STEMS.split(' ').any(|known| known.as_bytes() == stem);
+    let is_stem = lists(STEMS, stem);
     is_stem || split_parameter(name).is_some() || name.contains(&b'$') || is_filled_in(name)
 }
 
