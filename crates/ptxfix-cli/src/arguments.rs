@@ -23,7 +23,7 @@ pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
 
-    /// LLVM IR or PTX. `-`, or no file, is standard input. Several files share one set of renames
+    /// LLVM IR, bitcode or PTX. `-`, or no file, is standard input. Several files share one set of renames
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
 
@@ -61,7 +61,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Repair a module, and take it to a cubin with your llc and ptxas
+    /// Repair a module, and take it to a cubin or to linked PTX with your llc and ptxas
     Build(Build),
     /// Show what your llc and ptxas say before and after the repair
     Verify(Verify),
@@ -82,13 +82,16 @@ pub enum Command {
     /// The step of `verify` and `build` that calls libNVVM
     #[command(hide = true)]
     Libnvvm(Libnvvm),
+    /// The step of `build` that puts libdevice's PTX into a module
+    #[command(hide = true)]
+    Join(Join),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
 pub struct Verify {
-    /// LLVM IR or PTX. `-` is standard input
+    /// LLVM IR, bitcode or PTX. `-` is standard input
     pub file: PathBuf,
 
     #[command(flatten)]
@@ -100,10 +103,10 @@ pub struct Verify {
 
 #[derive(Args)]
 pub struct Build {
-    /// LLVM IR or PTX. `-` is standard input
+    /// LLVM IR, bitcode or PTX. `-` is standard input
     pub file: PathBuf,
 
-    /// Write the cubin, or with --relocatable the object, to FILE
+    /// Write the cubin, or with --relocatable the object, to FILE; a FILE that ends in .ptx gets linked PTX
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
 
@@ -130,6 +133,14 @@ pub struct Libnvvm {
 }
 
 #[derive(Args)]
+pub struct Join {
+    pub file: PathBuf,
+    pub library: PathBuf,
+    #[arg(short, long)]
+    pub output: PathBuf,
+}
+
+#[derive(Args)]
 pub struct Tools {
     /// The llc to run; llvm-link and opt are looked for beside it [default: one on PATH that reads the module]
     #[arg(long, value_name = "FILE")]
@@ -148,7 +159,7 @@ pub struct Tools {
     pub libnvvm: Option<PathBuf>,
 }
 
-/// The flags that become the core's [`Options`].
+/// The flags that become the core's [`Options`], and the libraries.
 #[derive(Args, Default)]
 pub struct Repair {
     /// The input's language [default: detected from the content]
@@ -182,6 +193,10 @@ pub struct Repair {
     /// When math calls go to libdevice
     #[arg(long, value_name = "WHEN", default_value = "auto", value_parser = PossibleValuesParser::new(["auto", "always", "never"]).map(libdevice))]
     libdevice: Libdevice,
+
+    /// Copy what IR needs from a library, such as libdevice.10.bc, into the output; IR or bitcode, and may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub link: Vec<PathBuf>,
 
     /// Turn a host triple into nvptx64, where the layouts agree
     #[arg(long)]

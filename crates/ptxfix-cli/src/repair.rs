@@ -3,26 +3,28 @@
 use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
-use ptxfix::{Job, Outcome, fix_together, report_json};
+use ptxfix::{Job, Library, Outcome, fix_together, report_json};
 
 use crate::arguments::Arguments;
 use crate::files::{Identity, Input, Place};
 use crate::rename_map::RenameMap;
-use crate::{Status, explain, files, link, render, sarif, tools};
+use crate::{Status, explain, files, libraries, render, sarif, setup, tools};
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let standard_input = [PathBuf::from(files::STANDARD)];
     let paths = if arguments.files.is_empty() { &standard_input[..] } else { &arguments.files };
     check_usage(arguments, paths)?;
     check_destinations(arguments, paths)?;
+    let libraries = libraries::read(&arguments.repair.link)?;
 
     let mut status = Status::Clean;
     let inputs = paths.iter().map(|path| read(arguments, path).map(|input| (path.as_path(), input)));
     let inputs: Vec<(&Path, Input)> =
         inputs.filter_map(|input| input.map_err(|error| status = render::failure(&error)).ok()).collect();
-    let jobs: Vec<Job> = inputs.iter().map(|(path, _)| job(arguments, path)).collect();
+    let jobs: Vec<Job> = inputs.iter().map(|(path, _)| job(arguments, path, &libraries)).collect();
     let open = if arguments.check { RenameMap::read } else { RenameMap::open };
     let mut map = arguments.rename_map.as_deref().map(open).transpose()?.unwrap_or_default();
     let modules = Vec::from_iter(inputs.iter().map(|(_, input)| &input.bytes[..]).zip(&jobs));
@@ -104,6 +106,10 @@ fn check_destinations(arguments: &Arguments, paths: &[PathBuf]) -> Result<()> {
         let path = path?;
         Some((what, if files::is_standard(path) { Path::new("/dev/stdout") } else { path }))
     }));
+    let replaced = paths.iter().map(PathBuf::as_path).filter(|_| arguments.in_place);
+    for written in outputs.iter().map(|&(_, path)| path).chain(replaced) {
+        libraries::protect(&arguments.repair.link, written)?;
+    }
     for (index, &(flag, written)) in outputs.iter().enumerate().skip(usize::from(may_replace_input)) {
         let name = written.display();
         ensure!(
@@ -128,7 +134,13 @@ fn read(arguments: &Arguments, path: &Path) -> Result<Input> {
         "--in-place needs a regular file, and {} is none",
         path.display()
     );
-    files::read(path)
+    let input = files::read(path)?;
+    ensure!(
+        !(replaces(arguments, path) && ptxfix_bitcode::is_bitcode(&input.bytes)),
+        "{} is bitcode, and ptxfix writes text, so it is not replaced; give -o with another file, such as `fixed.ll`",
+        path.display()
+    );
+    Ok(input)
 }
 
 /// Whether the repair takes the place of its input.
@@ -136,10 +148,11 @@ fn replaces(arguments: &Arguments, path: &Path) -> bool {
     arguments.in_place || arguments.output.as_ref().is_some_and(|output| files::is_same(path, output))
 }
 
-fn job(arguments: &Arguments, path: &Path) -> Job {
+fn job(arguments: &Arguments, path: &Path, libraries: &[Arc<Library>]) -> Job {
     let mut job = Job::new(arguments.repair.options());
     job.options.keep_wrapping = replaces(arguments, path) || arguments.diff || arguments.check;
-    job.setup = link::setup(arguments, path);
+    job.setup = setup::setup(arguments, path, libraries);
+    job.libraries = libraries.to_vec();
     tools::name_llvm(&mut job);
     job
 }

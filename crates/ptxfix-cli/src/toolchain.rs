@@ -5,12 +5,12 @@ use std::path::{self, Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 
 use anyhow::{Context, Result, anyhow, bail};
-use ptxfix::{Argument, Job, Language, Options, Report};
+use ptxfix::{Argument, Job, Language, Report, Setup};
 use tempfile::TempDir;
 
-use crate::arguments::Tools;
+use crate::arguments::{Repair, Tools};
 use crate::render::printable;
-use crate::{files, interrupt, libnvvm, tools};
+use crate::{OWN_COMMAND, files, interrupt, libnvvm, libraries, tools};
 
 /// How many lines of a tool's complaint are shown. A crash of llc goes on with a stack dump.
 const MOST_LINES: usize = 8;
@@ -18,7 +18,8 @@ const MOST_LINES: usize = 8;
 pub struct Toolchain {
     /// PTX needs one only to compile libdevice.
     llc: Result<PathBuf>,
-    ptxas: PathBuf,
+    /// It only checks PTX that is the result itself.
+    ptxas: Result<PathBuf>,
     libdevice: Option<PathBuf>,
     /// With `--nvvm`, it compiles IR in place of llc.
     libnvvm: Option<PathBuf>,
@@ -30,8 +31,9 @@ pub struct Toolchain {
 
 impl Toolchain {
     /// Finds tools that can read a module.
-    pub fn find(given: &Tools, options: Options, input: &[u8], name: &str) -> Result<Self> {
-        let mut job = Job::new(options);
+    pub fn find(given: &Tools, repair: &Repair, input: &[u8], name: &str) -> Result<Self> {
+        let mut job = Job::new(repair.options());
+        job.libraries = libraries::read(&repair.link)?;
         tools::name_llvm(&mut job);
         job.setup.always = true;
         let outcome = job.fix(input).with_context(|| name.to_owned())?;
@@ -48,17 +50,17 @@ impl Toolchain {
                 .context("cannot find llc: put it on PATH, or give --llc"),
         };
         let ptxas = match &given.ptxas {
-            Some(path) => on_path(path)?,
+            Some(path) => Ok(on_path(path)?),
             None => tools::in_cuda("ptxas")
                 .next()
-                .context("cannot find ptxas: put it on PATH, set CUDA_HOME, or give --ptxas")?,
+                .context("cannot find ptxas: put it on PATH, set CUDA_HOME, or give --ptxas"),
         };
-        let libdevice = match &given.libdevice_path {
+        let libdevice = match given.libdevice_path.as_deref().or(libraries::libdevice(&job.libraries)) {
             Some(path) => Some(
                 path.canonicalize()
                     .with_context(|| format!("cannot find libdevice at {}", path.display()))?,
             ),
-            None => tools::libdevice(Some(&ptxas)).map(path::absolute).transpose()?,
+            None => tools::libdevice(ptxas.as_deref().ok()).map(path::absolute).transpose()?,
         };
         let libnvvm = (job.options.nvvm && language == Language::LlvmIr).then(|| {
             let libdevice = libdevice.as_deref().context(
@@ -71,13 +73,14 @@ impl Toolchain {
                 .context("cannot find libNVVM: set CUDA_HOME, or give --libnvvm")?;
             path.canonicalize().with_context(|| format!("cannot find libNVVM at {}", path.display()))
         });
-        let llc = llc.and_then(|llc| Ok(path::absolute(llc)?));
+        let absolute = |tool: Result<PathBuf>| tool.and_then(|tool| Ok(path::absolute(tool)?));
+        job.setup = Setup::default();
         let mut found = Self {
-            llc,
-            ptxas: path::absolute(ptxas)?,
+            llc: absolute(llc),
+            ptxas: absolute(ptxas),
             libnvvm: libnvvm.transpose()?,
             libdevice,
-            job: Job::new(job.options),
+            job,
             found: Vec::new(),
         };
         found.ask_releases(language)?;
@@ -93,9 +96,11 @@ impl Toolchain {
             self.found.push(("llc", shown(&version, self.llc()?)));
             self.job.options.llvm = self.job.options.llvm.or(version.parse().ok());
         }
-        let version = tools::version(&mut Command::new(&self.ptxas), tools::CUDA_MARKER)?;
-        self.found.push(("ptxas", shown(&version, &self.ptxas)));
-        self.job.options.cuda = self.job.options.cuda.or(version.parse().ok());
+        if let Ok(ptxas) = &self.ptxas {
+            let version = tools::version(&mut Command::new(ptxas), tools::CUDA_MARKER)?;
+            self.found.push(("ptxas", shown(&version, ptxas)));
+            self.job.options.cuda = self.job.options.cuda.or(version.parse().ok());
+        }
         self.job.options.language = Some(language);
         self.job.setup.file = Some(self.file().to_owned());
         self.job.setup.libdevice = self.libdevice.as_ref().map(|path| path.display().to_string());
@@ -120,14 +125,17 @@ impl Toolchain {
         self.llc.as_deref().map_err(|error| anyhow!("{error}"))
     }
 
+    pub fn ptxas(&self) -> Result<&Path> {
+        self.ptxas.as_deref().map_err(|error| anyhow!("{error}"))
+    }
+
     /// The file behind a command's program.
     fn program(&self, name: &str) -> Result<PathBuf> {
         let beside = |tool: &Path, name: &str| which::which(tool.with_file_name(name)).ok();
         let found = match name {
-            "ptxfix" => Some(std::env::current_exe()?),
-            "ptxas" => Some(self.ptxas.clone()),
+            "ptxas" => Some(self.ptxas()?.to_owned()),
             "llc" => Some(self.llc()?.to_owned()),
-            "nvlink" => beside(&self.ptxas, name).or_else(|| tools::in_cuda(name).next()),
+            "nvlink" => beside(self.ptxas()?, name).or_else(|| tools::in_cuda(name).next()),
             "sed" => which::which(name).ok(),
             _ => {
                 let llc = self.llc()?;
@@ -151,7 +159,15 @@ impl Toolchain {
     }
 
     pub fn execute(&self, step: &ptxfix::Command, folder: &Path) -> Result<Output> {
-        let mut command = Command::new(self.program(&step.program)?);
+        let mut command =
+            match OWN_COMMAND.get().and_then(|own| own.split_first()).filter(|_| step.program == "ptxfix") {
+                Some((program, first_arguments)) => {
+                    let mut own = Command::new(program);
+                    own.args(first_arguments);
+                    own
+                }
+                None => Command::new(self.program(&step.program)?),
+            };
         command.current_dir(folder).env("LLVM_DISABLE_SYMBOLIZATION", "1");
         for argument in &step.arguments {
             match argument {
@@ -159,7 +175,7 @@ impl Toolchain {
                 Argument::InToolkit(path) => bail!("cannot find {path}: set CUDA_HOME"),
             };
         }
-        if let Some(path) = self.libnvvm.as_ref().filter(|_| step.program == "ptxfix") {
+        if let Some(path) = self.libnvvm.as_ref().filter(|_| calls_libnvvm(step)) {
             command.arg("--libnvvm").arg(path);
         }
         let stdin = folder.join("stdin");
@@ -174,6 +190,10 @@ impl Toolchain {
     }
 }
 
+fn calls_libnvvm(step: &ptxfix::Command) -> bool {
+    step.program == "ptxfix" && step.arguments.first() == Some(&"libnvvm".into())
+}
+
 /// The start of what a tool has printed. Each line is indented, and follows a line break.
 pub fn printed(done: &Output) -> String {
     let printed = String::from_utf8_lossy(&[&done.stderr[..], &done.stdout].concat()).into_owned();
@@ -183,7 +203,7 @@ pub fn printed(done: &Output) -> String {
 
 /// What to say of a tool that has failed.
 pub fn complaint(step: &ptxfix::Command, done: &Output) -> Option<String> {
-    let tool = if step.program == "ptxfix" { "libNVVM" } else { &step.program };
+    let tool = if calls_libnvvm(step) { "libNVVM" } else { &step.program };
     (!done.status.success()).then(|| format!("rejected by {tool} ({}){}", done.status, printed(done)))
 }
 

@@ -20,7 +20,8 @@ fn try_out(tools: &Toolchain, text: &[u8], steps: &[ptxfix::Command]) -> Result<
 
 pub fn run(arguments: &Verify) -> Result<Status> {
     let (input, name) = (files::read(&arguments.file)?.bytes, files::name(&arguments.file));
-    let tools = Toolchain::find(&arguments.tools, arguments.repair.options(), &input, &name)?;
+    let tools = Toolchain::find(&arguments.tools, &arguments.repair, &input, &name)?;
+    tools.ptxas()?;
     let say = |label: &str, text: &str| files::print(format!("{label:11}{text}\n"));
     tools.found.iter().try_for_each(|(label, text)| say(label, text))?;
 
@@ -31,7 +32,8 @@ pub fn run(arguments: &Verify) -> Result<Status> {
         say("libdevice", &path)?;
     }
 
-    let first = try_out(&tools, &input, before.commands())?;
+    let first =
+        try_out(&tools, if before.was_bitcode() { before.source() } else { &input }, before.commands())?;
     say("before", first.as_deref().unwrap_or("accepted"))?;
     let steps = if after.commands().is_empty() { before.commands() } else { after.commands() };
     let second = if after.is_changed() { try_out(&tools, &after.text(), steps)? } else { first };

@@ -113,6 +113,13 @@ impl<'a> Symbol<'a> {
         self.declaration.as_ref().is_some_and(|declaration| declaration.is_definition)
     }
 
+    /// Whether the object file will lack its definition. An `available_externally` one only informs the optimizer.
+    pub fn lacks_definition(&self) -> bool {
+        self.declaration
+            .as_ref()
+            .is_none_or(|own| !own.is_definition || own.linkage == Linkage::AvailableExternally)
+    }
+
     pub fn has(&self, role: Role) -> bool {
         self.references.iter().any(|reference| reference.role == role)
     }

@@ -1,5 +1,8 @@
 //! How one module is repaired: the user's options, and what the front end knows about its surroundings.
 
+use std::sync::Arc;
+
+use crate::link::Library;
 use crate::options::Options;
 
 /// The [`Options`] for one module, and what surrounds it.
@@ -10,6 +13,8 @@ pub struct Job {
     pub options: Options,
     /// What the build commands refer to.
     pub setup: Setup,
+    /// What IR takes its missing definitions from. Where several define a name, the first one counts.
+    pub libraries: Vec<Arc<Library>>,
     /// Report the kernels and exported variables that need a new name, and leave them. This is for a
     /// caller that cannot tell the host about a new one.
     pub keep_host_names: bool,
@@ -38,6 +43,10 @@ pub struct Setup {
     pub llvm_installed: Vec<(u32, String)>,
     /// Give the commands even where plain llc and ptxas would do.
     pub always: bool,
+    /// Have the last command assemble one PTX file that needs no linking, where it would else link objects.
+    pub wants_ptx: bool,
+    /// The path of the `ptxfix` command, if that is not on PATH.
+    pub ptxfix: Option<String>,
     /// The GPU to build for, such as `sm_90`, where [`Options::arch`] names none.
     pub arch: Option<String>,
 }

@@ -13,8 +13,8 @@
 //! Only the edits change, and a second run changes nothing. What the text cannot decide is
 //! reported as a [`Diagnostic`] and left alone.
 //!
-//! [`fix`] repairs one module. A [`Job`] also says what the files and tools around it are called, and
-//! [`fix_together`] repairs the modules of one program. [`explain`] answers an error message that comes without code.
+//! [`fix`] repairs one module. A [`Job`] also says what the files and tools around it are called, and which
+//! [`Library`] to take definitions from. [`fix_together`] repairs the modules of one program. [`explain`] answers an error message that comes without code.
 
 #![warn(missing_docs)]
 
@@ -24,7 +24,7 @@ mod job;
 mod options;
 mod report;
 
-// The layers. Each uses only those before it: input, toolchain, analysis, fix, rules, commands, run, describe, explain.
+// The layers. Each uses only those before it: input, toolchain, analysis, fix, link, rules, commands, run, describe, explain.
 mod analysis;
 mod commands;
 mod cores;
@@ -33,6 +33,7 @@ mod explain;
 mod fix;
 mod highlight;
 mod input;
+mod link;
 mod rules;
 mod run;
 mod toolchain;
@@ -46,6 +47,7 @@ pub use explain::{Answer, Explanation, Log, LoggedError, Recipe, explain};
 pub use highlight::{Class, highlight};
 pub use input::MAX_INPUT;
 pub use job::{Job, Setup};
+pub use link::{Library, join_ptx};
 pub use options::{Arch, CudaVersion, Language, Libdevice, LlvmVersion, Options, Setting};
 pub use report::{
     Diagnostic, ExternalCall, Provider, Rename, Report, Severity, SourceLocation, Substitution, SymbolKind,
@@ -58,7 +60,7 @@ pub use run::{Change, Mark, Outcome, RenameMap, fix_together};
 ///
 /// # Errors
 ///
-/// Fails when the input is not the text of LLVM IR or PTX, or is past a limit. Faults inside such
+/// Fails when the input is not LLVM IR, as text or bitcode, nor PTX, or is past a limit. Faults inside such
 /// text are no failure: they are in [`Outcome::report`].
 pub fn fix<'a>(input: impl Into<Cow<'a, [u8]>>, options: &Options) -> Result<Outcome<'a>, Error> {
     Job::new(options.clone()).fix(input)

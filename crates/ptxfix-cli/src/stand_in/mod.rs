@@ -9,7 +9,7 @@ use std::env;
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{Child, ExitCode, ExitStatus, Stdio};
+use std::process::{Child, ExitStatus, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use ptxfix::{Job, Language, Outcome, SymbolKind, fix_together};
@@ -35,7 +35,7 @@ fn allowed_rules() -> Result<Vec<String>> {
     list.split(',').map(str::trim).filter(|id| !id.is_empty()).map(checked).collect()
 }
 
-pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
+pub fn run(arguments: &[OsString]) -> Result<u8> {
     let ptxas = Ptxas::find()?;
     let sources = flags::inputs(arguments).map(|index| Source::read(index, Path::new(&arguments[index])));
     let sources: Vec<Source> = sources.collect::<Result<_>>()?;
@@ -108,10 +108,10 @@ fn relay(mut ptxas: Child, translators: &[Translator<'_>]) -> io::Result<ExitSta
 }
 
 /// A program that a signal ended gives 128 and its number, as in a shell.
-fn passed_on(status: ExitStatus) -> ExitCode {
+fn passed_on(status: ExitStatus) -> u8 {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return ExitCode::from(128 + signal as u8);
+        return 128 + signal as u8;
     }
-    ExitCode::from(status.code().map_or(u8::MAX, |code| u8::try_from(code).unwrap_or(u8::MAX)))
+    status.code().map_or(u8::MAX, |code| u8::try_from(code).unwrap_or(u8::MAX))
 }

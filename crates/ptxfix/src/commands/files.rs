@@ -28,7 +28,7 @@ impl Source {
             (Some(file), _) => existing(file),
             (None, Some(input)) if build.is_edited => {
                 let path = existing(input).beside(&format!("fixed.{extension}"));
-                Self { save: Some(invocation::ptxfix(&job.options, input).args(["-o", &path])), path }
+                Self { save: Some(invocation::ptxfix(job, input).args(["-o", &path])), path }
             }
             (None, Some(input)) => existing(input),
             (None, None) => existing(&format!("fixed.{extension}")),

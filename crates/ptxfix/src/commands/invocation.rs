@@ -2,16 +2,18 @@
 
 use super::Command;
 use super::files::as_operand;
+use crate::job::Job;
 use crate::options::{Language, Libdevice, Options};
 
 impl Options {
     /// The line for a POSIX shell that repairs `file` with these options.
     pub fn command_line(&self, file: &str) -> String {
-        ptxfix(self, file).to_string()
+        ptxfix(&Job::new(self.clone()), file).to_string()
     }
 }
 
-pub(super) fn ptxfix(options: &Options, file: &str) -> Command {
+pub(super) fn ptxfix(job: &Job, file: &str) -> Command {
+    let options = &job.options;
     let language = options.language.map(|language| if language == Language::Ptx { "ptx" } else { "ir" });
     let libdevice = match options.libdevice {
         Libdevice::Auto => None,
@@ -35,6 +37,7 @@ pub(super) fn ptxfix(options: &Options, file: &str) -> Command {
             true => vec![format!("--kernel={name}")],
             false => vec!["--kernel".to_owned(), name.clone()],
         }))
+        .args(flag("--link", job.libraries.iter().map(|library| as_operand(library.name()))))
 }
 
 /// The flag and a value, for each value.

@@ -1,8 +1,9 @@
-//! Cuts libdevice down to what is called, with nvcc's default precision. As a whole, it does not compile.
+//! Cuts libdevice down to what PTX calls, with nvcc's default precision. As a whole, it does not compile.
 
 use super::Command;
 use crate::job::Setup;
 use crate::toolchain::TRIPLE;
+use crate::toolchain::math::libdevice::asks_for_precision;
 
 /// libdevice asks `__nvvm_reflect("__CUDA_PREC_SQRT")` whether to be precise. llc answers 0, and before
 /// LLVM 22 has no flag to change that. This definition answers 1 to each `__CUDA_P…`, and passes
@@ -18,19 +19,17 @@ const PRECISE: &str = "declare i32 @llvm.nvvm.reflect(i8*) \
     }";
 
 /// Writes bitcode that exports just `functions`.
-pub(super) fn extract(setup: &Setup, functions: &[&str], bitcode: &str) -> [Command; 2] {
-    [
-        setup
-            .llvm_tool("llvm-link")
-            .reading(PRECISE)
-            .arg("--suppress-warnings")
-            .arg(setup.libdevice())
-            .args(["-", "-o", bitcode]),
-        setup
-            .llvm_tool("opt")
-            .arg(format!("-mtriple={TRIPLE}"))
-            .arg("-passes=internalize,globaldce,always-inline,instsimplify,globaldce")
-            .arg(format!("-internalize-public-api-list={}", functions.join(",")))
-            .args([bitcode, "-o", bitcode]),
-    ]
+pub(super) fn extract(setup: &Setup, functions: &[&str], bitcode: &str) -> Vec<Command> {
+    let make_precise = functions.iter().any(|name| asks_for_precision(name)).then(|| {
+        let link = setup.llvm_tool("llvm-link").reading(PRECISE).arg("--suppress-warnings");
+        link.arg(setup.libdevice()).args(["-", "-o", bitcode])
+    });
+    let cut = setup
+        .llvm_tool("opt")
+        .arg(format!("-mtriple={TRIPLE}"))
+        .arg("-passes=internalize,globaldce,always-inline,instsimplify,globaldce")
+        .arg(format!("-internalize-public-api-list={}", functions.join(",")))
+        .arg(if make_precise.is_some() { bitcode.into() } else { setup.libdevice() })
+        .args(["-o", bitcode]);
+    make_precise.into_iter().chain([cut]).collect()
 }

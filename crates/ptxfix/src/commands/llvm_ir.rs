@@ -1,23 +1,32 @@
-//! From LLVM IR: llvm-link where libdevice is called, then llc and ptxas.
+//! From LLVM IR: where libdevice is called, a link and opt to inline it, and then llc and ptxas.
 
 use super::files::Source;
-use super::{Build, Command, ExternVariable, libdevice};
+use super::{Build, Command, Inlining, Unreferenced, invocation};
 use crate::job::{Job, Setup};
+use crate::options::Libdevice;
 use crate::toolchain::TRIPLE;
+use crate::toolchain::math::libdevice::asks_for_precision;
 
 pub(super) fn commands(job: &Job, build: &Build) -> Vec<Command> {
     let (setup, source) = (&job.setup, Source::new(job, build, "ll"));
-    let mut commands = Vec::from_iter(source.save.clone());
-    let mut module = source.path.clone();
-    if !build.functions.is_empty() {
-        let library = source.beside("libdevice.bc");
-        module = source.beside("linked.bc");
-        commands.extend(libdevice::extract(setup, &build.functions, &library));
-        commands.push(link(setup, build, &source.path, &library).args(["-o", &module]));
-    }
-    if build.needs_inlining {
+    // llc has libdevice take the approximate square root, and before LLVM 22 no flag changes that. llvm-link drops a
+    // declaration that only inline asm uses. Where ptxfix has to run anyway, linking there saves a command.
+    let needs_ptxfix = build.functions.iter().any(|name| asks_for_precision(name))
+        || build.unreferenced == Unreferenced::Declaration
+        || source.save.is_some();
+    let (first, mut module) = if build.functions.is_empty() {
+        (source.save.clone(), source.path.clone())
+    } else if needs_ptxfix {
+        let linked = source.beside("linked.ll");
+        (Some(link_with_ptxfix(job, build, &source).args(["-o", &linked])), linked)
+    } else {
+        let linked = source.beside("linked.bc");
+        (Some(llvm_link(setup, build, &source.path).args(["-o", &linked])), linked)
+    };
+    let mut commands = Vec::from_iter(first);
+    if let Some(inlining) = &build.inlining {
         let given = std::mem::replace(&mut module, source.beside("inlined.bc"));
-        commands.push(setup.llvm_tool("opt").args(["-passes=always-inline", &given, "-o", &module]));
+        commands.push(opt(setup, inlining).args([&given, "-o", &module]));
     }
     let ptx = source.beside("linked.ptx");
     commands.push(llc(setup, build).args([&module, "-o", &ptx]));
@@ -32,29 +41,42 @@ pub(super) fn ptxas(job: &Job, build: &Build, source: &Source, ptx: &str) -> Com
         .args([ptx, "-o", &source.beside(if job.options.relocatable { "o" } else { "cubin" })])
 }
 
-/// Joins all of the module with a private copy of what it needs from the library.
-///
-/// Of a plain input, llvm-link drops each internal or `linkonce` definition that no IR refers to, though
-/// inline asm or the host may. Of an `--override` it keeps them all, and `--only-needed` and `--internalize`
-/// start at the second one. It drops an unused declaration either way, so the plain input that it insists
-/// on restates those.
-fn link(setup: &Setup, build: &Build, module: &str, library: &str) -> Command {
-    let declarations: Vec<String> = build.asm_externs.iter().map(kept_declaration).collect();
-    setup
-        .llvm_tool("llvm-link")
-        .reading(declarations.join(" "))
-        .args(["--suppress-warnings", "--only-needed", "--internalize", "-"])
-        .args(["--override", module, "--override", library])
+/// Repairs the input again with libdevice, or else links the repaired text, which needs no other library any more.
+fn link_with_ptxfix(job: &Job, build: &Build, source: &Source) -> Command {
+    let mut job = job.clone();
+    job.options.arch = build.gpu.parse().ok().or(job.options.arch);
+    job.options.skip.retain(|rule| rule != "link-libdevice");
+    let input = match job.setup.unsaved_input.clone().filter(|_| source.save.is_some()) {
+        Some(input) => input,
+        None => {
+            job.libraries.clear();
+            // On its own, the module would take a sibling's function for libm's.
+            if build.has_siblings {
+                job.options.libdevice = Libdevice::Never;
+            }
+            source.path.clone()
+        }
+    };
+    let mut command = invocation::ptxfix(&job, &input).arg("--link").arg(job.setup.libdevice());
+    command.program = job.setup.ptxfix.unwrap_or(command.program);
+    command
 }
 
-/// Declares a variable as bytes of unknown number, and uses it in a section that never reaches the PTX.
-fn kept_declaration(variable: &ExternVariable) -> String {
-    let ExternVariable { name, address_space, alignment } = variable;
-    let (space, alignment) = (format!("addrspace({address_space})"), alignment.unwrap_or(16));
-    format!(
-        "@\"{name}\" = external {space} global [0 x i8], align {alignment} \
-         @\"keep.{name}\" = global [0 x i8] {space}* @\"{name}\", section \"llvm.metadata\""
-    )
+/// Joins all of the module with a private copy of what it needs from libdevice.
+fn llvm_link(setup: &Setup, build: &Build, module: &str) -> Command {
+    let link = setup.llvm_tool("llvm-link").args(["--suppress-warnings", "--only-needed", "--internalize"]);
+    match build.unreferenced {
+        Unreferenced::Nothing => link.arg(module).arg(setup.libdevice()),
+        // Of a plain input, llvm-link drops such a definition. Of an `--override` it keeps them all, and `--only-needed`
+        // and `--internalize` start at the second one. It insists on a plain input too.
+        _ => link.args(["/dev/null", "--override", module, "--override"]).arg(setup.libdevice()),
+    }
+}
+
+fn opt(setup: &Setup, inlining: &Inlining) -> Command {
+    let passes = if inlining.exempt.is_empty() { "always-inline" } else { "forceattrs,always-inline" };
+    let exempt = inlining.exempt.iter().map(|name| format!("-force-remove-attribute={name}:alwaysinline"));
+    setup.llvm_tool("opt").arg(format!("-passes={passes}")).args(exempt)
 }
 
 fn llc(setup: &Setup, build: &Build) -> Command {

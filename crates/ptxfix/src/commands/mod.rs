@@ -25,7 +25,7 @@ struct Build<'a> {
     gpu: String,
     /// The libdevice functions that it calls.
     functions: Vec<&'a str>,
-    /// It differs from the input.
+    /// No file has its text yet: it differs from the input, or that is bitcode.
     is_edited: bool,
 
     /// In IR, the same, or an older one if llc does not know it.
@@ -40,20 +40,33 @@ struct Build<'a> {
     has_short_pointers: bool,
     /// In IR, llc's comments would have bytes that ptxas refuses.
     is_terse: bool,
-    /// In IR, llc cannot write the call of a wrapper.
-    needs_inlining: bool,
-    /// In IR, the variables that it declares without a definition, and that only inline asm uses.
-    asm_externs: Vec<ExternVariable>,
+    /// In IR, whether and how opt inlines libdevice.
+    inlining: Option<Inlining>,
+    /// In IR, what a plain llvm-link would drop.
+    unreferenced: Unreferenced,
+    /// In IR, another module of the program may define a function that has the name of one in libm.
+    has_siblings: bool,
 
     /// In PTX, those of each kernel.
     launch_bounds: Vec<LaunchBounds>,
+    /// In PTX, the 80 of its own `.target sm_80`, which may be older than the GPU.
+    target: u32,
 }
 
-struct ExternVariable {
-    /// Its name in the output.
-    name: String,
-    address_space: u32,
-    alignment: Option<u32>,
+struct Inlining {
+    /// The module's own `alwaysinline` functions. llc does not inline those, so opt must not.
+    exempt: Vec<String>,
+}
+
+/// What a module has and no IR refers to, though inline asm or the host may.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Unreferenced {
+    #[default]
+    Nothing,
+    /// An internal or `linkonce` definition.
+    Definition,
+    /// The declaration of a variable that inline asm uses.
+    Declaration,
 }
 
 /// The GPU to build for, given the one that a rule insists on, and the `80` of the `sm_80` that the module names.

@@ -4,9 +4,11 @@ use ptxfix_ir::{Emission, Setting, dialects};
 use ptxfix_isa::{Gpu, Version};
 use ptxfix_syntax::text::lossy;
 
-use super::{Build, Command, ExternVariable, gpu, libnvvm, llvm_ir, ptx};
-use crate::analysis::{self, SymbolId, ir};
+use super::{Build, Command, Inlining, Unreferenced, capability, gpu, libnvvm, llvm_ir, ptx};
+use crate::analysis::{self, SymbolId, graph, ir};
 use crate::fix::Context;
+use crate::fix::builder::HELPER_PREFIX;
+use crate::link;
 use crate::report::Provider;
 use crate::rules::{External, IrPass, PtxPass};
 use crate::toolchain::{Feature, known_to_llc, newest_ptx_of};
@@ -31,6 +33,7 @@ pub(crate) fn for_ptx(pass: &PtxPass) -> Vec<Command> {
         gpu,
         functions,
         is_edited: pass.out.has_edits(),
+        target: named.as_deref().map_or(0, capability),
         launch_bounds: kernels.map(|kernel| kernel.launch_bounds(module.text)).collect(),
         ..Build::default()
     };
@@ -39,7 +42,7 @@ pub(crate) fn for_ptx(pass: &PtxPass) -> Vec<Command> {
 
 pub(crate) fn for_ir(pass: &IrPass) -> Vec<Command> {
     let (job, module, functions) = (pass.cx.job, pass.module, libdevice_functions(pass.externals));
-    let is_edited = pass.out.has_edits() || pass.is_converted;
+    let is_edited = pass.out.has_edits() || pass.is_converted || pass.cx.reading.was_bitcode;
     let has_short_pointers =
         module.data_layout.into_iter().flat_map(Setting::parts).any(|part| part.starts_with(b"p3:32"));
     let gpu = gpu(pass.cx, pass.out.build().gpu, module.architecture);
@@ -56,16 +59,17 @@ pub(crate) fn for_ir(pass: &IrPass) -> Vec<Command> {
     // Without a triple of its own, llc compiles a kernel for the host.
     let is_plain = !has_short_pointers
         && !has_debug_info
-        && !pass.redirects.needs_inlining()
+        && !pass.needs_inlining()
         && (module.targets_nvptx() || !module.has_kernel())
         && cpu == gpu
         && reader.is_none_or(|index| index == 0);
     if functions.is_empty() && !job.setup.always && is_plain && pass.out.build().is_plain() {
         return Vec::new();
     }
-    let in_asm = (0..module.symbols.len()).filter(|id| pass.asm.mentions.contains_key(id));
     let build = Build {
         ptx: ptx_version(pass.cx, module, pass.out.build().ptx, &cpu),
+        inlining: inlining(pass, !functions.is_empty() || link::last_block(module.text).is_some()),
+        unreferenced: if functions.is_empty() { Unreferenced::Nothing } else { unreferenced(pass) },
         gpu,
         cpu,
         functions,
@@ -77,8 +81,7 @@ pub(crate) fn for_ir(pass: &IrPass) -> Vec<Command> {
         has_debug_info,
         has_short_pointers,
         is_terse: pass.out.build().is_terse,
-        needs_inlining: pass.redirects.needs_inlining(),
-        asm_externs: in_asm.filter_map(|id| unused_extern(pass, id)).collect(),
+        has_siblings: pass.cx.siblings.exist,
         ..Build::default()
     };
     let mut job = job.clone();
@@ -104,19 +107,43 @@ fn ptx_version(cx: &Context, module: &ir::Module, needed: Option<u32>, gpu: &str
     (version >= number(Gpu::named(gpu.as_bytes())?.version())).then_some(version)
 }
 
-/// A variable that the module declares, and that its IR does not use.
-fn unused_extern(pass: &IrPass, id: SymbolId) -> Option<ExternVariable> {
-    let symbol = &pass.module.symbols[id];
-    let declaration = symbol.declaration.as_ref()?;
-    let is_used = symbol.references.iter().any(|found| found.role != ir::Role::Metadata);
-    if declaration.kind != ir::Kind::Variable || declaration.is_definition || is_used {
+/// How opt inlines, where a wrapper needs that or where there is code of libdevice to inline.
+fn inlining(pass: &IrPass, has_library_code: bool) -> Option<Inlining> {
+    let module = pass.module;
+    // A function loses this attribute when libdevice is inlined into it, and llc then lowers its math otherwise.
+    let is_unsafe =
+        |own: &ir::Function| module.attribute(own.statement, "\"unsafe-fp-math\"") == Some("true");
+    if !pass.needs_inlining() && (!has_library_code || module.functions.iter().any(is_unsafe)) {
         return None;
     }
-    let property = declaration.global()?.properties.iter().find(|property| property.word.text == "align");
-    let alignment = property.and_then(|align| align.value);
-    Some(ExternVariable {
-        name: pass.plan.names.get(&id).cloned().or(symbol.printed().map(lossy))?,
-        address_space: declaration.address_space,
-        alignment: alignment.and_then(|number| ptxfix_syntax::ir::lex::number(pass.module.spelling(number))),
-    })
+    let linked = link::last_block(module.text).unwrap_or_default();
+    let is_exempt = |own: &&ir::Function| {
+        module.attribute(own.statement, "alwaysinline").is_some()
+            && !module.symbols[own.symbol].starts_with(HELPER_PREFIX)
+            && !linked.contains(own.statement.span)
+    };
+    let name = |own: &ir::Function| {
+        pass.plan.names.get(&own.symbol).cloned().or(module.symbols[own.symbol].text().map(lossy))
+    };
+    Some(Inlining { exempt: module.functions.iter().filter(is_exempt).filter_map(name).collect() })
+}
+
+fn unreferenced(pass: &IrPass) -> Unreferenced {
+    let symbols = &pass.module.symbols;
+    let is_unused_extern = |&id: &SymbolId| {
+        let is_used = symbols[id].references.iter().any(|found| found.role != ir::Role::Metadata);
+        symbols[id]
+            .declaration
+            .as_ref()
+            .is_some_and(|own| own.kind == ir::Kind::Variable && !own.is_definition && !is_used)
+    };
+    if pass.asm.mentions.keys().any(is_unused_extern) {
+        return Unreferenced::Declaration;
+    }
+    let is_discardable = |id: &SymbolId| {
+        let linkage = symbols[*id].declaration.as_ref().map(|own| own.linkage);
+        matches!(linkage, Some(ir::Linkage::Local | ir::Linkage::LinkOnce))
+    };
+    let kept = graph::walk(&pass.module.edges(), (0..symbols.len()).filter(|id| !is_discardable(id))).order;
+    if kept.len() < symbols.len() { Unreferenced::Definition } else { Unreferenced::Nothing }
 }

@@ -34,7 +34,8 @@ impl Outcome<'_> {
     /// Describes the instruction or the name at an offset of [`Self::source`].
     pub fn describe(&self, offset: usize) -> Option<Description> {
         // A restored reading looks for no odd bytes, so a hover need not scan the text.
-        let given = Given { text: self.source().into(), was_utf16: false, is_plain: false };
+        let given =
+            Given { text: self.source().into(), was_utf16: false, was_bitcode: false, is_plain: false };
         let reading = Reading::restored(&given, &self.repair.layout);
         let at = reading.in_code(offset)?;
         let (word, meaning) = match self.report().language {

@@ -9,7 +9,8 @@ use rustc_hash::FxHashSet;
 use super::context::Context;
 use super::edit::{Addition, Edit, Fix, Piece};
 use super::edit_set::EditSet;
-use super::finding::{BuildFlags, Finding};
+use super::finding::{BuildFlags, Finding, RuleId};
+use super::linked::LinkedCode;
 use super::render::Splice;
 use super::settled::Settled;
 use crate::analysis::asm::{Origins, as_written};
@@ -43,6 +44,7 @@ pub(crate) struct Findings<'a> {
     edits: EditSet,
     /// The edits that the code has had before it was read again.
     settled: Settled,
+    pub linked: LinkedCode,
     // The spans of these three refer to the given text.
     pub diagnostics: Vec<Diagnostic>,
     pub renames: Vec<Rename>,
@@ -62,6 +64,7 @@ impl<'a> Findings<'a> {
             cleanings: EditSet::default(),
             edits: EditSet::default(),
             settled: Settled::default(),
+            linked: LinkedCode::default(),
             diagnostics: Vec::new(),
             renames: Vec::new(),
             substitutions: Vec::new(),
@@ -143,6 +146,12 @@ impl<'a> Findings<'a> {
         let (subject, help) = (subject.map(|name| self.shown(name)), help.map(|help| self.shown(help)));
         let message = self.shown(message);
         for place in finding.places {
+            let is_linked = self.is_linked(place);
+            if is_linked && !self.linked.reported.insert((rule, message.clone()))
+                || !is_linked && !fixed && self.is_reported_already(rule, severity, place)
+            {
+                continue;
+            }
             self.diagnostics.push(Diagnostic {
                 rule,
                 severity,
@@ -152,21 +161,36 @@ impl<'a> Findings<'a> {
                 end_line: 0,
                 end_column: 0,
                 subject: subject.clone(),
-                message: message.clone(),
+                message: if is_linked { format!("in the linked code, {message}") } else { message.clone() },
                 help: help.clone(),
-                lasting_fix: finding.lasting_fix.clone().filter(|_| severity != Severity::Note),
+                lasting_fix: finding.lasting_fix.clone().filter(|_| severity != Severity::Note && !is_linked),
                 function: None,
                 source: None,
                 inlined_from: None,
                 span: self.locate(place),
-                declaration: declaration.map(|name| self.locate(name)),
+                declaration: declaration.filter(|&name| !self.is_linked(name)).map(|name| self.locate(name)),
                 covers: covers.iter().map(|&place| self.locate(place)).collect(),
                 remedy: finding.remedy.clone(),
                 is_unchecked: finding.is_unchecked,
-                is_minor: finding.is_minor,
+                is_minor: finding.is_minor || is_linked && fixed,
             });
         }
         fixed
+    }
+
+    fn is_linked(&self, place: Span) -> bool {
+        match &self.frame {
+            Frame::Given => false,
+            Frame::Code => self.linked.cause_of(place).is_some(),
+            Frame::Asm(origins) => self.linked.cause_of(origins.locate(place)).is_some(),
+        }
+    }
+
+    /// When the rules run once more, they find again what they could not repair. Only an error can be new.
+    fn is_reported_already(&self, rule: RuleId, severity: Severity, place: Span) -> bool {
+        let is_same =
+            |found: &Diagnostic| found.rule == rule && !found.fixed && found.span == self.locate(place);
+        self.linked.is_repeat && (severity != Severity::Error || self.diagnostics.iter().any(is_same))
     }
 
     /// Whether a finding has ended the run.
@@ -214,7 +238,7 @@ impl<'a> Findings<'a> {
 
     /// A span of the code in the given text.
     pub fn locate_code(&self, span: Span) -> Span {
-        self.cx.reading.locate(self.settled.back(span))
+        self.linked.cause_of(span).unwrap_or_else(|| self.cx.reading.locate(self.settled.back(span)))
     }
 
     pub fn list_rename(&mut self, row: Rename) {

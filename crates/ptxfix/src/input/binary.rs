@@ -7,10 +7,12 @@ const ELF_MACHINE_CUDA: u8 = 190;
 pub(super) fn refuse(input: &[u8]) -> Result<(), Error> {
     let starts = |magics: &[&[u8]]| magics.iter().any(|magic| input.starts_with(magic));
     let head = &input[..input.len().min(1024)];
-    // The last two are bitcode after a trip through a clipboard.
-    let message = if starts(&[b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B", "BC\u{FFFD}".as_bytes(), "BCÀÞ".as_bytes()])
-    {
+    // Bitcode gets here only in a build without its reader.
+    let message = if starts(&[b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"]) {
         "This is LLVM bitcode. Turn it into text first: `llvm-dis input.bc -o input.ll`."
+    } else if starts(&["BC\u{FFFD}".as_bytes(), "BCÀÞ".as_bytes()]) {
+        "This is LLVM bitcode that was copied as text, which has damaged it. Give the `.bc` file itself, or the text \
+         from `llvm-dis input.bc -o input.ll`."
     } else if starts(&[b"\x7FELF"]) && input.get(18) == Some(&ELF_MACHINE_CUDA) {
         "This is a cubin: machine code that ptxas has already made. Give the PTX or LLVM IR that it was built from."
     } else if starts(&[b"\x50\xED\x55\xBA"]) {

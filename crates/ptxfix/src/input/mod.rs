@@ -25,6 +25,7 @@ pub const MAX_INPUT: usize = 1 << 30;
 pub(crate) struct Given<'a> {
     pub text: Cow<'a, [u8]>,
     pub was_utf16: bool,
+    pub was_bitcode: bool,
     /// It is all ASCII, with no NUL and no vertical tab, so no check has to search it for odd bytes.
     pub is_plain: bool,
 }
@@ -34,7 +35,7 @@ impl<'a> Given<'a> {
         // Piece by piece, the second search finds its bytes in the cache.
         let is_plain =
             |piece: &[u8]| piece.is_ascii() && memchr::memchr2(0, spaces::VERTICAL_TAB, piece).is_none();
-        Self { is_plain: text.chunks(1 << 15).all(is_plain), text, was_utf16: false }
+        Self { is_plain: text.chunks(1 << 15).all(is_plain), text, was_utf16: false, was_bitcode: false }
     }
 }
 
@@ -43,6 +44,11 @@ pub(crate) fn decode(input: Cow<'_, [u8]>) -> Result<Given<'_>, Error> {
         return Err(Error::new(
             "The input is larger than 1 GiB, which is the limit. Split the module, with llvm-split for IR.",
         ));
+    }
+    #[cfg(feature = "bitcode")]
+    if ptxfix_bitcode::is_bitcode(&input) {
+        let text = ptxfix_bitcode::to_text(&input).map_err(|error| Error(error.to_string()))?;
+        return Ok(Given { was_bitcode: true, ..decode(text.into_bytes().into())? });
     }
     let given = match from_utf16(&input) {
         Some(text) => Given { was_utf16: true, ..Given::new(text.into_bytes().into()) },

@@ -65,6 +65,7 @@ pub(crate) struct Layout {
 pub(crate) struct Reading<'a> {
     pub given: &'a [u8],
     pub was_utf16: bool,
+    pub was_bitcode: bool,
     pub is_plain: bool,
     pub code: Cow<'a, [u8]>,
     pub bom: Option<Span>,
@@ -90,6 +91,7 @@ impl<'a> Reading<'a> {
         Self {
             given: &given.text,
             was_utf16: given.was_utf16,
+            was_bitcode: given.was_bitcode,
             is_plain: given.is_plain,
             code,
             bom,

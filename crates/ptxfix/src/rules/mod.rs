@@ -2,6 +2,7 @@
 //! and one line here.
 
 pub(crate) mod convert;
+mod linking;
 pub(crate) mod messages;
 mod opcodes;
 mod pass;

@@ -10,6 +10,7 @@ use crate::analysis::{StatementError, SymbolId, ir, ptx};
 use crate::fix::calls::Redirects;
 use crate::fix::names::Plan;
 use crate::fix::{Context, Finding, Findings, RuleId};
+use crate::link;
 use crate::options::Arch;
 use crate::report::{Provider, Severity};
 use crate::rules::convert;
@@ -189,11 +190,28 @@ impl<'p> IrPass<'p, '_> {
     /// Whether the PTX will lack a symbol's definition.
     pub fn is_external(&self, id: SymbolId) -> bool {
         let symbol = &self.module.symbols[id];
-        let declaration = symbol.declaration.as_ref();
-        let is_borrowed = declaration.is_some_and(|found| found.linkage == ir::Linkage::AvailableExternally);
-        (!symbol.is_defined() || is_borrowed)
+        symbol.lacks_definition()
             && !symbol.is_in_doubt()
             && !self.asm.mentions.get(&id).is_some_and(|found| found.is_defined)
+    }
+
+    /// Whether the output calls functions of libdevice, and the libraries will give all of them when the rules run again.
+    pub fn awaits_libdevice(&self) -> bool {
+        let mut called =
+            self.externals.iter().filter(|found| found.provider == Provider::Libdevice).peekable();
+        called.peek().is_some()
+            && self.can_link()
+            && called.all(|found| link::definition(self.cx, found.name.as_bytes()).is_some())
+    }
+
+    /// Whether llc can compile a wrapper, of this round or an earlier one, only once it is inlined.
+    pub fn needs_inlining(&self) -> bool {
+        self.redirects.needs_inlining() || self.out.linked.has_wide_wrapper
+    }
+
+    /// Whether the libraries can give libdevice's functions to the module.
+    pub fn can_link(&self) -> bool {
+        link::is_possible(self.cx, self.module) && self.cx.runs("link-libdevice")
     }
 
     pub fn may_supply(&self, id: SymbolId) -> bool {

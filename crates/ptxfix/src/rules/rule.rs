@@ -36,6 +36,8 @@ pub struct Rule {
 pub(crate) enum Phase {
     /// What was wrapped around the code.
     Input,
+    /// Libraries give their definitions, which all later phases then see.
+    Link,
     /// Functions become kernels, and what no kernel reaches goes.
     Kernels,
     /// What the module is: its triple, its headers, and slips that llvm-as would refuse. A finding may stop the run.
@@ -63,8 +65,9 @@ pub(crate) enum Phase {
 }
 
 impl Phase {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Input,
+        Self::Link,
         Self::Kernels,
         Self::Structure,
         Self::Lowering,

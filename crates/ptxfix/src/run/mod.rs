@@ -5,6 +5,7 @@ mod externals;
 mod outcome;
 mod passes;
 mod position;
+mod rounds;
 mod sources;
 mod splices;
 mod together;

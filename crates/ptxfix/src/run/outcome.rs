@@ -11,6 +11,7 @@ use super::{position, splices};
 use crate::commands::Command;
 use crate::fix::{self, Findings, Splice};
 use crate::input::{Given, Layout, Reading};
+use crate::link;
 use crate::options::Language;
 use crate::report::{Provider, Report};
 
@@ -19,6 +20,7 @@ use crate::report::{Provider, Report};
 pub struct Outcome<'a> {
     source: Cow<'a, [u8]>,
     was_utf16: bool,
+    was_bitcode: bool,
     pub(crate) repair: Repair,
 }
 
@@ -67,7 +69,7 @@ impl Repair {
 
 impl<'a> Outcome<'a> {
     pub(super) fn new(given: Given<'a>, repair: Repair) -> Self {
-        Self { source: given.text, was_utf16: given.was_utf16, repair }
+        Self { source: given.text, was_utf16: given.was_utf16, was_bitcode: given.was_bitcode, repair }
     }
 
     /// The tables and diagnostics.
@@ -80,9 +82,22 @@ impl<'a> Outcome<'a> {
         &self.repair.results.commands
     }
 
-    /// The input that offsets refer to. It is the caller's, unless that was UTF-16 and this is its UTF-8.
+    /// The input that offsets refer to. It is the caller's, unless that was UTF-16 or bitcode and this is its text.
     pub fn source(&self) -> &[u8] {
         &self.source
+    }
+
+    /// Whether the input was bitcode, so that the repaired text cannot take its place.
+    pub fn was_bitcode(&self) -> bool {
+        self.was_bitcode
+    }
+
+    /// The lines of the output, from 0, that hold what was copied from [libraries](crate::Job::libraries).
+    pub fn linked_lines(&self) -> Option<Range<usize>> {
+        let text = self.repair.results.is_linked.then(|| self.text())?;
+        let block = link::last_block(&text)?;
+        let line_at = |offset: usize| memchr::memchr_iter(b'\n', &text[..offset]).count();
+        Some(line_at(block.start())..line_at(block.end()) + 1)
     }
 
     /// The bytes of [`Self::source`] that hold the code. The rest is prose or a log that was pasted with it.

@@ -1,26 +1,23 @@
 //! Runs the rules, phase by phase.
 
-use std::borrow::Cow;
-
-use ptxfix_ir::{Definitions, Items, Summaries};
-use ptxfix_syntax::{Span, StatementError};
+use ptxfix_ir::{Definitions, Items};
+use ptxfix_syntax::StatementError;
 
 use super::outcome::Repair;
 use super::together::Exports;
-use super::{externals, sources};
+use super::{externals, rounds, sources};
 use crate::analysis::asm::{Asm, AsmText};
+use crate::analysis::ir::on_all_cores;
 use crate::analysis::source::{IrSources, PtxSources, Sources};
 use crate::analysis::{ir, ptx};
 use crate::commands::{self, Command};
-use crate::cores;
 use crate::error::Error;
 use crate::fix::calls::Redirects;
 use crate::fix::names::{Plan, PtxSymbols};
-use crate::fix::{self, Context, Findings, Frame, Splice};
+use crate::fix::{Context, Findings, Frame, Splice};
 use crate::options::Language;
 use crate::report::ExternalCall;
-use crate::rules::convert::{self, Goal};
-use crate::rules::{self, BARE_RULES, Check, IrPass, Phase, PtxPass, Rewrite};
+use crate::rules::{self, BARE_RULES, Check, IrPass, Phase, PtxPass};
 
 /// Code that has been read.
 pub(super) enum Parsed<'a> {
@@ -44,10 +41,6 @@ impl<'a> Parsed<'a> {
     }
 }
 
-fn on_all_cores(functions: &[Span], summarize: &(dyn Fn(&[Span]) -> Summaries + Sync)) -> Summaries {
-    cores::in_batches(functions, |function| function.len(), summarize).into_iter().flatten().collect()
-}
-
 /// What the passes give besides their findings.
 #[derive(Debug, Default)]
 pub(crate) struct Results {
@@ -63,6 +56,10 @@ pub(crate) struct Results {
     /// Where the names of the input are defined, if it is IR.
     pub definitions: Definitions,
     pub source_hint: Option<&'static str>,
+    /// The libraries can give it functions of libdevice.
+    pub(super) can_link: bool,
+    /// Its last block of linked code is this run's.
+    pub(super) is_linked: bool,
 }
 
 pub(super) fn run(cx: &Context, parsed: Parsed<'_>, withheld: Option<&'static str>) -> Result<Repair, Error> {
@@ -79,7 +76,7 @@ pub(super) fn run(cx: &Context, parsed: Parsed<'_>, withheld: Option<&'static st
     };
     let results = match parsed {
         Parsed::Ir(items) => {
-            let results = on_ir(cx, items, &mut out)?;
+            let results = rounds::on_ir(cx, items, &mut out)?;
             let source_hint = fill_in(&mut out, &mut IrSources::new(&cx.reading.code, &results.definitions));
             Results { source_hint, ..results }
         }
@@ -93,7 +90,7 @@ pub(super) fn run(cx: &Context, parsed: Parsed<'_>, withheld: Option<&'static st
 }
 
 /// The checks of a phase, in the order of the registry.
-fn checks(cx: &Context, phase: Phase) -> impl Iterator<Item = Check> {
+pub(super) fn checks(cx: &Context, phase: Phase) -> impl Iterator<Item = Check> {
     let of_all_phases = BARE_RULES.iter().filter(|rule| cx.runs(rule.id)).flat_map(|rule| rule.checks);
     of_all_phases.filter(move |(own, _)| *own == phase).map(|&(_, check)| check)
 }
@@ -132,62 +129,8 @@ fn ptx_phases(pass: &mut PtxPass, asm: Option<&Asm<'_>>) {
     }
 }
 
-/// Runs the rewrites, each on the text that the last has left, then the other checks, and then the conversion.
-fn on_ir(cx: &Context, mut items: Items, out: &mut Findings) -> Result<Results, Error> {
-    let mut rewrites = Phase::ALL.into_iter().flat_map(|phase| checks(cx, phase));
-    let mut text = Cow::Borrowed(&*cx.reading.code);
-    let mut module = ir::Module::new(&text, &items);
-    let (cx, definitions) = (&cx.for_ir(&module), Definitions::new(&module));
-    while let Some(Check::Rewrite(check)) = rewrites.find(|check| matches!(check, Check::Rewrite(_))) {
-        let mut pass = Rewrite { cx, module: &module, out, redirects: Redirects::new(cx, &module) };
-        check(&mut pass);
-        pass.redirects.follow(pass.out);
-        pass.redirects.finish(pass.out);
-        let splices = out.take_splices(&text);
-        if out.is_stopped() {
-            let splices = out.ending_with(&text, splices);
-            return Ok(Results { splices, definitions, ..Results::default() });
-        } else if !splices.is_empty() {
-            drop(module);
-            (text, items) = edited(&text, items, splices, out);
-            module = ir::Module::new(&text, &items);
-        }
-    }
-    let goal = Goal::new(cx, &module)
-        .filter(|goal| convert::obstacle(cx, &module).is_none() && !goal.is_met_by(&module));
-    let mut results = ir_phases(cx, &module, goal.is_some(), out)?;
-    let mut splices = out.take_splices(&text);
-    if let Some(goal) = goal {
-        if !splices.is_empty() {
-            drop(module);
-            (text, items) = edited(&text, items, splices, out);
-            module = ir::Module::new(&text, &items);
-        }
-        let converted = convert::convert(cx, &module, goal, out);
-        externals::replace(&mut results.externals, &converted.replaced);
-        splices = converted.splices;
-    }
-    drop(module);
-    cores::free(items, &text);
-    Ok(Results { splices: out.ending_with(&text, splices), definitions, ..results })
-}
-
-/// Makes some edits, and reads again the items that they touch.
-fn edited(
-    text: &[u8],
-    items: Items,
-    splices: Vec<Splice>,
-    out: &mut Findings,
-) -> (Cow<'static, [u8]>, Items) {
-    let edited = fix::apply(text, &splices);
-    let lengths = Vec::from_iter(splices.iter().map(|splice| (splice.span, splice.text.len())));
-    out.settle(text, splices);
-    let items = items.after_edits(&edited, &lengths, &on_all_cores);
-    (edited.into(), items)
-}
-
 /// Runs the checks of IR from [`Phase::Syntax`] on, and then those of its inline asm.
-fn ir_phases(
+pub(super) fn ir_phases(
     cx: &Context,
     module: &ir::Module,
     is_converted: bool,
@@ -217,8 +160,10 @@ fn ir_phases(
     pass.out.frame = Frame::Asm(asm_text.origins.clone());
     ptx_phases(&mut PtxPass::new(cx, &asm.module, Plan::for_asm(asm, &pass.plan), pass.out), Some(asm));
     pass.out.frame = Frame::Code;
+    pass.out.linked.has_wide_wrapper = pass.needs_inlining();
     Ok(Results {
         commands: commands::for_ir(&pass),
+        can_link: pass.can_link(),
         externals: externals::located(&externals, pass.out),
         exports: Exports::new(&asm, pass.plan, cx.siblings),
         is_piece: cx.is_excerpt || module.triple.is_none(),

@@ -22,7 +22,7 @@ pub(crate) fn library(name: &str) -> Option<&'static str> {
             .any(|end| name.ends_with(end));
     Some(match () {
         () if starts(&["__kmpc_", "omp_", "__llvm_omp_", "__omp_rtl_"]) => {
-            "it is part of the OpenMP device runtime: link libomptarget's bitcode, or libgomp under GCC"
+            "it is part of the OpenMP device runtime: link libomptarget's bitcode with `--link`, or libgomp under GCC"
         }
         () if starts(&["GOMP_", "gomp_", "GOACC_", "acc_", "__nvptx_"]) => {
             "it is part of GCC's offloading runtime: link libgomp and libgcc with nvptx-ld"
@@ -47,7 +47,7 @@ pub(crate) fn library(name: &str) -> Option<&'static str> {
             "it is part of Julia's runtime, which does not run on a GPU: remove the dynamic call or the allocation"
         }
         () if starts(&["_Z13get_", "_Z12get_", "_Z14get_", "_Z15get_", "_Z7barrier", "__spirv_"]) => {
-            "it is an OpenCL built-in: link libclc"
+            "it is an OpenCL built-in: link libclc with `--link`"
         }
         () if starts(&[libdevice::PREFIX]) => "libdevice has no function of this name",
         () if ["lgamma_r", "lgammaf_r", "scalbln", "nexttoward"].iter().any(|known| name.contains(known)) => {

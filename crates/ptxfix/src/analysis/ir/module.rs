@@ -2,12 +2,13 @@
 
 use std::ops::Deref;
 
-use ptxfix_ir::{Emission, Items, Kind, Setting, Symbol};
+use ptxfix_ir::{Emission, Items, Kind, Setting, Summaries, Symbol};
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{Scalar, Type};
 
 use crate::analysis::SymbolId;
 use crate::analysis::namer::Namer;
+use crate::cores;
 use crate::report::SymbolKind;
 use crate::toolchain::math::is_only_in_opencl;
 use crate::toolchain::names::clean;
@@ -35,6 +36,14 @@ pub(crate) fn is_odd_integer(ty: &Type) -> bool {
 
 pub(crate) fn is_wide_float(ty: &Type) -> bool {
     matches!(ty, Type::Value(Scalar::Wide(_), _))
+}
+
+/// Spreads the reading of some functions, for [`Items`].
+pub(crate) fn on_all_cores(
+    functions: &[Span],
+    summarize: &(dyn Fn(&[Span]) -> Summaries + Sync),
+) -> Summaries {
+    cores::in_batches(functions, |function| function.len(), summarize).into_iter().flatten().collect()
 }
 
 /// What the report calls a symbol.

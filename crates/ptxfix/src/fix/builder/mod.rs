@@ -99,6 +99,9 @@ impl Code {
     }
 }
 
+/// What the name of each function that a repair adds starts with.
+pub(crate) const HELPER_PREFIX: &str = "ptxfix_";
+
 /// Takes typed values, and names those that it gives.
 #[derive(Default)]
 pub(crate) struct Builder {

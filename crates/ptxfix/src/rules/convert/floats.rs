@@ -4,31 +4,17 @@
 //! By default libNVVM fuses any product with a sum, and its older dialect keeps subnormals whatever a function asks for.
 
 use ptxfix_ir::dialects::intrinsic_stem;
-use ptxfix_syntax::ir::{Attribute, MetadataKind, MetadataOperand};
+use ptxfix_syntax::ir::{Attribute, MetadataOperand};
 
 use super::LIBNVVM;
 use super::statements::Converter;
 use super::tally::Subject;
-use crate::analysis::ir::Module;
+use crate::analysis::ir::{DENORMAL_MODES, is_flushing};
 use crate::rules::prelude::*;
 use crate::toolchain::math::{Operation, libdevice};
 
-/// The first of these that a function has decides.
-const DENORMAL_MODES: [&str; 3] = ["\"denormal-fp-math-f32\"", "\"denormal-fp-math\"", "\"nvptx-f32ftz\""];
-
 /// libdevice's functions that only move or test the bits of a float, by how their names start.
 const ON_BITS: &str = "copysign fabs finite float_as_ int_as_ isinf isnan nan nextafter signbit uint_as_";
-
-fn is_flushing(mode: &str) -> bool {
-    mode.starts_with("preserve-sign") || mode == "true"
-}
-
-/// The `i32 1` of a node, if that is the module flag that asks libdevice to flush subnormals.
-pub(super) fn flush_flag(module: &Module, node: &[MetadataOperand]) -> Option<Span> {
-    let [_, key, value] = node else { return None };
-    (*module.string(key.kind)? == *b"nvvm-reflect-ftz" && value.kind != MetadataKind::Integer(0))
-        .then_some(value.span)
-}
 
 fn is_float(ty: &Type) -> bool {
     matches!(ty, Type::Value(Scalar::Float, _))
@@ -37,11 +23,7 @@ fn is_float(ty: &Type) -> bool {
 impl Converter<'_, '_> {
     /// Whether the function with this header takes subnormal floats for zeros.
     pub(super) fn function_flushes(&self, header: &Statement) -> bool {
-        self.is_for_libnvvm()
-            && DENORMAL_MODES
-                .into_iter()
-                .find_map(|name| self.module.attribute(header, name))
-                .is_some_and(is_flushing)
+        self.is_for_libnvvm() && self.module.flushes_in(header)
     }
 
     /// Whether an attribute asks to flush subnormals, and goes since the instructions now do that themselves.
@@ -59,7 +41,7 @@ impl Converter<'_, '_> {
 
     /// Clears the module flag for libdevice, which libNVVM ignores, since each call now flushes itself.
     pub(super) fn clear_flush_flag(&mut self, node: &[MetadataOperand]) {
-        if let Some(value) = flush_flag(self.module, node).filter(|_| self.is_for_libnvvm()) {
+        if let Some((true, value)) = self.module.flush_flag(node).filter(|_| self.is_for_libnvvm()) {
             self.changed(LIBNVVM, node[1].span, "each call of libdevice now flushes its subnormal floats");
             self.editor.replace(value, "i32 0");
         }

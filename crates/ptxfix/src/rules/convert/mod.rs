@@ -202,8 +202,7 @@ impl<'a> Conversion<'a> {
             replacements: module.symbols.iter().enumerate().filter_map(replacement).collect(),
             pointees,
             annotations: listed("nvvm.annotations").collect(),
-            libdevice_flushes: listed("llvm.module.flags")
-                .any(|node| floats::flush_flag(module, &module.tuple(node)).is_some()),
+            libdevice_flushes: module.stated_flush_mode() == Some(true),
         };
         if conversion.may_lose_loops() {
             let headers =

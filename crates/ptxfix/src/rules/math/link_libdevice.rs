@@ -1,6 +1,6 @@
 use crate::report::Provider;
-use crate::rules::External;
 use crate::rules::prelude::*;
+use crate::rules::{External, linking};
 
 pub(crate) const RULE: Rule = Rule {
     id: "link-libdevice",
@@ -9,8 +9,9 @@ pub(crate) const RULE: Rule = Rule {
     rejection: "Unresolved extern function '__nv_tanhf'",
     explanation: "libdevice is a file of LLVM bitcode in the CUDA toolkit, and neither llc nor ptxas looks for it. \
         Whenever the output calls a `__nv_` function, the report gives the commands that link it.\n\n\
-        IR is linked with llvm-link. For PTX, the functions in use are compiled on their own and joined with nvlink. \
-        Either way they get the precise square root, as they do by default under nvcc. With `--nvvm` there are no commands, since \
+        With `--link libdevice.10.bc`, or once the page has that file, IR needs no commands: the functions in use are copied \
+        into the module. Otherwise IR is linked with llvm-link. For PTX, the functions are compiled on their own and joined \
+        with nvlink. They always get the precise square root, as they do by default under nvcc. With `--nvvm` there are no commands, since \
         libNVVM links the file that it is given.",
     example: ir_example!(
         "define ptx_kernel void @squash(ptr %out, float %x) {
@@ -24,14 +25,28 @@ declare float @__nv_tanhf(float)
     ),
     options: "",
     messages: &[messages::UNRESOLVED],
-    checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Checks, Check::Ptx(in_ptx))],
+    checks: &[
+        (Phase::Link, Check::Rewrite(link)),
+        (Phase::Checks, Check::Ir(in_ir)),
+        (Phase::Checks, Check::Ptx(in_ptx)),
+    ],
 };
 
 const BY_COMMANDS: &str = "the link commands do that";
 const BY_LIBNVVM: &str =
     "libNVVM links it itself: add `libdevice.10.bc` to the program, with `nvvmLazyAddModuleToProgram`";
 
+/// The other rules for math have to see the calls first, and they add more. So this waits until the rules run again.
+fn link(pass: &mut Rewrite) {
+    if pass.out.linked.is_repeat {
+        linking::check(pass, RULE.id, true);
+    }
+}
+
 fn in_ir(pass: &mut IrPass) {
+    if pass.awaits_libdevice() {
+        return;
+    }
     let narrow = pass.module.narrow_triple();
     let how = if pass.cx.options.nvvm { BY_LIBNVVM } else { BY_COMMANDS };
     report(pass.externals, how, narrow.filter(|_| pass.cx.cuda_predates(12)), pass.out);

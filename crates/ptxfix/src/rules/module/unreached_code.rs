@@ -1,9 +1,7 @@
 use ptxfix_syntax::ir::lex::{self, is_name_byte};
-use ptxfix_syntax::span::line_start;
 
 use crate::analysis::ir::{Kind, Module, Name, Role};
 use crate::rules::prelude::*;
-use crate::toolchain::library::with_comment;
 use crate::toolchain::panics::readable;
 
 pub(crate) const RULE: Rule = Rule {
@@ -82,7 +80,7 @@ fn check(pass: &mut Rewrite) {
 /// `dead` is in the order of the text.
 fn removal(module: &Module, dead: &[SymbolId]) -> Fix {
     let text = module.text;
-    let mut gone = Vec::from_iter(dead.iter().filter_map(|&id| lines_of(module, id)));
+    let mut gone = Vec::from_iter(dead.iter().filter_map(|&id| module.lines_of(id)));
     let mentions = dead.iter().flat_map(|&id| &module.symbols[id].references);
     let repeated = mentions.filter(|found| found.role == Role::Redeclaration);
     gone.extend(repeated.map(|found| lines_of_redeclaration(module, found.statement)));
@@ -105,7 +103,7 @@ fn removal(module: &Module, dead: &[SymbolId]) -> Fix {
     let references = || module.symbols.iter().flat_map(|symbol| &symbol.references);
     let orders = references().filter(|found| found.role == Role::UseListOrder && !is_in(&gone, found.span));
     statements.extend(orders.map(|found| found.statement));
-    gone.extend(statements.into_iter().map(|statement| with_gap(text, statement.with_line(text))));
+    gone.extend(statements.into_iter().map(|statement| module.with_gap(statement.with_line(text))));
     gone.sort_by_cached_key(|&span| span);
     gone.dedup();
 
@@ -129,33 +127,8 @@ fn removal(module: &Module, dead: &[SymbolId]) -> Fix {
     fix
 }
 
-/// A declaration or a definition, with the comment above a function.
-fn lines_of(module: &Module, id: SymbolId) -> Option<Span> {
-    let (text, declaration) = (module.text, module.symbols[id].declaration.as_ref()?);
-    let whole = declaration.body.map_or(declaration.statement.span, |index| {
-        declaration.statement.span.to(module.functions[index].body)
-    });
-    let lines = whole.with_line(text);
-    let has_comment = declaration.kind == Kind::Function && lines != whole;
-    // A comment that follows no blank line may be about the module.
-    let start =
-        Some(with_comment(text, lines.start())).filter(|&start| has_comment && follows_blank(text, start));
-    Some(with_gap(text, Span::new(start.unwrap_or(lines.start()), lines.end())))
-}
-
 /// A second declaration or definition of a symbol, given its statement.
 fn lines_of_redeclaration(module: &Module, header: Span) -> Span {
     let function = module.functions.binary_search_by_key(&header, |function| function.statement.span);
     function.map_or(header, |index| module.functions[index].summary.span).with_line(module.text)
-}
-
-fn follows_blank(text: &[u8], line: usize) -> bool {
-    line > 0 && text[line - 1] == b'\n' && text[line_start(text, line - 1)..line].trim_ascii().is_empty()
-}
-
-/// Where blank lines stand on both sides, one of them goes too.
-fn with_gap(text: &[u8], lines: Span) -> Span {
-    let gap = [&b"\n"[..], b"\r\n"].into_iter().find(|end| text[lines.end()..].starts_with(end));
-    let gap = gap.filter(|_| follows_blank(text, lines.start()) && lines.of(text).ends_with(b"\n"));
-    Span::new(lines.start(), lines.end() + gap.map_or(0, <[u8]>::len))
 }

@@ -1,8 +1,8 @@
 use ptxfix_syntax::mangling;
 
 use crate::report::Provider;
-use crate::rules::External;
 use crate::rules::prelude::*;
+use crate::rules::{External, linking};
 use crate::toolchain::runtime;
 
 pub(crate) const RULE: Rule = Rule {
@@ -14,8 +14,8 @@ pub(crate) const RULE: Rule = Rule {
         supplies a few, such as `vprintf`, `malloc`, `free` and `__assertfail`. An extern variable is worse: ptxas only \
         warns, and defines a new one, unless it is an array of no size. In a retargeted module that is an error too, \
         since the program would read zeros in place of the host's value.\n\n\
-        The message names the library that has the symbol, where that is known. Link it, or define the symbol. With \
-        `--relocatable`, as with `ptxas -c`, unresolved symbols are expected and only listed. Of several files in one \
+        The message names the library that has the symbol, where that is known. `--link FILE` copies what IR \
+        needs from such a library, in text or bitcode, into the module. With `--relocatable`, as with `ptxas -c`, unresolved symbols are expected and only listed. Of several files in one \
         call, each gets a warning for what none of them defines.",
     example: ir_example!(
         "define ptx_kernel void @meet(ptr %where, i32 %thread) {
@@ -28,10 +28,20 @@ declare void @__kmpc_barrier(ptr, i32)
     ),
     options: "",
     messages: &[messages::UNRESOLVED, &["Unresolved extern variable '{name}'"]],
-    checks: &[(Phase::Checks, Check::Ir(in_ir)), (Phase::Checks, Check::Ptx(in_ptx))],
+    checks: &[
+        (Phase::Link, Check::Rewrite(link)),
+        (Phase::Checks, Check::Ir(in_ir)),
+        (Phase::Checks, Check::Ptx(in_ptx)),
+    ],
 };
 
 const DEFINE: &str = "define it, or give --relocatable if another module does";
+const ONLY_INTO_IR: &str =
+    "a library has it, but --link adds code only to IR: give the IR that this PTX was made from";
+
+fn link(pass: &mut Rewrite) {
+    linking::check(pass, RULE.id, false);
+}
 
 fn in_ptx(pass: &mut PtxPass) {
     let module = pass.module;
@@ -59,7 +69,9 @@ fn in_ptx(pass: &mut PtxPass) {
         |id: &SymbolId| !pass.explained.contains(id) && !module.doubt.covers(module.symbols[*id].name);
     for external in &pass.externals {
         if let Some(id) = external.symbol.filter(is_blamed) {
-            function(module.symbols[id].name, external, pass.out);
+            let name = module.symbols[id].name;
+            let is_in_library = crate::link::definition(pass.cx, name).is_some();
+            function(name, external, is_in_library.then_some(ONLY_INTO_IR), pass.out);
         }
     }
     let symbols = module.symbols.iter().enumerate();
@@ -97,7 +109,7 @@ fn in_ir(pass: &mut IrPass) {
         if let Some(symbol) =
             symbol.filter(|symbol| symbol.declaration.is_some() && !pass.out.has_explained(symbol))
         {
-            function(symbol.printed().unwrap_or(&symbol.shown()), external, pass.out);
+            function(symbol.printed().unwrap_or(&symbol.shown()), external, None, pass.out);
         }
     }
     for (id, symbol) in module.symbols.iter().enumerate() {
@@ -141,11 +153,11 @@ fn has_no_size(ty: &Type) -> bool {
     }
 }
 
-/// `name` is the one in the input.
-fn function(name: &[u8], external: &External, out: &mut Findings) {
+/// `name` is the one in the input. `advice` takes the place of the usual.
+fn function(name: &[u8], external: &External, advice: Option<&'static str>, out: &mut Findings) {
     let help = match external.provider {
         _ if name.starts_with(b"llvm.") => return,
-        Provider::Unresolved => runtime::library(&lossy(name)).unwrap_or(DEFINE),
+        Provider::Unresolved => advice.or(runtime::library(&lossy(name))).unwrap_or(DEFINE),
         _ if runtime::needs_device_runtime(&external.name) => {
             "it is part of the CUDA device runtime: assemble with `ptxas -c`, link `-lcudadevrt`, and give --relocatable"
         }

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use ptxfix_syntax::ir::{Scalar, Signature, Type};
+use ptxfix_syntax::text::lists;
 use rustc_hash::FxHashMap;
 
 pub(crate) const PREFIX: &str = "__nv_";
@@ -27,6 +28,12 @@ static FUNCTIONS: LazyLock<FxHashMap<&str, Signature>> = LazyLock::new(|| {
 /// Looks a function up by its name without the prefix.
 pub(crate) fn function(short_name: &str) -> Option<(&'static str, &'static Signature)> {
     FUNCTIONS.get_key_value(short_name).map(|(name, signature)| (*name, signature))
+}
+
+/// Whether a function asks `__nvvm_reflect("__CUDA_PREC_SQRT")`, in the libdevice of any CUDA from 11 to 13.
+pub(crate) fn asks_for_precision(name: &str) -> bool {
+    const ASKING: &str = "sqrtf asinf acosf acoshf asinhf hypotf norm3df norm4df normf jnf";
+    name.strip_prefix(PREFIX).is_some_and(|stem| lists(ASKING, stem))
 }
 
 pub(crate) fn has(name: &[u8]) -> bool {
