@@ -70,6 +70,7 @@ impl Toolchain {
                 .libnvvm
                 .clone()
                 .or_else(|| libnvvm::beside(libdevice))
+                .or_else(|| libnvvm::beside(&tools::libdevice(ptxas.as_deref().ok())?))
                 .context("cannot find libNVVM: set CUDA_HOME, or give --libnvvm")?;
             path.canonicalize().with_context(|| format!("cannot find libNVVM at {}", path.display()))
         });

@@ -5,13 +5,14 @@ use super::{Build, Command, Inlining, Unreferenced, invocation};
 use crate::job::{Job, Setup};
 use crate::options::Libdevice;
 use crate::toolchain::TRIPLE;
-use crate::toolchain::math::libdevice::asks_for_precision;
+use crate::toolchain::math::libdevice::{FAST_TANH, asks_for_precision};
 
 pub(super) fn commands(job: &Job, build: &Build) -> Vec<Command> {
     let (setup, source) = (&job.setup, Source::new(job, build, "ll"));
-    // llc has libdevice take the approximate square root, and before LLVM 22 no flag changes that. llvm-link drops a
-    // declaration that only inline asm uses. Where ptxfix has to run anyway, linking there saves a command.
-    let needs_ptxfix = build.functions.iter().any(|name| asks_for_precision(name))
+    // llc has libdevice take the approximate square root, and before LLVM 22 no flag changes that. No llc has the
+    // intrinsic that `__nv_fast_tanhf` calls. llvm-link drops a declaration that only inline asm uses. And
+    // where ptxfix has to run anyway, linking there saves a command.
+    let needs_ptxfix = build.functions.iter().any(|&name| asks_for_precision(name) || name == FAST_TANH)
         || build.unreferenced == Unreferenced::Declaration
         || source.save.is_some();
     let (first, mut module) = if build.functions.is_empty() {

@@ -4,6 +4,7 @@ use super::files::Source;
 use super::llvm_ir::ptxas;
 use super::{Build, Command, capability, libdevice};
 use crate::job::Job;
+use crate::toolchain::math::libdevice::FAST_TANH;
 use crate::toolchain::{TRIPLE, registers};
 
 pub(super) fn commands(job: &Job, build: &Build) -> Vec<Command> {
@@ -58,6 +59,7 @@ fn compile_library(
 ) -> String {
     let (bitcode, ptx) = (source.beside("libdevice.bc"), source.beside("libdevice.ptx"));
     commands.extend(libdevice::extract(&job.setup, &build.functions, &bitcode));
+    let target = if build.functions.contains(&FAST_TANH) { target.min(70) } else { target };
     let llc = job.setup.llvm_tool("llc").arg(format!("-mtriple={TRIPLE}"));
     commands.push(llc.args([&format!("-mcpu=sm_{target}"), "-mattr=+ptx70", &bitcode, "-o", &ptx]));
     ptx

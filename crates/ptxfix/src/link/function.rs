@@ -32,6 +32,7 @@ impl Linker<'_> {
                 } else if !is_dropped(source, instruction, &folded) {
                     let mut edits = std::mem::take(&mut edits[instruction.index]);
                     drop_dead_edges(instruction, &folded, &mut edits);
+                    inline_tanh(source, instruction, &mut edits);
                     text += &format!("  {}\n", self.copy_statement(library, instruction.statement, edits));
                 }
             }
@@ -45,6 +46,14 @@ fn is_dropped(library: &Module, instruction: InstructionRef, folded: &Folded) ->
     let callee = library.callee(&instruction);
     callee.is_some_and(|callee| callee.starts_with("llvm.dbg.") || callee.starts_with("llvm.lifetime."))
         || instruction.local().is_some_and(|local| folded.constants.contains_key(&local))
+}
+
+/// `__nv_fast_tanhf` calls an intrinsic that only libNVVM has. It stands for one instruction.
+fn inline_tanh(library: &Module, instruction: InstructionRef, edits: &mut Edits) {
+    let is_tanh = library.callee(&instruction).is_some_and(|callee| callee.text() == Some(b"llvm.nvvm.tanh.approx.f32"));
+    if let Some(call) = instruction.call.as_ref().filter(|_| is_tanh) {
+        edits.replace(call.callee.span, r#"asm "tanh.approx.f32 $0, $1;", "=f,f""#);
+    }
 }
 
 /// What each local is spelled as in the copy. The numbered ones that stay are numbered anew, and a folded one is a literal.

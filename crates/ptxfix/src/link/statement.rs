@@ -45,6 +45,11 @@ impl Linker<'_> {
         self.copy_span(library, statement, statement.span, edits)
     }
 
+    /// A statement of a library's outline with all its parts, of which the outline keeps only some.
+    pub(super) fn in_full(&self, library: usize, outlined: &Statement) -> Statement {
+        self.libraries[library].statement(outlined.span).unwrap_or_default()
+    }
+
     /// Copies a stretch of a statement. What an edit replaces is not looked at, so nothing is queued for it.
     pub(super) fn copy_span(
         &mut self,

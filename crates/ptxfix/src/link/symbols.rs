@@ -1,7 +1,7 @@
 //! Decides what each name in a library stands for, and copies variables and declarations.
 
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{PartKind, lex};
+use ptxfix_syntax::ir::{PartKind, Statement, lex};
 use ptxfix_syntax::text::{lists, quoted};
 
 use super::statement::Edits;
@@ -90,7 +90,7 @@ impl<'l> Linker<'l> {
             // Since LLVM 18, an intrinsic needs none.
             None => return,
             Some(found) if !found.is_definition => {
-                self.copy_statement(id.library, found.statement, Edits::default())
+                self.copy_statement(id.library, &self.in_full(id.library, found.statement), Edits::default())
             }
             Some(found) => self.declaration_for(id.library, found),
         };
@@ -100,7 +100,8 @@ impl<'l> Linker<'l> {
     /// Declares what a library defines, where another module's definition counts, or where the copy is put off.
     fn declaration_for(&mut self, library: usize, defined: &Declaration) -> String {
         let name = lex::spelled(self.libraries[library].spelling(defined.name));
-        let mut copy = |span| self.copy_span(library, defined.statement, span, Edits::default());
+        let statement = self.in_full(library, defined.statement);
+        let mut copy = |span| self.copy_span(library, &statement, span, Edits::default());
         match (defined.header(), defined.global()) {
             (Some(header), _) => {
                 let parameters =
@@ -117,10 +118,11 @@ impl<'l> Linker<'l> {
     /// Copies a definition that has been given its name.
     pub(super) fn copy_symbol(&mut self, id: LibrarySymbol) {
         let Some(declaration) = &self.symbol(id).declaration else { return };
-        let mut edits = self.header_edits(id, declaration);
+        let statement = self.in_full(id.library, declaration.statement);
+        let mut edits = self.header_edits(id, declaration, &statement);
         edits.replace(declaration.name, self.copied_name(id));
         self.copied.push(id);
-        let header = self.copy_statement(id.library, declaration.statement, edits);
+        let header = self.copy_statement(id.library, &statement, edits);
         match declaration.body {
             Some(index) => {
                 let body = self.copy_body(id.library, index);
@@ -137,7 +139,7 @@ impl<'l> Linker<'l> {
     }
 
     /// Makes a definition internal, and takes it out of its comdat.
-    fn header_edits(&self, id: LibrarySymbol, declaration: &Declaration) -> Edits {
+    fn header_edits(&self, id: LibrarySymbol, declaration: &Declaration, statement: &Statement) -> Edits {
         let (library, mut edits) = (&self.libraries[id.library], Edits::default());
         let properties = declaration.header().map(|header| &header.properties);
         let properties =
@@ -154,7 +156,7 @@ impl<'l> Linker<'l> {
             (None, None) => edits
                 .replace(Span::at(lex::token(library.text, declaration.name.end()).span.end()), " internal"),
         }
-        for part in &declaration.statement.parts {
+        for part in &statement.parts {
             if matches!(part.kind, PartKind::Keyword(word) if lists("hidden protected dllexport dso_preemptable", word))
             {
                 edits.delete_word(library.text, part.span);

@@ -97,7 +97,7 @@ impl Linker<'_> {
         self.type_names.insert(key, new.clone());
         let mut edits = Edits::default();
         edits.replace(token, &new);
-        let copy = self.copy_statement(library, statement, edits);
+        let copy = self.copy_statement(library, &self.in_full(library, statement), edits);
         self.sections.types.push(copy);
         new
     }

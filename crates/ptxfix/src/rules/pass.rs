@@ -195,15 +195,6 @@ impl<'p> IrPass<'p, '_> {
             && !self.asm.mentions.get(&id).is_some_and(|found| found.is_defined)
     }
 
-    /// Whether the output calls functions of libdevice, and the libraries will give all of them when the rules run again.
-    pub fn awaits_libdevice(&self) -> bool {
-        let mut called =
-            self.externals.iter().filter(|found| found.provider == Provider::Libdevice).peekable();
-        called.peek().is_some()
-            && self.can_link()
-            && called.all(|found| link::definition(self.cx, found.name.as_bytes()).is_some())
-    }
-
     /// Whether llc can compile a wrapper, of this round or an earlier one, only once it is inlined.
     pub fn needs_inlining(&self) -> bool {
         self.redirects.needs_inlining() || self.out.linked.has_wide_wrapper

@@ -84,6 +84,8 @@ features! {
     IndexedParameters: Llcs::Releases(14, 20), LibNvvm::Both;
     /// It aligns an `i256` to 32 bytes.
     WideAlignment: Llcs::Releases(14, 21), LibNvvm::Neither;
+    /// An `optnone` kernel can take a pointer into shared or constant space.
+    UnoptimizedSpaceParameters: Llcs::Releases(14, 16), LibNvvm::Both;
     /// It has `addrspace(7)`.
     ClusterSharedSpace: Llcs::Releases(14, 20), LibNvvm::Neither;
     /// The asm constraints `f` and `d` get registers of the types `.b32` and `.b64`.

@@ -14,6 +14,8 @@ pub(crate) const RULE: Rule = Rule {
         array of one such pointer, so it becomes that.\n\n\
         Before 21, llc turns a variable index into a parameter of one or two lanes into an address that ptxas refuses. \
         That becomes a `select` of the lanes, whichever llc is meant.\n\n\
+        Before 17, llc aborts on an `optnone` kernel that takes a pointer into shared or constant space, as OpenCL's do at \
+        `-O0`. The attribute is dropped, whichever llc is meant.\n\n\
         The others have no repair. Before 17, llc cannot compute with `bfloat`. Before 21, there is no `addrspace(7)`. \
         llc 14 and libNVVM have no `alloca` in `addrspace(5)`. Only 22 aligns an `i256` to 32 bytes, so a field of that type would move.",
     example: ir_example!(
@@ -23,7 +25,7 @@ pub(crate) const RULE: Rule = Rule {
     ),
     options: "--llvm 15",
     messages: &[&["Unsupported expression in static initializer", "Argument 1 of instruction 'add': must be register"]],
-    checks: &[(Phase::Lowering, Check::Rewrite(offsets)), (Phase::Lowering, Check::Rewrite(indexed_parameters)), (Phase::Checks, Check::Ir(lacks))],
+    checks: &[(Phase::Lowering, Check::Rewrite(offsets)), (Phase::Lowering, Check::Rewrite(indexed_parameters)), (Phase::Lowering, Check::Rewrite(unoptimized_kernels)), (Phase::Checks, Check::Ir(lacks))],
 };
 
 /// Whether an address has an `addrspacecast`, or gets one since llc moves a generic variable to global space.
@@ -87,6 +89,31 @@ fn indexed_parameters(pass: &mut Rewrite) {
         let finding =
             RULE.error(own.opcode_span, "llc before 21 cannot index a vector parameter with a variable");
         pass.out.add(finding.about("extractelement").repair("now a `select` of its lanes", fix));
+    }
+}
+
+/// llc casts each pointer parameter of a kernel to global space and back, and only an optimization removes the casts.
+fn unoptimized_kernels(pass: &mut Rewrite) {
+    let module = pass.module;
+    let is_nvcl = module.triple.is_some_and(|triple| triple.value.ends_with(b"-nvcl"));
+    if is_nvcl || pass.toolchain().supports(Feature::UnoptimizedSpaceParameters) {
+        return;
+    }
+    let mut dropped = FxHashSet::default();
+    for function in &module.functions {
+        let mut attributes = module.expanded(function.statement.attributes_of(Owner::Whole));
+        let optnone = attributes.find(|own| own.name() == "optnone");
+        let Some(optnone) = optnone.filter(|_| module.symbols[function.symbol].is_kernel) else { continue };
+        let is_used = |index: usize| !module.body_at(function.body).uses(index).is_empty();
+        let mut parameters = function.header.signature.parameters.iter().enumerate();
+        let space = parameters.find_map(|(index, ty)| ty.address_space().filter(|&space| space > 1 && is_used(index)));
+        // Kernels may share a group of attributes.
+        if let Some(space) = space.filter(|_| dropped.insert(optnone.span)) {
+            let message = format!("llc before 17 cannot pass a pointer into the address space {space} to an `optnone` kernel");
+            let mut fix = Fix::default();
+            fix.delete_word(module.text, optnone.span);
+            pass.out.add(RULE.error(function.header.name, message).repair("`optnone` is dropped", fix));
+        }
     }
 }
 

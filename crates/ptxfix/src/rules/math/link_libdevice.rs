@@ -1,3 +1,4 @@
+use crate::link;
 use crate::report::Provider;
 use crate::rules::prelude::*;
 use crate::rules::{External, linking};
@@ -44,24 +45,34 @@ fn link(pass: &mut Rewrite) {
 }
 
 fn in_ir(pass: &mut IrPass) {
-    if pass.awaits_libdevice() {
-        return;
+    let (cx, can_link) = (pass.cx, pass.can_link());
+    let is_left = |found: &&External| !can_link || link::definition(cx, found.name.as_bytes()).is_none();
+    let left = Vec::from_iter(of_libdevice(pass.externals).filter(is_left));
+    if let Some(library) = cx.job.libraries.iter().find(|library| can_link && library.is_libdevice()) {
+        let lacking = left.iter().map(|found| {
+            let message = format!("{} does not define {}", quoted(library.name()), quoted(&found.name));
+            RULE.error(found.places[0], message).about(&found.name).advise("link the libdevice of a newer CUDA")
+        });
+        return pass.out.add_all(lacking);
     }
     let narrow = pass.module.narrow_triple();
     let how = if pass.cx.options.nvvm { BY_LIBNVVM } else { BY_COMMANDS };
-    report(pass.externals, how, narrow.filter(|_| pass.cx.cuda_predates(12)), pass.out);
+    report(&left, how, narrow.filter(|_| pass.cx.cuda_predates(12)), pass.out);
 }
 
 fn in_ptx(pass: &mut PtxPass) {
     let narrow = pass.module.header.address_size.filter(|_| pass.module.has_narrow_addresses());
-    report(&pass.externals, BY_COMMANDS, narrow.filter(|_| pass.cx.cuda_predates(12)), pass.out);
+    report(&Vec::from_iter(of_libdevice(&pass.externals)), BY_COMMANDS, narrow.filter(|_| pass.cx.cuda_predates(12)), pass.out);
+}
+
+fn of_libdevice(externals: &[External]) -> impl Iterator<Item = &External> {
+    externals.iter().filter(|found| found.provider == Provider::Libdevice)
 }
 
 /// `narrow` is what gives the module 32-bit addresses, if `address-size` lets that pass.
-fn report(externals: &[External], how: &str, narrow: Option<Span>, out: &mut Findings) {
-    let mut calls = externals.iter().filter(|found| found.provider == Provider::Libdevice);
-    let Some(first) = calls.next() else { return };
-    let others = match calls.count() {
+fn report(calls: &[&External], how: &str, narrow: Option<Span>, out: &mut Findings) {
+    let Some((first, rest)) = calls.split_first() else { return };
+    let others = match rest.len() {
         0 => String::new(),
         count => format!(" and {count} more"),
     };

@@ -7,6 +7,8 @@ use ptxfix_syntax::text::lists;
 use rustc_hash::FxHashMap;
 
 pub(crate) const PREFIX: &str = "__nv_";
+/// From sm_75 on, it calls an intrinsic that no llc has.
+pub(crate) const FAST_TANH: &str = "__nv_fast_tanhf";
 
 /// Each line of the table is `result parameters: names`, with the names' prefix left out.
 static FUNCTIONS: LazyLock<FxHashMap<&str, Signature>> = LazyLock::new(|| {
