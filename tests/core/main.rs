@@ -1,5 +1,6 @@
 //! Tests of the core that need no other tool.
 
+mod bitcode;
 mod blame;
 mod cases;
 mod conversion;
@@ -12,6 +13,7 @@ mod input;
 mod instructions;
 mod ir_names;
 mod kernels;
+mod linking;
 mod logs;
 mod math;
 mod meaning;

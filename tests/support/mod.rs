@@ -5,8 +5,9 @@ pub mod declarations;
 pub mod rejections;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use ptxfix::{Diagnostic, Language, Libdevice, Options, Report, Severity};
+use ptxfix::{Diagnostic, Job, Language, Libdevice, Library, Options, Report, Severity};
 
 pub const TRIPLE: &str = "target triple = \"nvptx64-nvidia-cuda\"\n";
 pub const HOST: &str = "target triple = \"x86_64-unknown-linux-gnu\"\n";
@@ -95,8 +96,19 @@ fn count_syntax_errors(report: &Report) -> usize {
 /// Repairs, and checks what must hold for every input.
 #[track_caller]
 pub fn fix(input: impl AsRef<[u8]>, flags: &str) -> Fixed {
-    let mut options = options(flags);
-    let outcome = ptxfix::fix(input.as_ref(), &options).unwrap();
+    fix_with(input, flags, &[])
+}
+
+pub fn library(name: &str, input: impl AsRef<[u8]>) -> Arc<Library> {
+    Arc::new(Library::new(name, input.as_ref()).unwrap())
+}
+
+/// [`fix`] with some libraries to link.
+#[track_caller]
+pub fn fix_with(input: impl AsRef<[u8]>, flags: &str, libraries: &[Arc<Library>]) -> Fixed {
+    let mut job = Job::new(options(flags));
+    job.libraries = libraries.to_vec();
+    let outcome = job.fix(input.as_ref()).unwrap();
     let (source, bytes) = (decoded(input.as_ref()), outcome.text());
     let (mut old, mut new) = (0, 0);
     for mark in outcome.marks() {
@@ -109,9 +121,9 @@ pub fn fix(input: impl AsRef<[u8]>, flags: &str) -> Fixed {
     assert!(is_repaired || bytes == source, "an edit belongs to no finding");
 
     let text = String::from_utf8_lossy(&bytes).into_owned();
-    options.language = Some(outcome.report().language);
+    job.options.language = Some(outcome.report().language);
     // Without the text around it, garbage may be taken for a binary file.
-    let again = ptxfix::fix(&bytes[..], &options);
+    let again = job.fix(&bytes[..]);
     if let Ok(again) = &again {
         let [before, after] = [outcome.report(), again.report()].map(count_syntax_errors);
         assert!(after <= before, "with {flags:?}, a fix adds a syntax error to\n{text:.1500}");

@@ -183,3 +183,40 @@ fn verify_runs_the_same_commands() {
         has_all(&printed, &["after      accepted"])
     });
 }
+
+#[test]
+fn libdevice_is_inlined_and_the_modules_own_functions_are_not() {
+    let text = format!(
+        "{TRIPLE}declare float @expf(float)
+define internal float @own.helper(float %x) alwaysinline {{
+  %y = call float @expf(float %x)
+  ret float %y
+}}
+define ptx_kernel void @k(float* %p, float %x) {{
+  %y = call float @own.helper(float %x)
+  store float %y, float* %p
+  ret void
+}}
+"
+    );
+    check_all(&RELEASES, |&llvm| {
+        let ptx = compile(&text, llvm)?;
+        has_all(&ptx, &["own_$_helper(", "call.uni", "ex2.approx"])?;
+        require(!ptx.contains("__nv_expf("), "libdevice is not inlined")
+    });
+}
+
+#[test]
+fn a_function_keeps_its_unsafe_math_beside_libdevice() {
+    let text = format!(
+        r#"{TRIPLE}declare float @tanhf(float)
+define ptx_kernel void @k(float* %p, float %x) "unsafe-fp-math"="true" {{
+  %y = call float @tanhf(float %x)
+  %z = fdiv float %y, %x
+  store float %z, float* %p
+  ret void
+}}
+"#
+    );
+    check_all(&[14, 16, 19], |&llvm| has_all(&compile(&text, llvm)?, &["div.approx.f32"]));
+}

@@ -15,6 +15,10 @@ use crate::program::Program;
 
 pub const RELEASES: [u32; 4] = [14, 16, 19, 22];
 
+/// Where Debian has OpenCL's built-in functions, and OpenMP's device runtime.
+pub const LIBCLC: &str = "/usr/lib/clc/nvptx64--nvidiacl.bc";
+pub const OPENMP: &str = "/usr/lib/llvm-16/lib/libomptarget-nvptx-sm_80.bc";
+
 /// What a tool printed when it refused.
 pub type Verdict<T> = Result<T, String>;
 

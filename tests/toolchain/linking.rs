@@ -25,6 +25,11 @@ pub fn follow_steps(file: &str, text: &[u8], flags: &str, ptxas: u32) -> Verdict
     let report: serde_json::Value = serde_json::from_slice(&bench.read("report.json")).unwrap();
     let steps = report["files"][0]["next_steps"].as_array().unwrap();
     require(steps.len() >= 2, "there are no link commands")?;
+    let is_recognizable = |step: &serde_json::Value| !step.as_str().unwrap().contains("printf");
+    require(
+        !file.ends_with(".ll") || steps.len() <= 4 && steps.iter().all(is_recognizable),
+        format!("{steps:#?}"),
+    )?;
     steps.iter().try_for_each(|step| bench.run(step.as_str().unwrap()).map(drop))?;
     Ok(bench)
 }

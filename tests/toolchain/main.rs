@@ -1,5 +1,6 @@
 //! Tests in which the real llc and ptxas judge. `cargo xtask test` installs them.
 
+mod bitcode;
 mod builds;
 mod cases;
 mod cccl;
@@ -13,6 +14,7 @@ mod faults;
 mod intrinsics;
 mod isa;
 mod judge;
+mod libraries;
 mod linking;
 mod logs;
 mod math_domains;

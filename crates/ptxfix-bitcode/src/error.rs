@@ -27,7 +27,7 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         const USE_LLVM_DIS: &str = "Turn it into text first: `llvm-dis input.bc -o input.ll`.";
-        const COPY_AGAIN: &str = "Write it again, or copy it again as a binary file.";
+        const COPY_AGAIN: &str = "Write it again, or copy it again as a binary file. If `llvm-dis` does read it, give the text from that.";
         match self {
             Self::Truncated => write!(f, "This LLVM bitcode is damaged: it is cut short. {COPY_AGAIN}"),
             Self::Damaged(how) => write!(f, "This LLVM bitcode is damaged: {how}. {COPY_AGAIN}"),

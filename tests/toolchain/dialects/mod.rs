@@ -73,6 +73,6 @@ pub fn flags_for(release: u32) -> String {
 }
 
 /// The headings and the bodies of a file of samples.
-fn samples(file: &'static str) -> Vec<(&'static str, &'static str)> {
+pub fn samples(file: &'static str) -> Vec<(&'static str, &'static str)> {
     file.split("\n= ").skip(1).map(|entry| entry.split_once('\n').unwrap()).collect()
 }

@@ -79,7 +79,7 @@ fn has_all(found: &Value, promised: &Value) -> bool {
 #[test]
 fn the_report_has_every_field() {
     let shell = Shell::with(&[("k.ll", MODULE)]);
-    shell.expect("ptxfix k.ll --report r.json", 0, "llvm-link");
+    shell.expect("ptxfix k.ll --report r.json", 0, "To link with libdevice");
     let promised = json!({"schema": 1, "files": [{
         "path": "k.ll",
         "language": "llvm-ir",
@@ -90,7 +90,7 @@ fn the_report_has_every_field() {
         "diagnostics": [{"rule": "illegal-name", "severity": "error", "fixed": true, "line": 1, "column": 1,
             "end_line": 1, "end_column": 5, "message": "…", "help": "…"}],
         "needs_libdevice": true,
-        "next_steps": ["ptxfix k.ll -o k.fixed.ll"],
+        "next_steps": ["ptxfix k.ll …"],
     }]});
     assert!(has_all(&shell.json("r.json"), &promised), "{}", shell.read("r.json"));
 }

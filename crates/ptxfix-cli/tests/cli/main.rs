@@ -4,6 +4,7 @@
 mod compatibility;
 mod explain;
 mod files;
+mod libraries;
 mod limits;
 mod output;
 mod renames;

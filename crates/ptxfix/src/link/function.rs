@@ -50,7 +50,9 @@ fn is_dropped(library: &Module, instruction: InstructionRef, folded: &Folded) ->
 
 /// `__nv_fast_tanhf` calls an intrinsic that only libNVVM has. It stands for one instruction.
 fn inline_tanh(library: &Module, instruction: InstructionRef, edits: &mut Edits) {
-    let is_tanh = library.callee(&instruction).is_some_and(|callee| callee.text() == Some(b"llvm.nvvm.tanh.approx.f32"));
+    let is_tanh = library
+        .callee(&instruction)
+        .is_some_and(|callee| callee.text() == Some(b"llvm.nvvm.tanh.approx.f32"));
     if let Some(call) = instruction.call.as_ref().filter(|_| is_tanh) {
         edits.replace(call.callee.span, r#"asm "tanh.approx.f32 $0, $1;", "=f,f""#);
     }

@@ -70,7 +70,8 @@ impl Linker<'_> {
             statement.attributes.iter().filter_map(|own| Some((own.span, Change::Group(own.group()?))));
         let mut changes =
             Vec::from_iter(given.chain(parts).chain(groups).filter(|(span, _)| within.contains(*span)));
-        changes.sort_by_cached_key(|(span, _)| (span.start(), Reverse(span.end())));
+        // An insertion comes before what starts at its place, and an outer change before those inside it.
+        changes.sort_by_cached_key(|(span, _)| (span.start(), !span.is_empty(), Reverse(span.end())));
 
         let (mut copy, mut reached) = (Vec::new(), within.start());
         for (span, change) in changes {

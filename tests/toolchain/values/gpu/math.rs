@@ -5,7 +5,7 @@ use ptxfix_gpu::{Floats, Format, Tolerance};
 
 use super::super::{Bytes, Random, Subject, Suite, bytes, pairs};
 use super::suites::MANY_THREADS;
-use super::{ALL, LLCS, Recipe};
+use super::{ALL, ALL_AND_LINKING, LLCS, Recipe};
 use crate::math_matrix::{Row, module, rows};
 
 /// In ulps: "a few" for libdevice, taken as 4, and 2 for the host.
@@ -51,8 +51,9 @@ pub fn recipes() -> Vec<Recipe> {
             intrinsics(ty).program(MANY_THREADS)
         })
     });
-    let of_libm = ["float", "double"]
-        .map(|ty| Recipe::new(format!("math-libm-{ty}"), ALL, move || libm(ty).program(MANY_THREADS)));
+    let of_libm = ["float", "double"].map(|ty| {
+        Recipe::new(format!("math-libm-{ty}"), ALL_AND_LINKING, move || libm(ty).program(MANY_THREADS))
+    });
     of_intrinsics.into_iter().chain(of_libm).collect()
 }
 

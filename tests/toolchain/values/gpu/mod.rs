@@ -16,6 +16,8 @@ use crate::judge::{Bench, Verdict, about, check_all, require};
 #[derive(Clone, Copy, PartialEq)]
 enum Compiler {
     Llc(u32),
+    /// The same, with libdevice linked by `--link`.
+    Linking(u32),
     Libnvvm,
 }
 
@@ -23,10 +25,21 @@ const LLCS: &[Compiler] = &[Compiler::Llc(14), Compiler::Llc(16), Compiler::Llc(
 const ALL: &[Compiler] =
     &[Compiler::Llc(14), Compiler::Llc(16), Compiler::Llc(19), Compiler::Llc(22), Compiler::Libnvvm];
 
+const ALL_AND_LINKING: &[Compiler] = &[
+    Compiler::Llc(14),
+    Compiler::Llc(16),
+    Compiler::Llc(19),
+    Compiler::Llc(22),
+    Compiler::Linking(14),
+    Compiler::Linking(19),
+    Compiler::Libnvvm,
+];
+
 impl Compiler {
     fn name(self) -> String {
         match self {
             Self::Llc(release) => format!("llc-{release}"),
+            Self::Linking(release) => format!("llc-{release}-link"),
             Self::Libnvvm => "libnvvm".to_owned(),
         }
     }
@@ -71,6 +84,7 @@ impl Program {
         let kernels = self.trial.plan.launches.iter().map(|launch| format!(" --kernel {}", launch.kernel));
         let compiler = match compiler {
             Compiler::Llc(release) => format!("--llvm {release}"),
+            Compiler::Linking(release) => format!("--llvm {release} --link $LIBDEVICE"),
             Compiler::Libnvvm => "--nvvm".to_owned(),
         };
         format!("{compiler} --arch {arch} --retarget --allow {}{}", self.allowed, String::from_iter(kernels))

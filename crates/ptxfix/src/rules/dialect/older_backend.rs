@@ -106,10 +106,13 @@ fn unoptimized_kernels(pass: &mut Rewrite) {
         let Some(optnone) = optnone.filter(|_| module.symbols[function.symbol].is_kernel) else { continue };
         let is_used = |index: usize| !module.body_at(function.body).uses(index).is_empty();
         let mut parameters = function.header.signature.parameters.iter().enumerate();
-        let space = parameters.find_map(|(index, ty)| ty.address_space().filter(|&space| space > 1 && is_used(index)));
+        let space = parameters
+            .find_map(|(index, ty)| ty.address_space().filter(|&space| space > 1 && is_used(index)));
         // Kernels may share a group of attributes.
         if let Some(space) = space.filter(|_| dropped.insert(optnone.span)) {
-            let message = format!("llc before 17 cannot pass a pointer into the address space {space} to an `optnone` kernel");
+            let message = format!(
+                "llc before 17 cannot pass a pointer into the address space {space} to an `optnone` kernel"
+            );
             let mut fix = Fix::default();
             fix.delete_word(module.text, optnone.span);
             pass.out.add(RULE.error(function.header.name, message).repair("`optnone` is dropped", fix));

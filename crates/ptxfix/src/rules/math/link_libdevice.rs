@@ -51,7 +51,9 @@ fn in_ir(pass: &mut IrPass) {
     if let Some(library) = cx.job.libraries.iter().find(|library| can_link && library.is_libdevice()) {
         let lacking = left.iter().map(|found| {
             let message = format!("{} does not define {}", quoted(library.name()), quoted(&found.name));
-            RULE.error(found.places[0], message).about(&found.name).advise("link the libdevice of a newer CUDA")
+            RULE.error(found.places[0], message)
+                .about(&found.name)
+                .advise("link the libdevice of a newer CUDA")
         });
         return pass.out.add_all(lacking);
     }
@@ -62,7 +64,12 @@ fn in_ir(pass: &mut IrPass) {
 
 fn in_ptx(pass: &mut PtxPass) {
     let narrow = pass.module.header.address_size.filter(|_| pass.module.has_narrow_addresses());
-    report(&Vec::from_iter(of_libdevice(&pass.externals)), BY_COMMANDS, narrow.filter(|_| pass.cx.cuda_predates(12)), pass.out);
+    report(
+        &Vec::from_iter(of_libdevice(&pass.externals)),
+        BY_COMMANDS,
+        narrow.filter(|_| pass.cx.cuda_predates(12)),
+        pass.out,
+    );
 }
 
 fn of_libdevice(externals: &[External]) -> impl Iterator<Item = &External> {
