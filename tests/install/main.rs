@@ -39,7 +39,7 @@ fn cargo_install_gives_working_commands_without_node_or_wasm_tools() {
     // Cargo takes a git checkout for unchanging, so it would keep the last run's builds of these crates.
     run(
         &folder.path().join("source"),
-        "cargo clean -p ptxfix-syntax -p ptxfix-ir -p ptxfix-isa -p ptxfix -p ptxfix-cli",
+        "cargo clean -p ptxfix-syntax -p ptxfix-ir -p ptxfix-isa -p ptxfix-bitcode -p ptxfix -p ptxfix-cli",
     );
     let printed = run(
         folder.path(),
@@ -60,7 +60,7 @@ fn the_core_and_the_command_line_can_be_packaged() {
     // Cargo takes a packaged version for unchanging, so a shared build folder would give it the last run's crates.
     let listing = run(
         &folder.path().join("source"),
-        "cargo package --locked --target-dir ../built -p ptxfix-syntax -p ptxfix-ir -p ptxfix-isa -p ptxfix -p ptxfix-cli
+        "cargo package --locked --target-dir ../built -p ptxfix-syntax -p ptxfix-ir -p ptxfix-isa -p ptxfix-bitcode -p ptxfix -p ptxfix-cli
         cargo package --list -p ptxfix",
     );
     assert!(
@@ -69,4 +69,28 @@ fn the_core_and_the_command_line_can_be_packaged() {
             .all(|file| listing.lines().any(|line| line == *file)),
         "{listing}"
     );
+}
+
+#[test]
+fn pip_installs_from_a_git_url_and_its_wheel_needs_no_rust() {
+    let folder = repository();
+    let printed = run(
+        folder.path(),
+        r#"export CARGO_TARGET_DIR="$PWD/built" MATURIN_PEP517_ARGS='--profile dev --config profile.dev.package.ptxfix.opt-level=0'
+        python3 -m venv from_git
+        from_git/bin/pip install --quiet --cache-dir cache "git+file://$PWD/source@$(git -C source rev-parse HEAD)"
+        cp source/tests/install/package.py source/tests/core/bitcode/sample.bc .
+        mv "$(find cache -name 'ptxfix-*-abi3-*.whl')" .
+        rm -rf source built
+
+        python3 -m venv from_wheel
+        PATH=/usr/bin:/bin from_wheel/bin/pip install --quiet --no-index ptxfix-*.whl
+        for environment in from_git from_wheel; do
+            $environment/bin/python package.py
+            printf '@a.b = global i32 0' | $environment/bin/ptxfix
+            PTXFIX_PTXAS=echo $environment/bin/ptxfix-ptxas '' passed through
+            $environment/bin/ptxfix missing.ll || echo "status $?"
+        done"#,
+    );
+    assert_eq!(printed, "@a_$_b = global i32 0 passed through\nstatus 2\n".repeat(2));
 }

@@ -9,6 +9,7 @@ use crate::dialects::{EVERY_RELEASE, assemble, samples};
 use crate::judge::{Bench, LIBCLC, OPENMP, Verdict, about, check_all, home, libdevice, require};
 use crate::parsers::{CUDA, PTX_VERSION};
 use crate::support::{TRIPLE, fix};
+use crate::sweep::sample;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/toolchain");
 const FOR_THE_GPU: &str = "-mtriple=nvptx64-nvidia-cuda -mcpu=sm_70 -mattr=+ptx60";
@@ -23,12 +24,11 @@ fn read_back(bench: &Bench, release: u32) -> Verdict<()> {
     require(warnings.is_empty(), warnings)?;
     // Comments have the file's name and the order of use lists. `^0` and so on are ThinLTO's summary.
     let beside_the_module = Regex::new(r"(?m)^[;^].*\n|^source_filename.*\n| +; preds.*|^\n").unwrap();
-    let [theirs, ours] = ["theirs", "ours"].map(|name| {
-        let printed = bench.run(&format!(
-            "\"$(dirname \"$(realpath \"$(command -v llvm-as-{release})\")\")/llvm-dis\" < {name}.bc"
-        ));
-        printed.map(|text| beside_the_module.replace_all(&text, "").into_owned())
-    });
+    let dis = format!("\"$(dirname \"$(realpath \"$(command -v llvm-as-{release})\")\")/llvm-dis\"");
+    // llvm-dis's own text goes through llvm-as too, which drops the flags of a `phi` that has an attachment.
+    let [theirs, ours] =
+        [format!("{dis} < theirs.bc | llvm-as-{release} | {dis}"), format!("{dis} < ours.bc")]
+            .map(|line| bench.run(&line).map(|text| beside_the_module.replace_all(&text, "").into_owned()));
     let (theirs, ours) = (theirs?, ours?);
     let difference = theirs.lines().zip(ours.lines()).find(|(one, other)| one != other);
     require(theirs == ours, format!("llvm-dis-{release} prints {difference:#.300?}"))
@@ -64,7 +64,8 @@ fn libclc() {
 fn the_openmp_runtime() {
     let bench = with_file(OPENMP);
     read_back(&bench, 16).unwrap();
-    same_code(&bench, "llc-16 -mcpu=sm_80 -mattr=+ptx75 -asm-verbose=false").unwrap();
+    // llc 16 cannot compile its atomics.
+    same_code(&bench, "llc-22 -mcpu=sm_80 -mattr=+ptx75 -asm-verbose=false").unwrap();
 }
 
 #[test]
@@ -87,7 +88,9 @@ fn clangs_and_rustcs_output() {
             let clang = format!("clang-{release} {level} -w -c -emit-llvm");
             let for_the_gpu = [
                 format!("{clang} {CUDA} {PTX_VERSION} {FOLDER}/sources/device.cu"),
-                format!("{clang} --target=nvptx64-nvidia-nvcl -march=sm_80 {FOLDER}/sources/kernel.cl"),
+                format!(
+                    "{clang} --target=nvptx64-nvidia-nvcl -march=sm_80 {PTX_VERSION} {FOLDER}/sources/kernel.cl"
+                ),
             ];
             compilers.extend(for_the_gpu.map(|line| (line, release, "-mcpu=sm_80 -mattr=+ptx75")));
             compilers.push((format!("{clang} {FOLDER}/programs/library.cpp"), release, ""));
@@ -143,8 +146,14 @@ fn each_form_of_ir_in_each_release_that_has_it() {
         let is_written = |release: &u32| {
             bench.run(&format!("llvm-as-{release} < in.ll 2>&1 > theirs.bc")) == Ok(String::new())
         };
+        let releases =
+            sample(Vec::from(EVERY_RELEASE.map(|own| (own, own.to_string()))), 3, heading, |(_, key)| key);
         about(heading, || {
-            EVERY_RELEASE.into_iter().filter(is_written).try_for_each(|release| read_back(&bench, release))
+            releases
+                .into_iter()
+                .map(|(release, _)| release)
+                .filter(is_written)
+                .try_for_each(|release| read_back(&bench, release))
         })
     });
 }

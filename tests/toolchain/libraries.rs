@@ -189,7 +189,7 @@ fn build_writes_ptx_with_nothing_left_to_link() {
 #[test]
 fn build_writes_ptx_without_ptxas_and_says_that_it_is_unchecked() {
     let module = TRIPLE.to_owned() + &kernel_calling("expf", "float", &["float"]);
-    let build = "ptxfix build k.ll --llc llc-22 --link $LIBDEVICE";
+    let build = "CUDA_HOME= ptxfix build k.ll --llc llc-22 --link $LIBDEVICE";
     let printed = Bench::new()
         .write("k.ll", module)
         .run(&format!("{build} -o k.ptx 2>&1 && cat k.ptx && ! {build} -o k.cubin 2>&1"))

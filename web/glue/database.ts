@@ -24,7 +24,7 @@ interface Schema extends DBSchema {
 type Stores = IDBPTransaction<Schema, ["entries", "texts"], "readwrite">;
 
 /** The editor waits for the history, so a database that never opens has to count as blocked. In milliseconds. */
-const PATIENCE = 8000;
+export const PATIENCE = 8000;
 /** An id that no entry has. */
 const TRIAL = "trial";
 

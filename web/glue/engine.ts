@@ -22,6 +22,8 @@ export class Engine {
   readonly #onFailure: (failure: Failure) => void;
   #module: Promise<WebAssembly.Module> | undefined;
   #worker: Worker | undefined;
+  /** The text of libdevice, which each new worker gets. */
+  #libdevice: Uint8Array | undefined;
   #lastId = 0;
   /** When the run in progress started. */
   #busySince: number | undefined;
@@ -53,6 +55,15 @@ export class Engine {
     await this.#send({ kind: "try", source });
   }
 
+  /** Has later runs link with libdevice, or no longer. Rejects with a `Failure` for a text that is not libdevice. */
+  async linkWith(libdevice: Uint8Array | undefined): Promise<void> {
+    const module = await this.#compile();
+    // A run may stop the worker before it has answered. The next one is then asked.
+    do this.#worker ??= this.#start(module);
+    while (!(await this.#send({ kind: "link", libdevice })));
+    this.#libdevice = libdevice;
+  }
+
   /** Resolves with the reply, or with nothing if the worker holds no outcome. */
   ask(request: unknown): Promise<unknown> {
     return this.#worker ? this.#send({ kind: "ask", request }) : Promise.resolve(undefined);
@@ -78,6 +89,8 @@ export class Engine {
       else waiter?.reject({ message: data.refusal, isRefusal: true });
     };
     worker.postMessage({ kind: "start", module } satisfies ToWorker);
+    // No job has the id 0, so nothing waits for the answer.
+    if (this.#libdevice) worker.postMessage({ kind: "link", libdevice: this.#libdevice, id: 0 } satisfies ToWorker);
     return worker;
   }
 

@@ -20,6 +20,17 @@ declare module "ptxfix-engine" {
     answer(request: unknown): unknown;
     free(): void;
   }
+
+  export class Libdevice {
+    constructor(text: Uint8Array);
+    session(input: Uint8Array, options: unknown, name?: string): Session;
+    free(): void;
+  }
+}
+
+declare module "ptxfix-bitcode" {
+  export default function start(options: { module_or_path: URL }): Promise<unknown>;
+  export function toText(bitcode: Uint8Array): Uint8Array;
 }
 
 declare module "ptxfix-explain-bytes" {

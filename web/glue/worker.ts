@@ -1,16 +1,27 @@
 // Runs the core, and holds the last outcome.
 
-import { initSync, Session } from "ptxfix-engine";
+import { initSync, Libdevice, Session } from "ptxfix-engine";
 import type { FromWorker, Job, ToWorker } from "./messages.ts";
 
 let session: Session | undefined;
+let libdevice: Libdevice | undefined;
+
+/** A text that is refused leaves the earlier one in use. */
+function linkWith(text: Uint8Array | undefined): true {
+  const next = text && new Libdevice(text);
+  libdevice?.free();
+  libdevice = next;
+  return true;
+}
 
 function perform(job: Job): unknown {
   if (job.kind === "ask") return session?.answer(job.request);
   if (job.kind === "try") return new Session(job.source, {}).free();
+  if (job.kind === "link") return linkWith(job.libdevice);
   session?.free();
   session = undefined;
-  session = new Session(job.source, job.options, job.name);
+  const { source, options, name } = job;
+  session = libdevice ? libdevice.session(source, options, name) : new Session(source, options, name);
   return session.summary();
 }
 

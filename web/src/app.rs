@@ -10,6 +10,7 @@ use crate::error_box::ErrorLog;
 use crate::export::{self, Export};
 use crate::glue::{self, js_fn};
 use crate::input::{Extent, Input};
+use crate::libdevice::{self, Libdevice};
 use crate::loading::{Loaded, Source, Text};
 use crate::notice::Notice;
 use crate::page;
@@ -47,6 +48,8 @@ pub enum Msg {
     /// The worker died, and the outcome with it.
     Failed(Failure),
     Retry,
+    Libdevice(libdevice::Request),
+    LibdeviceChanged(libdevice::Change),
     Log(String),
     Export(Export),
     Copy(String, &'static str),
@@ -66,6 +69,7 @@ pub enum Msg {
 pub struct App {
     pub input: Input,
     pub runs: Runs,
+    pub libdevice: Libdevice,
     pub log: ErrorLog,
     pub notice: Option<Notice>,
     pub jump: Option<Jump>,
@@ -77,7 +81,7 @@ pub struct App {
 impl App {
     /// Whether the result and the editor's marks belong to an earlier input or to other options.
     pub fn is_busy(&self) -> bool {
-        self.runs.is_stale() || self.input.loading.is_some()
+        self.runs.is_stale() || self.input.loading.is_some() || self.libdevice.pending > 0
     }
 
     /// The text, its name or the options have changed, so a link that was made before no longer fits.
@@ -103,6 +107,25 @@ impl App {
             self.notice = None;
             self.input.put(ctx.link(), text);
             if is_held { self.runs.hold() } else { self.rerun(ctx) }
+        }
+        notice.into_iter().for_each(|notice| ctx.link().send_message(Msg::Notify(notice)));
+    }
+
+    fn request_libdevice(&mut self, ctx: &Context<Self>, request: libdevice::Request) {
+        self.libdevice.pending += 1;
+        let change = request.perform(self.runs.engine.clone());
+        ctx.link().send_future(async { Msg::LibdeviceChanged(change.await) });
+    }
+
+    fn change_libdevice(
+        &mut self,
+        ctx: &Context<Self>,
+        libdevice::Change { is_linked, notice }: libdevice::Change,
+    ) {
+        self.libdevice.pending -= 1;
+        self.libdevice.is_linked = is_linked.unwrap_or(self.libdevice.is_linked);
+        if is_linked.is_some() && self.runs.has_started() {
+            self.runs.start(ctx.link(), &self.input);
         }
         notice.into_iter().for_each(|notice| ctx.link().send_message(Msg::Notify(notice)));
     }
@@ -136,12 +159,22 @@ impl Component for App {
         let (mut input, runs) = (Input::new(ctx.link()), Runs::new(ctx.link()));
         input.editor.wrap(wraps);
         input.load(ctx.link(), Source::Start, &runs.engine);
-        Self { input, runs, log: ErrorLog::default(), notice: None, jump: None, wraps, waiting_export: None }
+        let (libdevice, log) = Default::default();
+        let mut app =
+            Self { input, runs, libdevice, log, notice: None, jump: None, wraps, waiting_export: None };
+        // A demo shows every reader the same result.
+        if !glue::is_embedded() {
+            app.request_libdevice(ctx, libdevice::Request::Restore);
+        }
+        app
     }
 
     fn update(&mut self, ctx: &Context<Self>, message: Msg) -> bool {
         let link = ctx.link();
         match message {
+            Msg::Load(Source::File(file)) if libdevice::is_named_so(&file) && !glue::is_embedded() => {
+                self.request_libdevice(ctx, libdevice::Request::Adopt(file))
+            }
             Msg::Load(source) => self.input.load(link, source, &self.runs.engine),
             Msg::Loaded(number, loaded) => {
                 if self.input.end_load(number) {
@@ -183,6 +216,8 @@ impl Component for App {
                 self.take_in(ctx, Loaded { text, notice: None });
             }
             Msg::Removed(why) => self.input.saves.unsaved = Some(why),
+            Msg::Libdevice(request) => self.request_libdevice(ctx, request),
+            Msg::LibdeviceChanged(change) => self.change_libdevice(ctx, change),
             Msg::Log(text) => self.log = ErrorLog { text, ..ErrorLog::default() },
             Msg::Export(export) => self.export(ctx, export),
             Msg::Copy(text, what) => {

@@ -46,9 +46,9 @@ impl Sheet<'_> {
 
     fn row(&self, top: usize, row: &Row) -> Html {
         match *row {
-            Row::Fold { index, lines } => html! {
-                <button class="row fold" data-row={top.to_string()} onclick={self.on_unfold.reform(move |_| index)}>
-                    {format!("Show {}", counted(lines, "unchanged line"))}
+            Row::Fold { index, lines, is_linked } => html! {
+                <button class={classes!("row", "fold", is_linked.then_some("linked"))} data-row={top.to_string()} onclick={self.on_unfold.reform(move |_| index)}>
+                    {format!("Show {}", counted(lines, if is_linked { "linked line" } else { "unchanged line" }))}
                 </button>
             },
             Row::Lines { ref old, ref new, is_changed, height } => {

@@ -88,6 +88,19 @@ extern "C" {
     #[wasm_bindgen(js_name = showAnswerIfLog)]
     pub async fn show_answer_if_log(input: &Uint8Array) -> JsValue;
 
+    #[wasm_bindgen(js_name = isBitcode)]
+    pub fn is_bitcode(bytes: &Uint8Array) -> bool;
+    #[wasm_bindgen(js_name = bitcodeToText, catch)]
+    pub async fn bitcode_to_text(bitcode: &Uint8Array) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(js_name = restoreLibdevice, catch)]
+    pub async fn restore_libdevice(engine: &Engine) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(js_name = adoptLibdevice, catch)]
+    pub async fn adopt_libdevice(engine: &Engine, file: &File) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(js_name = removeLibdevice)]
+    pub async fn remove_libdevice(engine: &Engine) -> JsValue;
+    #[wasm_bindgen(js_name = chooseFile)]
+    pub fn choose_file(on_chosen: &JsValue);
+
     pub fn root() -> Element;
     #[wasm_bindgen(js_name = editorBox)]
     pub fn editor_box() -> Element;

@@ -124,8 +124,15 @@ async fn open(file: &File, engine: &Engine) -> Result<Text, String> {
     // The editor holds the page up while it takes in a large text.
     glue::painted().await;
     let bytes = glue::bytes_of(file).await.map_err(|_| "The browser could not read it. Is it a folder?")?;
-    let bytes: Uint8Array = bytes.unchecked_into();
-    if glue::may_be_binary(&bytes) {
+    let mut bytes: Uint8Array = bytes.unchecked_into();
+    if glue::is_bitcode(&bytes) {
+        let text =
+            glue::bitcode_to_text(&bytes).await.map_err(|refusal| refusal.as_string().unwrap_or_default())?;
+        bytes = text.unchecked_into();
+        if bytes.length() as usize > MAX_PAGE_INPUT {
+            return Err(TOO_LARGE.to_owned());
+        }
+    } else if glue::may_be_binary(&bytes) {
         // The core knows what it is, and what to do with it.
         engine.try_out(&bytes).await.map_err(|failure| Failure::from(failure).message)?;
     }

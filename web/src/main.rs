@@ -3,6 +3,7 @@
 // The state.
 mod app;
 mod input;
+mod libdevice;
 mod loading;
 mod runs;
 mod saves;

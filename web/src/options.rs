@@ -6,6 +6,7 @@ use ptxfix_view::setting;
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
+use crate::libdevice;
 use crate::text::prose;
 
 const CUDA_RELEASES: &str = "13.5 13.4 13.3 13.2 13.1 13.0 12.9 12.8 12.6 12.5 12.4 12.3 12.2 12.1 12.0 11.8 11.7 11.4 11.2 11.0 10.2";
@@ -17,6 +18,8 @@ pub struct OptionsBar {
     pub options: Options,
     /// What the command line calls the input.
     pub file: String,
+    pub links_libdevice: bool,
+    pub on_libdevice: Callback<libdevice::Request>,
     pub on_change: Callback<Options>,
     pub on_copy: Callback<String>,
 }
@@ -77,7 +80,9 @@ pub fn view(bar: &OptionsBar) -> Html {
     let allows = !options.allow.is_empty();
     let on_allow = bar
         .setter(move |options, _: Event| options.allow = Vec::from_iter((!allows).then(|| "all".to_owned())));
-    let command = options.command_line(&bar.file);
+    let link =
+        if bar.links_libdevice { format!(" --link {}", ptxfix_view::LIBDEVICE) } else { String::new() };
+    let command = options.command_line(&bar.file) + &link;
     let off = if options.skip.is_empty() { String::new() } else { format!(" ({} off)", options.skip.len()) };
     html! {
         <section class="options full" aria-label="Options">
@@ -91,6 +96,7 @@ pub fn view(bar: &OptionsBar) -> Html {
             <Kernels names={options.kernel.join("; ")}
                 on_change={bar.setter(|options, names: String| options.kernel = setting::kernels(&names).collect())} />
             {choose(bar, "libdevice", LIBDEVICE, |options| &mut options.libdevice)}
+            {bar.links_libdevice.then(|| libdevice::status(&bar.on_libdevice))}
             {bar.flag("Minimal", "Leave alone whatever the toolchain already accepts", |options| &mut options.minimal)}
             {bar.flag("Relocatable", "Expect unresolved externs, as ptxas -c does", |options| &mut options.relocatable)}
             {bar.flag("Retarget", "Turn a host triple into nvptx64", |options| &mut options.retarget)}

@@ -43,6 +43,8 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
     let options_bar = OptionsBar {
         options: input.options.clone(),
         file: input.name.clone().unwrap_or_else(|| default_name.to_owned()),
+        links_libdevice: app.libdevice.is_linked,
+        on_libdevice: link.callback(Msg::Libdevice),
         on_change: link.callback(Msg::Options),
         on_copy: link.callback(|command| Msg::Copy(command, "command line")),
     };
@@ -61,6 +63,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
             Msg::Options(options)
         })
     };
+    let on_libdevice = (!app.libdevice.is_linked).then(|| link.callback(Msg::Libdevice));
     let log = ErrorLog { is_alone: input.is_blank() || run.is_none(), ..app.log.clone() };
     let is_log = app.runs.last.as_ref().is_err_and(|failure| failure.answer.is_some());
     let progress = is_busy.then(|| Progress {
@@ -81,7 +84,8 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
                     </div>
                     {splitter("Resize the columns", "vertical")}
                     <div class="column">
-                        <Verdict run={run.clone()} {is_log} {progress} {on_kernel} on_copy={link.callback(|commands| Msg::Copy(commands, "commands"))}>
+                        <Verdict run={run.clone()} {is_log} {progress} {on_kernel} {on_libdevice}
+                            on_copy={link.callback(|commands| Msg::Copy(commands, "commands"))}>
                             {export::bar(&export_bar)}
                         </Verdict>
                         <Diff run={run.clone()} {is_busy} text_id={input.id} jump={app.jump} wraps={app.wraps}

@@ -45,6 +45,11 @@ impl Runs {
         self.revision != self.finished_revision
     }
 
+    /// It is false until the first text has come, and while that is held back.
+    pub fn has_started(&self) -> bool {
+        self.revision > 0
+    }
+
     pub fn is_newest(&self, revision: usize) -> bool {
         revision == self.revision
     }

@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use crate::engine::Run;
 use crate::error_box::{is_unexplained, use_reading};
+use crate::libdevice;
 use crate::options::Choice;
 use crate::text::{counted, prose};
 
@@ -18,6 +19,8 @@ pub struct Props {
     pub on_copy: Callback<String>,
     /// Takes the name of the function that is to be the kernel.
     pub on_kernel: Callback<String>,
+    /// Nothing once the page has libdevice.
+    pub on_libdevice: Option<Callback<libdevice::Request>>,
     /// The buttons that take the result away.
     pub children: Html,
 }
@@ -76,7 +79,7 @@ fn commands(steps: &[String], on_copy: &Callback<String>) -> Option<Html> {
 }
 
 #[component]
-pub fn Verdict(Props { run, progress, is_log, on_copy, on_kernel, children }: &Props) -> Html {
+pub fn Verdict(Props { run, progress, is_log, on_copy, on_kernel, on_libdevice, children }: &Props) -> Html {
     let (reading, is_stale) = use_reading();
     let summary = run.as_ref().map(|run| &*run.summary);
     let mut unchecked = summary.map_or(Vec::new(), |summary| summary.doubts.clone());
@@ -117,6 +120,7 @@ pub fn Verdict(Props { run, progress, is_log, on_copy, on_kernel, children }: &P
             } else if let Some(commands) = commands {
                 <details><summary>{"The commands for when no error remains"}</summary>{commands}</details>
             }
+            {on_libdevice.as_ref().filter(|_| summary.is_some_and(|own| own.lacks_libdevice)).map(libdevice::offer)}
             if !unchecked.is_empty() {
                 <p class="unchecked"><b>{"Unchecked: "}</b>{prose(&unchecked.join("; "))}{"."}</p>
             }

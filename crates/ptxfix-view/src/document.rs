@@ -1,8 +1,11 @@
 //! One outcome, with the indexes that answer the page's requests.
 
-use ptxfix::{Change, Error, Job, Language, Options, Outcome, report_json};
+use std::ops::Range;
+use std::sync::Arc;
 
-use crate::layout::{Layout, Slot};
+use ptxfix::{Change, Error, Job, Language, Library, Options, Outcome, report_json};
+
+use crate::layout::{LINKED_FOLD, Layout, Slot};
 use crate::line::Side;
 use crate::protocol::{Finding, Format, Page, Place, Reply, Request, Row, Summary, View, Window};
 use crate::{findings, hover, markdown, summary, tables};
@@ -14,20 +17,29 @@ pub struct Document {
     old: Side,
     new: Side,
     changes: Vec<Change>,
+    /// The lines of the output that come from libdevice.
+    linked: Option<Range<usize>>,
     /// The last one asked for.
     layout: Option<Layout>,
 }
 
 impl Document {
     /// `name` is the input's file name, if it has one.
-    pub fn new(input: Vec<u8>, options: Options, name: Option<&str>) -> Result<Self, Error> {
+    pub fn new(
+        input: Vec<u8>,
+        options: Options,
+        name: Option<&str>,
+        libdevice: Option<Arc<Library>>,
+    ) -> Result<Self, Error> {
         let mut job = Job::new(options);
         job.setup.file = name.map(fixed_name);
+        job.libraries.extend(libdevice);
         let outcome = job.fix(input)?;
         let output = outcome.text();
         let (taken, given) = outcome.marks().into_iter().map(|mark| (mark.old, mark.new)).unzip();
         let (old, new) = (Side::new(outcome.source(), taken), Side::new(&output, given));
-        Ok(Self { changes: outcome.changes(), outcome, options: job.options, output, old, new, layout: None })
+        let (changes, linked) = (outcome.changes(), outcome.linked_lines());
+        Ok(Self { changes, linked, outcome, options: job.options, output, old, new, layout: None })
     }
 
     pub fn summary(&self) -> Summary {
@@ -75,7 +87,7 @@ impl Document {
                 let old = old.map(|index| self.old.width(self.outcome.source(), index));
                 old.max(new.map(|index| self.new.width(&self.output, index))).unwrap_or(0)
             };
-            Layout::new(view, &self.changes, self.old.lines(), width)
+            Layout::new(view, &self.changes, self.linked.as_ref(), self.old.lines(), width)
         })
     }
 
@@ -90,7 +102,7 @@ impl Document {
         let Page { total, first, rows } = self.layout(view).slots(window);
         let language = self.outcome.report().language;
         let row = |(slot, height)| match slot {
-            Slot::Fold { index, lines } => Row::Fold { index, lines },
+            Slot::Fold { index, lines } => Row::Fold { index, lines, is_linked: index == LINKED_FOLD },
             Slot::Lines { old, new, is_changed } => Row::Lines {
                 old: old.map(|index| self.old.line(self.outcome.source(), index, language)),
                 new: new.map(|index| self.new.line(&self.output, index, language)),
@@ -129,7 +141,9 @@ pub fn base_name(path: &str) -> &str {
 
 fn fixed_name(input: &str) -> String {
     let input = base_name(input);
-    input
-        .rsplit_once('.')
-        .map_or_else(|| format!("{input}.fixed"), |(stem, extension)| format!("{stem}.fixed.{extension}"))
+    match input.rsplit_once('.') {
+        Some((stem, "bc")) => format!("{stem}.fixed.ll"),
+        Some((stem, extension)) => format!("{stem}.fixed.{extension}"),
+        None => format!("{input}.fixed"),
+    }
 }

@@ -14,6 +14,9 @@ const CONTEXT: usize = 3;
 /// A fold takes a row itself, so it is not worth it for fewer lines.
 const SHORTEST_FOLD: usize = 4;
 
+/// The index of the fold that hides the linked code. No change has it.
+pub const LINKED_FOLD: usize = u32::MAX as usize;
+
 pub enum Slot {
     Fold { index: usize, lines: usize },
     Lines { old: Option<usize>, new: Option<usize>, is_changed: bool },
@@ -44,10 +47,11 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// `width` gives the columns of the wider of an old and a new line.
+    /// `linked` are the new lines that come from a library. `width` gives the columns of the wider of an old and a new line.
     pub fn new(
         view: &View,
         changes: &[Change],
+        linked: Option<&Range<usize>>,
         old_lines: usize,
         width: impl Fn(Option<usize>, Option<usize>) -> usize,
     ) -> Self {
@@ -73,7 +77,7 @@ impl Layout {
             }
             if let Some(change) = change {
                 layout.changes.push(layout.rows);
-                layout.push(Kind::Changed, change.old_lines.clone(), change.new_lines.clone());
+                layout.push_change(change, linked);
                 (old, new) = (change.old_lines.end, change.new_lines.end);
             }
         }
@@ -88,6 +92,22 @@ impl Layout {
             }
         }
         layout
+    }
+
+    fn push_change(
+        &mut self,
+        Change { old_lines: old, new_lines: new, .. }: &Change,
+        linked: Option<&Range<usize>>,
+    ) {
+        let is_folded = self.view.mode != Mode::Output && !self.view.unfolded.contains(&LINKED_FOLD);
+        match linked.filter(|linked| is_folded && new.start <= linked.start && linked.end <= new.end) {
+            Some(linked) => {
+                self.push(Kind::Changed, old.clone(), new.start..linked.start);
+                self.push(Kind::Fold(LINKED_FOLD), old.end..old.end, linked.clone());
+                self.push(Kind::Changed, old.end..old.end, linked.end..new.end);
+            }
+            None => self.push(Kind::Changed, old.clone(), new.clone()),
+        }
     }
 
     fn push(&mut self, kind: Kind, old: Range<usize>, new: Range<usize>) {
@@ -121,7 +141,7 @@ impl Layout {
         let offset = row - first_row;
         let (old_line, is_changed) = (old.clone().nth(offset), *kind == Kind::Changed);
         match (kind, self.view.mode) {
-            (Kind::Fold(index), _) => Slot::Fold { index: *index, lines: old.len() },
+            (Kind::Fold(index), _) => Slot::Fold { index: *index, lines: new.len() },
             (_, Mode::Output) => Slot::Lines { old: None, new: new.clone().nth(offset), is_changed },
             (Kind::Changed, Mode::Unified) => Slot::Lines {
                 old: old_line,

@@ -19,3 +19,6 @@ pub use document::{Document, base_name, input_name, output_name};
 
 /// The largest input that the page takes, in bytes.
 pub const MAX_PAGE_INPUT: usize = 128 << 20;
+
+/// What the page calls the libdevice that the user has given it.
+pub const LIBDEVICE: &str = "libdevice.10.bc";

@@ -2,11 +2,14 @@
 
 use ptxfix::{Options, Outcome};
 
+use crate::LIBDEVICE;
 use crate::protocol::Finding;
 
 pub fn bug_report(outcome: &Outcome<'_>, options: &Options, name: &str) -> String {
     let report = outcome.report();
-    let mut text = format!("ptxfix {}: {}\n", env!("CARGO_PKG_VERSION"), code(&options.command_line(name)));
+    let link = outcome.linked_lines().map_or(String::new(), |_| format!(" --link {LIBDEVICE}"));
+    let mut text =
+        format!("ptxfix {}: {}\n", env!("CARGO_PKG_VERSION"), code(&(options.command_line(name) + &link)));
     let mut section = |title: &str, body: String| {
         if !body.is_empty() {
             text += &format!("\n### {title}\n\n{body}");
@@ -39,8 +42,17 @@ pub fn bug_report(outcome: &Outcome<'_>, options: &Options, name: &str) -> Strin
         "Link commands",
         fenced("sh", &report.next_steps.iter().map(|step| format!("{step}\n")).collect::<String>()),
     );
-    section("Diff", fenced("diff", &String::from_utf8_lossy(&outcome.patch(name))));
+    section("Diff", fenced("diff", &without_linked_code(outcome, name)));
     text
+}
+
+/// The patch with only the first and the last line of the linked code. libdevice is not the user's to publish.
+fn without_linked_code(outcome: &Outcome<'_>, name: &str) -> String {
+    let patch = String::from_utf8_lossy(&outcome.patch(name)).into_owned();
+    let Some(linked) = outcome.linked_lines() else { return patch };
+    let output = String::from_utf8_lossy(&outcome.text()).into_owned();
+    let added = output.split_inclusive('\n').take(linked.end - 1).skip(linked.start + 1);
+    patch.replace(&String::from_iter(added.flat_map(|line| ["+", line])), "+; ...\n")
 }
 
 /// More backticks than any run in the text has.

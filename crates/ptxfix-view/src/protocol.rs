@@ -71,6 +71,8 @@ pub struct Summary {
     /// Who supplies the external functions, and the first few of each supplier's.
     pub providers: Vec<(String, usize, Vec<String>)>,
     pub next_steps: Vec<String>,
+    /// It is IR that calls libdevice, which the page would link if it had the file.
+    pub lacks_libdevice: bool,
     pub is_relocatable: bool,
     /// In a module with no kernel, the functions that could be one.
     pub candidates: Vec<String>,
@@ -115,8 +117,18 @@ pub enum Mode {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Row {
-    Fold { index: usize, lines: usize },
-    Lines { old: Option<Line>, new: Option<Line>, is_changed: bool, height: usize },
+    /// It hides unchanged lines, or else the linked code.
+    Fold {
+        index: usize,
+        lines: usize,
+        is_linked: bool,
+    },
+    Lines {
+        old: Option<Line>,
+        new: Option<Line>,
+        is_changed: bool,
+        height: usize,
+    },
 }
 
 impl Row {

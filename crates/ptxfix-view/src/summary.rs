@@ -23,6 +23,7 @@ pub fn of(outcome: &Outcome<'_>, options: &Options, changes: usize, lines: usize
         substitutions: report.substitutions.len(),
         providers: providers(report),
         next_steps: report.next_steps.clone(),
+        lacks_libdevice: report.needs_libdevice && report.language == Language::LlvmIr,
         is_relocatable: options.relocatable,
         candidates: outcome.kernel_candidates().to_vec(),
         doubts: doubts(outcome, options),

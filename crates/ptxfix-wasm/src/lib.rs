@@ -1,9 +1,11 @@
 //! The WebAssembly bindings: `fix` for the npm package, and `Session` for the page's worker.
 
+use std::sync::Arc;
+
 use js_sys::{Array, JSON, Object, Reflect, Uint8Array};
-use ptxfix::Options;
-use ptxfix_view::Document;
+use ptxfix::{Library, Options};
 use ptxfix_view::protocol::Reply;
+use ptxfix_view::{Document, LIBDEVICE};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -51,6 +53,29 @@ pub fn fix(input: Vec<u8>, options: JsValue) -> Result<Array, JsValue> {
     Ok(Array::of2(&report, &Uint8Array::from(&outcome.text()[..])))
 }
 
+/// The user's libdevice, read once for all runs.
+#[wasm_bindgen]
+pub struct Libdevice(Arc<Library>);
+
+#[wasm_bindgen]
+impl Libdevice {
+    #[wasm_bindgen(constructor)]
+    pub fn new(text: &[u8]) -> Result<Libdevice, JsError> {
+        let library = Library::new(LIBDEVICE, text).ok().filter(Library::is_libdevice);
+        Ok(Self(Arc::new(library.ok_or_else(|| JsError::new("It is not libdevice."))?)))
+    }
+
+    /// Starts a run that links with it.
+    pub fn session(
+        &self,
+        input: Vec<u8>,
+        options: JsValue,
+        name: Option<String>,
+    ) -> Result<Session, JsError> {
+        Ok(Session(Document::new(input, read_options(options)?, name.as_deref(), Some(Arc::clone(&self.0)))?))
+    }
+}
+
 /// One run, which the page asks for rows.
 #[wasm_bindgen]
 pub struct Session(Document);
@@ -59,7 +84,7 @@ pub struct Session(Document);
 impl Session {
     #[wasm_bindgen(constructor)]
     pub fn new(input: Vec<u8>, options: JsValue, name: Option<String>) -> Result<Session, JsError> {
-        Ok(Self(Document::new(input, read_options(options)?, name.as_deref())?))
+        Ok(Self(Document::new(input, read_options(options)?, name.as_deref(), None)?))
     }
 
     pub fn summary(&self) -> Result<JsValue, JsError> {

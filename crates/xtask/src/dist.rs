@@ -35,14 +35,19 @@ pub fn build() -> Result<()> {
             "--target-dir=target/web",
             "-p=ptxfix-web",
             "-p=ptxfix-wasm",
+            "-p=ptxfix-wasm-bitcode",
             "-p=ptxfix-wasm-explain",
         ])
         .arg(without_own_paths()?)
         .run_quietly()?;
     eprintln!("[3/3] Bundling the site and the npm package");
-    for (built, name) in
-        [("ptxfix-web", "app"), ("ptxfix_wasm", "engine"), ("ptxfix_wasm_explain", "explain")]
-    {
+    let modules = [
+        ("ptxfix-web", "app"),
+        ("ptxfix_wasm", "engine"),
+        ("ptxfix_wasm_bitcode", "bitcode"),
+        ("ptxfix_wasm_explain", "explain"),
+    ];
+    for (built, name) in modules {
         Bindgen::new()
             .input_path(format!("target/web/{WASM}/web/{built}.wasm"))
             .out_name(name)
@@ -67,7 +72,8 @@ fn without_own_paths() -> Result<String> {
 pub fn esbuild(arguments: &str) -> Result<()> {
     let aliases = format!(
         "--alias:ptxfix-app=./{GENERATED}/app.js --alias:ptxfix-engine=./{GENERATED}/engine.js --alias:ptxfix-glue=./web/glue/index.ts \
-         --alias:ptxfix-explain=./{GENERATED}/explain.js --alias:@lezer/common=./web/lezer/index.ts"
+         --alias:ptxfix-bitcode=./{GENERATED}/bitcode.js --alias:ptxfix-explain=./{GENERATED}/explain.js \
+         --alias:@lezer/common=./web/lezer/index.ts"
     );
     command(&format!("npx esbuild {arguments} --bundle --log-level=warning --log-override:duplicate-object-key=silent {aliases}")).run_quietly()
 }
@@ -90,7 +96,7 @@ fn site() -> Result<()> {
     const DRAFT: &str = "dist/assets/draft";
     start_afresh("dist")?;
     esbuild(&format!(
-        "web/glue/main.ts web/glue/search.ts web/glue/worker.ts --minify --format=esm --outdir={DRAFT}"
+        "web/glue/main.ts web/glue/reader.ts web/glue/search.ts web/glue/worker.ts --minify --format=esm --outdir={DRAFT}"
     ))?;
     esbuild(&format!(
         "web/glue/theme.ts web/style/style.css --minify --entry-names=[name] --outdir={DRAFT}"
@@ -99,15 +105,19 @@ fn site() -> Result<()> {
     for name in ["app", "engine"] {
         fs::write(format!("{DRAFT}/{name}.wasm.xz"), xz(&fs::read(format!("{GENERATED}/{name}_bg.wasm"))?)?)?;
     }
-    fs::copy(format!("{GENERATED}/explain_bg.wasm"), format!("{DRAFT}/explain.wasm"))?;
+    for name in ["bitcode", "explain"] {
+        fs::copy(format!("{GENERATED}/{name}_bg.wasm"), format!("{DRAFT}/{name}.wasm"))?;
+    }
     fs::copy("web/icon.svg", "dist/icon.svg")?;
 
     // One folder for each release, so that a page never mixes the files of two.
     let names = [
         "app.wasm.xz",
+        "bitcode.wasm",
         "engine.wasm.xz",
         "explain.wasm",
         "main.js",
+        "reader.js",
         "search.js",
         "style.css",
         "theme.js",

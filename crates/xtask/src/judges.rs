@@ -188,12 +188,11 @@ pub fn firefox() -> Result<PathBuf> {
     Ok(which::which("firefox-esr")?)
 }
 
-/// A folder for `PYTHONPATH`, with Python's linter.
-pub fn ruff() -> Result<PathBuf> {
-    const RELEASE: &str = "0.17.8";
-    let home = tools().join(format!("ruff-{RELEASE}"));
+/// A folder for `PYTHONPATH`, with one release of a tool from PyPI.
+pub fn python_tool(name: &str, release: &str) -> Result<PathBuf> {
+    let home = tools().join(format!("{name}-{release}"));
     if !home.exists() {
-        command(&format!("python3 -m pip install --quiet ruff=={RELEASE} --target")).arg(&home).run()?;
+        command(&format!("python3 -m pip install --quiet {name}=={release} --target")).arg(&home).run()?;
     }
     Ok(home)
 }

@@ -11,7 +11,7 @@ use crate::{dist, gpu, judges, toolchain};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Part {
-    /// rustfmt, clippy, Biome, tsc and Ruff
+    /// rustfmt, clippy, Biome, tsc, Ruff and mypy
     Lint,
     /// What plain `cargo test` runs
     Rust,
@@ -19,7 +19,7 @@ pub enum Part {
     Toolchain,
     /// The site in Chromium and Firefox, and the npm package
     Browser,
-    /// `cargo install` and `cargo package`
+    /// `cargo install`, `cargo package` and `pip install`
     Install,
     /// Repaired programs run on an NVIDIA GPU; only if it is named
     Gpu,
@@ -54,7 +54,7 @@ pub fn run(parts: &[Part]) -> Result<()> {
 /// Installs what some parts need, and gives the variables by which their tests find it.
 fn judges_for(parts: &[Part]) -> Result<Vec<(&'static str, PathBuf)>> {
     let mut judges = Vec::new();
-    if parts.contains(&Part::Toolchain) || parts.contains(&Part::Gpu) {
+    if [Part::Toolchain, Part::Browser, Part::Gpu].iter().any(|part| parts.contains(part)) {
         judges.push(("PTXFIX_JUDGES", judges::compilers()?));
     }
     if parts.contains(&Part::Browser) {
@@ -88,7 +88,14 @@ fn lint() -> Result<()> {
         "npx tsc -p web/offline",
     ];
     lines.into_iter().try_for_each(|line| command(line).run())?;
-    command("python3 -m ruff check --no-cache").env("PYTHONPATH", judges::ruff()?).run()
+    command("python3 -m ruff check --no-cache")
+        .env("PYTHONPATH", judges::python_tool("ruff", "0.17.8")?)
+        .run()?;
+    // Where a stub stands beside its source, mypy takes only the stub, unless the source is named.
+    let mypy = judges::python_tool("mypy", "2.5.0")?;
+    ["", "crates/ptxfix-python/python/ptxfix/__init__.py"].into_iter().try_for_each(|file| {
+        command(&format!("python3 -m mypy --cache-dir target/mypy {file}")).env("PYTHONPATH", &mypy).run()
+    })
 }
 
 /// Puts one rule's example to the real tools, before and after its repair.
