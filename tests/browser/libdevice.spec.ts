@@ -23,6 +23,7 @@ test("libdevice is picked once, and the opening example then builds with plain l
   );
   await expect(app.result).toContainText("nvvm/libdevice");
   await choose(app, LIBDEVICE);
+  await expect(app.page.getByLabel("CUDA", { exact: true })).toHaveValue("any");
   await app.paste("@other = global i32 0");
   await app.reload();
   await app.paste(example);
@@ -50,14 +51,11 @@ test("the linked code is one fold, stays out of links and bug reports, and can b
   expect(await app.share()).toBe(link);
   await expect(page.locator(".command")).toContainText("ptxfix k.bc --link libdevice.10.bc");
 
-  await app.button("Export").click();
-  await page.getByRole("button", { name: /Markdown/ }).click();
+  await app.button("Export…").click();
+  await page.getByRole("button", { name: /^Copy .*Markdown/ }).click();
   await expect.poll(() => app.clipboard()).toContain("+; Begin of linked code\n+; ...\n+; End of linked code");
 
-  await app.diff
-    .locator(".body, .scroller")
-    .first()
-    .evaluate((box) => box.scrollTo(0, box.scrollHeight));
+  await app.diff.locator(".scroller").evaluate((box) => box.scrollTo(0, box.scrollHeight));
   await expect(app.diff).not.toContainText("Begin of linked code");
   await app.diff.getByRole("button", { name: /Show \d+ linked lines/ }).click();
   await expect(app.diff).toContainText("Begin of linked code");

@@ -95,7 +95,7 @@ pub fn offer(on_request: &Callback<Request>) -> Html {
 /// What shows among the options while libdevice is linked.
 pub fn status(on_request: &Callback<Request>) -> Html {
     html! {
-        <span class="linked-file">
+        <span>
             {format!("Links {LIBDEVICE}")}
             <button class="link" aria-label={format!("Remove {LIBDEVICE}")} onclick={on_request.reform(|_| Request::Remove)}>
                 {"Remove"}

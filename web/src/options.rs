@@ -96,7 +96,9 @@ pub fn view(bar: &OptionsBar) -> Html {
             <Kernels names={options.kernel.join("; ")}
                 on_change={bar.setter(|options, names: String| options.kernel = setting::kernels(&names).collect())} />
             {choose(bar, "libdevice", LIBDEVICE, |options| &mut options.libdevice)}
-            {bar.links_libdevice.then(|| libdevice::status(&bar.on_libdevice))}
+            if bar.links_libdevice {
+                {libdevice::status(&bar.on_libdevice)}
+            }
             {bar.flag("Minimal", "Leave alone whatever the toolchain already accepts", |options| &mut options.minimal)}
             {bar.flag("Relocatable", "Expect unresolved externs, as ptxas -c does", |options| &mut options.relocatable)}
             {bar.flag("Retarget", "Turn a host triple into nvptx64", |options| &mut options.retarget)}

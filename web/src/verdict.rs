@@ -120,7 +120,9 @@ pub fn Verdict(Props { run, progress, is_log, on_copy, on_kernel, on_libdevice, 
             } else if let Some(commands) = commands {
                 <details><summary>{"The commands for when no error remains"}</summary>{commands}</details>
             }
-            {on_libdevice.as_ref().filter(|_| summary.is_some_and(|own| own.lacks_libdevice)).map(libdevice::offer)}
+            if let Some(on_request) = on_libdevice.as_ref().filter(|_| summary.is_some_and(|own| own.lacks_libdevice)) {
+                {libdevice::offer(on_request)}
+            }
             if !unchecked.is_empty() {
                 <p class="unchecked"><b>{"Unchecked: "}</b>{prose(&unchecked.join("; "))}{"."}</p>
             }

@@ -29,7 +29,7 @@ const COMPILERS: &[(&str, &str)] = &[
     ("libomp-16-dev", OPENMP),
     ("gcc-12-offload-nvptx", "x86_64-linux-gnu-accel-nvptx-none-gcc-12"),
 ];
-const LIBCLC: &str = "/usr/lib/clc/nvptx64--nvidiacl.bc";
+pub const LIBCLC: &str = "/usr/lib/clc/nvptx64--nvidiacl.bc";
 const OPENMP: &str = "/usr/lib/llvm-16/lib/libomptarget-nvptx-sm_80.bc";
 const GCC_LIBRARIES: &str = "/usr/lib/gcc/x86_64-linux-gnu/12/accel/nvptx-none";
 

@@ -70,7 +70,7 @@ fn summary(linked: &Linked) -> String {
 /// `block` is the code that this run has linked already, which the new lines then join.
 fn fix(pass: &Rewrite, linked: Linked, block: Option<Span>) -> Fix {
     let (module, newline) = (pass.module, pass.cx.newline);
-    let mut fix = Fix::deleting(linked.defined.iter().filter_map(|&id| module.lines_of(id)));
+    let mut fix = Fix::deleting(module.runs_of_lines(&linked.defined));
     // An order of uses is void once a symbol has more of them.
     let references = module.symbols.iter().flat_map(|symbol| &symbol.references);
     for order in references.filter(|found| found.role == ir::Role::UseListOrder) {

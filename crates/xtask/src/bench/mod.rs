@@ -70,6 +70,7 @@ pub fn run() -> Result<()> {
 
     faults::run(&ir, &ptx)?;
     conversions(&ir)?;
+    bitcode(&judges)?;
     against_ptxas(&judges, &ptx)?;
 
     let printed =
@@ -108,6 +109,26 @@ fn conversions(ir: &str) -> Result<()> {
             flags.join(" "),
             time / costs[0].milliseconds
         );
+    }
+    Ok(())
+}
+
+fn bitcode(judges: &Path) -> Result<()> {
+    let (libdevice, kernel) =
+        (judges.join("libdevice.bc").display().to_string(), format!("{FOLDER}/damp.ll"));
+    fs::write(&kernel, ptxfix::MAIN_EXAMPLES[2])?;
+    let lines: [(&str, &[&str]); 4] = [
+        ("`llvm-dis-22` on libclc's bitcode", &["llvm-dis-22", judges::LIBCLC, "-o", "-"]),
+        ("`ptxfix` on the same: read, check and repair", &[PTXFIX, judges::LIBCLC]),
+        ("the same on one core", &["taskset", "1", PTXFIX, judges::LIBCLC]),
+        (
+            "`ptxfix --link libdevice.10.bc` on a kernel with three math calls",
+            &[PTXFIX, &kernel, "--link", &libdevice],
+        ),
+    ];
+    println!("\n| Program | Time | Peak memory |\n|---|--:|--:|");
+    for ((name, _), cost) in lines.iter().zip(side_by_side(&lines.map(|(_, line)| line), ROUNDS)?) {
+        println!("| {name} | {:.0} ms | {} MB |", cost.milliseconds, cost.peak_bytes / 1_000_000);
     }
     Ok(())
 }

@@ -21,6 +21,22 @@ impl Module<'_> {
         Some(self.with_gap(Span::new(start.unwrap_or(lines.start()), lines.end())))
     }
 
+    /// The lines of several declarations, with those that touch as one. No run leaves two blank lines together, or one at
+    /// the end of the text.
+    pub fn runs_of_lines(&self, ids: &[SymbolId]) -> Vec<Span> {
+        let mut all = Vec::from_iter(ids.iter().filter_map(|&id| self.lines_of(id)));
+        all.sort_by_cached_key(|&lines| lines);
+        let runs = all
+            .chunk_by(|above, below| above.end() == below.start())
+            .map(|run| run[0].to(run[run.len() - 1]));
+        let with_blank =
+            |run: Span| match run.end() == self.text.len() && follows_blank(self.text, run.start()) {
+                true => Span::new(line_start(self.text, run.start() - 1), run.end()),
+                false => self.with_gap(run),
+            };
+        runs.map(with_blank).collect()
+    }
+
     /// Where blank lines stand on both sides of some lines, one of them goes too.
     pub fn with_gap(&self, lines: Span) -> Span {
         let text = self.text;
