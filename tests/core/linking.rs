@@ -141,6 +141,61 @@ fn what_the_library_lacks_is_an_error_at_the_call_that_needed_the_library() {
     assert_eq!(error.line, 6);
 }
 
+const ASM_NAMING_TABLE: &str = r#"@table = internal addrspace(1) global i32 42
+module asm ".global .u32 from_asm;"
+define i32 @f(i32 %x) {
+  %y = call i32 asm "ld.global.u32 $0, [table]; st.global.u32 [from_asm], $0;", "=r"()
+  ret i32 %y
+}
+"#;
+
+#[test]
+fn what_asm_names_comes_along() {
+    cleanly(CALLS_F, "", &[ASM_NAMING_TABLE])
+        .assert_has(&["@table = internal addrspace(1) global i32 42", "module asm"]);
+}
+
+#[test]
+fn typed_pointers_that_disagree_are_converted_for_llc_14() {
+    let module = "%handle = type opaque
+declare %handle* @open()
+define ptx_kernel void @k(%handle** %out) {
+  %h = call %handle* @open()
+  store %handle* %h, %handle** %out
+  ret void
+}
+";
+    let library = "%handle = type { i32 }\ndefine %handle* @open() {\n  ret %handle* null\n}\n";
+    for flags in ["", "--llvm 14"] {
+        cleanly(module, flags, &[library]).assert_has(&["call i8* @open()", "define internal i8* @open()"]);
+    }
+}
+
+#[test]
+fn modules_of_one_program_share_a_hosts_variable_and_are_warned_of_any_other() {
+    let text = r#"@knob = addrspace(1) global i32 0
+@count = internal addrspace(1) global i32 0
+@llvm.used = appending global [1 x ptr] [ptr addrspacecast (ptr addrspace(1) @knob to ptr)], section "llvm.metadata"
+define i32 @f(i32 %x) {
+  %y = load i32, ptr addrspace(1) @knob
+  store i32 %y, ptr addrspace(1) @count
+  ret i32 %y
+}
+"#;
+    let mut job = Job::new(crate::support::options("--relocatable"));
+    job.libraries = vec![library("l.ll", text)];
+    let modules = ["@k(", "@other("].map(|name| format!("{TRIPLE}{}", CALLS_F.replace("@k(", name)));
+    for outcome in
+        ptxfix::fix_together(&modules.each_ref().map(|own| (own.as_bytes(), &job)), &mut Default::default())
+    {
+        let outcome = outcome.unwrap();
+        assert!(String::from_utf8_lossy(&outcome.text()).contains("@knob = weak addrspace(1) global"));
+        let warnings =
+            outcome.report().diagnostics.iter().filter(|found| found.severity == ptxfix::Severity::Warning);
+        assert!(matches!(&Vec::from_iter(warnings)[..], [only] if only.message.contains("own of `count`,")));
+    }
+}
+
 #[test]
 fn what_would_change_the_librarys_meaning_is_an_error() {
     let with_constructor = "@state = global i32 0
@@ -154,10 +209,25 @@ define i32 @f(i32 %x) {
   ret i32 %y
 }
 ";
+    let in_shared_memory =
+        "define i32 @f(i32 %x) {\n  %y = load i32, ptr addrspace(3) null\n  ret i32 %y\n}\n";
     let needs_extern = calling("f", "g") + "declare i32 @g(i32)\n";
     let trials = [
         (CALLS_F.to_owned(), with_constructor, "constructor"),
+        (
+            format!("@state = global i32 1{CALLS_F}"),
+            &with_constructor.replace("= global i32 0", "= external global i32"),
+            "constructor",
+        ),
         (returning("g", "internal", 1) + CALLS_F, &needs_extern, "private symbol"),
+        (format!("@table = internal global i32 7{CALLS_F}"), ASM_NAMING_TABLE, "needs another name"),
+        (CALLS_F.to_owned(), "@f = global i32 0\n", "as a function"),
+        (
+            CALLS_F.replace("i32)", "ptr)").replace("i32 1", "ptr %out"),
+            &returning("f", "", 1).replace("i32 %x", "ptr byval(i64) %x"),
+            "byval",
+        ),
+        (format!("target datalayout = \"e-p3:32:32\"{CALLS_F}"), in_shared_memory, "different sizes"),
     ];
     for (module, library, cause) in trials {
         let fixed = linked(&module, "", &[library]);
@@ -262,6 +332,45 @@ fn reflection_gets_the_precise_root_the_flush_mode_and_the_gpu() {
     for (module, flushes) in trials {
         assert_eq!(cleanly(&module, "", &[MATH]).text.contains("@flushing"), flushes, "{module}");
     }
+}
+
+#[test]
+fn an_answer_is_followed_through_arithmetic_a_variable_and_a_phi() {
+    let library = r#"@arch = private constant [12 x i8] c"__CUDA_ARCH\00"
+declare i32 @__nvvm_reflect(ptr)
+declare i32 @only_for_hopper()
+define i32 @f(i32 %x) {
+entry:
+  %slot = alloca i32
+  %arch = call i32 @__nvvm_reflect(ptr @arch)
+  store i32 %arch, ptr %slot
+  %loaded = load i32, ptr %slot
+  %above = add i32 %loaded, -900
+  %is_hopper = icmp ult i32 %above, 100
+  br i1 %is_hopper, label %test, label %join
+test:
+  %is_large = icmp sgt i32 %x, 3
+  br label %join
+join:
+  %both = phi i1 [ false, %entry ], [ %is_large, %test ]
+  %is_odd = trunc i32 %x to i1
+  %all = and i1 %both, %is_odd
+  br i1 %all, label %new, label %old
+new:
+  %y = call i32 @only_for_hopper()
+  ret i32 %y
+old:
+  %major = udiv i32 %loaded, 100
+  ret i32 %major
+}
+"#;
+    let fixed = cleanly(CALLS_F, "--arch sm_80", &[library]);
+    fixed.assert_has(&["ret i32 8"]);
+    assert_lacks(&fixed, &["only_for_hopper"]);
+    linked(CALLS_F, "--arch sm_90", &[library])
+        .assert_has(&["call i32 @only_for_hopper", "%both = phi i1 [ %is_large, %test ]"]);
+    let assigned_twice = library.replace("  %loaded =", "  store i32 %x, ptr %slot\n  %loaded =");
+    linked(CALLS_F, "--arch sm_80", &[&assigned_twice]).assert_has(&["call i32 @only_for_hopper"]);
 }
 
 #[test]

@@ -16,6 +16,7 @@ pub fn run(arguments: &Build) -> Result<Status> {
     let (input, name) = (files::read(&arguments.file)?.bytes, files::name(&arguments.file));
     libraries::protect(&arguments.repair.link, &arguments.output)?;
     let mut tools = Toolchain::find(&arguments.tools, &arguments.repair, &input, &name)?;
+    libraries::protect(&Vec::from_iter(tools.job.setup.libdevice.iter().map(Into::into)), &arguments.output)?;
     let wants_ptx =
         arguments.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ptx"));
     tools.job.setup.wants_ptx = wants_ptx;

@@ -25,6 +25,6 @@ pub fn libdevice(libraries: &[Arc<Library>]) -> Option<&Path> {
 /// Refuses an output that would take a library's place.
 pub fn protect(libraries: &[PathBuf], output: &Path) -> Result<()> {
     let is_library = libraries.iter().any(|library| files::is_same(library, output));
-    ensure!(!is_library, "{} is a library of --link, and would be overwritten", output.display());
+    ensure!(!is_library, "{} is a library to link with, and would be overwritten", output.display());
     Ok(())
 }

@@ -53,6 +53,7 @@ pub(crate) fn module(module: &Module) -> (Verification, bool) {
     verifier.symbols(module);
     verifier.global_types(module);
     verifier.intrinsic_types(module);
+    verifier.callee_pointers(module);
     verifier.redefined_nodes(module);
     verifier.definitions(module);
     verifier.recursive_types(module);
@@ -142,6 +143,24 @@ impl Verifier<'_> {
             };
             let ty = Type::Pointer { space: declaration.address_space, pointee: pointee.map(Into::into) };
             self.agree(*token, used_as, declaration.name, &ty);
+        }
+    }
+
+    /// Notes a call whose typed pointers point to other types than those of its callee do.
+    fn callee_pointers(&mut self, module: &Module) {
+        if deferred(module).all(|item| item.first_typed.is_none()) {
+            return;
+        }
+        for symbol in &module.symbols {
+            let Some(header) = symbol.header() else { continue };
+            for (callee, called) in symbol.differing_calls() {
+                let mut pairs = called.types().zip(header.signature.types());
+                if let Some((one, other)) =
+                    pairs.find(|(one, other)| one != other && self.types.are_alike(one, other))
+                {
+                    self.loose_pointer(callee, one, other);
+                }
+            }
         }
     }
 

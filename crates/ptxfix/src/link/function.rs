@@ -2,10 +2,10 @@
 
 use ptxfix_ir::{LocalId, LocalKind};
 use ptxfix_syntax::Span;
-use ptxfix_syntax::ir::{Opcode, Type};
+use ptxfix_syntax::ir::Opcode;
 
 use super::Linker;
-use super::fold::Folded;
+use super::fold::{Folded, is_marker};
 use super::statement::Edits;
 use crate::analysis::ir::{Body, InstructionRef, Module};
 
@@ -33,6 +33,9 @@ impl Linker<'_> {
                     let mut edits = std::mem::take(&mut edits[instruction.index]);
                     drop_dead_edges(instruction, &folded, &mut edits);
                     inline_tanh(source, instruction, &mut edits);
+                    if instruction.is_asm() {
+                        self.follow_asm(library, instruction.span);
+                    }
                     text += &format!("  {}\n", self.copy_statement(library, instruction.statement, edits));
                 }
             }
@@ -43,8 +46,7 @@ impl Linker<'_> {
 
 /// The markers of lifetimes are only hints, and have another signature from LLVM 22 on, under the same name.
 fn is_dropped(library: &Module, instruction: InstructionRef, folded: &Folded) -> bool {
-    let callee = library.callee(&instruction);
-    callee.is_some_and(|callee| callee.starts_with("llvm.dbg.") || callee.starts_with("llvm.lifetime."))
+    is_marker(library, instruction)
         || instruction.local().is_some_and(|local| folded.constants.contains_key(&local))
 }
 
@@ -70,7 +72,6 @@ fn new_names(library: &Module, body: &Body, folded: &Folded) -> Vec<String> {
         };
         let is_live = block.and_then(|block| folded.is_live.get(block)) == Some(&true);
         match folded.constants.get(&id) {
-            Some(&value) if local.ty == Some(Type::int(1)) => (value != 0).to_string(),
             Some(value) => value.to_string(),
             None if is_live && local.number.is_some() => format!("%{}", numbers.next().unwrap_or(0)),
             None => local.spelled(library.text),
@@ -98,10 +99,9 @@ fn drop_dead_edges(phi: InstructionRef, folded: &Folded, edits: &mut Edits) {
     }
     let (mut seen, mut reached, mut gap) = (Vec::new(), phi.type_span.end(), " [ ");
     for [value, label] in phi.operands.as_chunks().0 {
-        let Some(from) = phi.body.block_of(&label.value).filter(|&from| folded.is_live[from]) else {
-            continue;
-        };
-        if folded.decided.get(&from).is_none_or(|&only| only == phi.block() && !seen.contains(&from)) {
+        let Some(from) = phi.body.block_of(&label.value) else { continue };
+        if folded.has_edge(from, phi.block()) && !(folded.decided.contains_key(&from) && seen.contains(&from))
+        {
             edits.replace(Span::new(reached, value.value.span.start()), gap);
             (reached, gap) = (label.value.span.end(), " ], [ ");
             seen.push(from);

@@ -3,8 +3,11 @@
 //! A definition is copied statement by statement. Each name, type, attribute group and node that a statement mentions is
 //! given its name in the module there and then, and is queued to be copied too. So only what is reached comes along.
 
+mod asm;
+mod checks;
 mod fold;
 mod function;
+mod integer;
 mod library;
 mod metadata;
 mod ptx;
@@ -73,6 +76,8 @@ pub(crate) struct Linked {
     pub names: FxHashMap<LibrarySymbol, String>,
     /// Why the lines would not mean what the library does.
     pub obstacles: Vec<String>,
+    /// The variables, each between backticks, that the program may now have twice.
+    pub split_variables: Vec<String>,
 }
 
 impl Linked {
@@ -96,7 +101,9 @@ pub(crate) fn link(cx: &Context, module: &Module, wanted: &[LibrarySymbol], earl
         libraries: &libraries,
         answers: Answers::new(cx, module),
         takes_libdevice: earlier.is_repeat,
+        is_first_link: earlier.block.is_none(),
         names: earlier.names.clone(),
+        asm_mentions: FxHashMap::default(),
         taken: FxHashSet::default(),
         queue: VecDeque::new(),
         copied: Vec::new(),
@@ -114,6 +121,10 @@ pub(crate) fn link(cx: &Context, module: &Module, wanted: &[LibrarySymbol], earl
         linker.symbol_name(symbol);
     }
     while let Some(next) = linker.queue.pop_front() {
+        let is_known = |other: &LibrarySymbol| other.library == next.library;
+        if !linker.copied.iter().chain(earlier.names.keys()).any(is_known) {
+            linker.copy_module_asm(next.library);
+        }
         linker.copy_symbol(next);
     }
     linker.copy_annotations();
@@ -128,6 +139,8 @@ struct Linker<'l> {
     answers: Answers,
     /// libdevice's functions wait until the rules for math have seen the calls of them.
     takes_libdevice: bool,
+    /// This run has linked nothing yet.
+    is_first_link: bool,
 
     names: FxHashMap<LibrarySymbol, String>,
     /// The names of the added symbols and types, each with its sigil.
@@ -136,6 +149,8 @@ struct Linker<'l> {
     /// The definitions that are copied.
     copied: Vec<LibrarySymbol>,
     defined: Vec<SymbolId>,
+    /// What [`asm::mentions`] gives, for each library whose asm has been met.
+    asm_mentions: FxHashMap<usize, Vec<(Span, SymbolId)>>,
     // The keys of these three start with the index of a library.
     type_names: FxHashMap<(usize, Arc<str>), String>,
     /// A group has no number if none of its attributes is kept.
@@ -151,6 +166,7 @@ struct Linker<'l> {
 #[derive(Default)]
 struct Sections {
     types: Vec<String>,
+    asm: Vec<String>,
     variables: Vec<String>,
     functions: Vec<String>,
     declarations: Vec<String>,
@@ -164,14 +180,20 @@ impl Linker<'_> {
         lossy(path.rsplit(['/', '\\']).next().unwrap_or(path).as_bytes())
     }
 
+    /// The indexes of the libraries that something is copied from.
+    fn used_libraries(&self) -> Vec<usize> {
+        (0..self.libraries.len())
+            .filter(|&library| self.copied.iter().any(|copied| copied.library == library))
+            .collect()
+    }
+
     fn finish(self) -> Linked {
-        let is_used = |library: &usize| self.copied.iter().any(|copied| copied.library == *library);
-        let sources =
-            (0..self.libraries.len()).filter(is_used).map(|library| self.file_name(library)).collect();
-        let Sections { types, variables, functions, declarations, groups, nodes } = self.sections;
+        let sources = self.used_libraries().into_iter().map(|library| self.file_name(library)).collect();
+        let split_variables = self.split_variables();
+        let Sections { types, asm, variables, functions, declarations, groups, nodes } = self.sections;
         let function_count = functions.len();
         let paragraphs =
-            [types, variables].into_iter().chain(functions.into_iter().map(|function| vec![function]));
+            [types, asm, variables].into_iter().chain(functions.into_iter().map(|function| vec![function]));
         let mut lines = Vec::new();
         for paragraph in
             paragraphs.chain([declarations, groups, nodes]).filter(|paragraph| !paragraph.is_empty())
@@ -181,6 +203,6 @@ impl Linker<'_> {
         }
         let variable_count = self.copied.len() - function_count;
         let Self { defined, names, obstacles, .. } = self;
-        Linked { lines, defined, function_count, variable_count, sources, names, obstacles }
+        Linked { lines, defined, function_count, variable_count, sources, names, obstacles, split_variables }
     }
 }

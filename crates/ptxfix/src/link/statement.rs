@@ -93,6 +93,9 @@ impl Linker<'_> {
     /// What takes the place of a part, unless it stays.
     fn respelled(&mut self, library: usize, part: &Part) -> Option<String> {
         let source = &self.libraries[library];
+        if let PartKind::Pointer { space, .. } = part.kind {
+            self.check_pointer(library, space);
+        }
         match part.kind {
             PartKind::Global | PartKind::BlockAddress => {
                 Some(self.symbol_name(LibrarySymbol { library, symbol: source.named_by(part.span)? }))

@@ -6,7 +6,6 @@ use ptxfix_syntax::text::{lists, quoted};
 
 use super::statement::Edits;
 use super::{Linker, definition};
-use crate::analysis::graph;
 use crate::analysis::ir::{Declaration, Kind, Linkage, Module, Symbol};
 use crate::fix::LibrarySymbol;
 use crate::toolchain::math::libdevice;
@@ -26,7 +25,11 @@ impl<'l> Linker<'l> {
         let is_overridden =
             own.is_some_and(|own| !is_own_local && !self.module.symbols[own].lacks_definition());
         let is_put_off = libdevice::has(name) && !self.takes_libdevice;
-        match (definition(self.cx, name).filter(|_| !is_overridden && !is_put_off), own) {
+        let found = definition(self.cx, name).filter(|_| !is_overridden && !is_put_off);
+        if !libdevice::has(name) {
+            self.check_agreement(id, own.filter(|_| !is_own_local), found);
+        }
+        match (found, own) {
             (Some(found), Some(own)) if !is_own_local => {
                 if !self.defined.contains(&own) {
                     self.defined.push(own);
@@ -147,16 +150,22 @@ impl<'l> Linker<'l> {
         properties
             .filter(|property| property.word.text == "comdat")
             .for_each(|comdat| edits.delete(comdat.span));
-        if declaration.linkage == Linkage::Local || is_for_the_host(library, self.symbol(id)) {
-            return edits;
-        }
+        let linkage = match is_for_the_host(library, self.symbol(id)) {
+            _ if declaration.linkage == Linkage::Local => return edits,
+            // Another module of the program may get a copy too, and the linker then takes one of them.
+            true if self.cx.keeps_exports() && declaration.linkage == Linkage::External => "weak",
+            true => return edits,
+            false => "internal",
+        };
         match (declaration.linkage_word, declaration.header()) {
-            (Some(word), _) => edits.replace(word.span, "internal"),
-            (None, Some(header)) => edits.replace(Span::at(header.keyword.end()), " internal"),
-            (None, None) => edits
-                .replace(Span::at(lex::token(library.text, declaration.name.end()).span.end()), " internal"),
+            (Some(word), _) => edits.replace(word.span, linkage),
+            (None, Some(header)) => edits.replace(Span::at(header.keyword.end()), format!(" {linkage}")),
+            (None, None) => edits.replace(
+                Span::at(lex::token(library.text, declaration.name.end()).span.end()),
+                format!(" {linkage}"),
+            ),
         }
-        for part in &statement.parts {
+        for part in statement.parts.iter().filter(|_| linkage == "internal") {
             if matches!(part.kind, PartKind::Keyword(word) if lists("hidden protected dllexport dso_preemptable", word))
             {
                 edits.delete_word(library.text, part.span);
@@ -164,35 +173,10 @@ impl<'l> Linker<'l> {
         }
         edits
     }
-
-    /// Notes what the copies would lack of their libraries.
-    pub(super) fn check_libraries(&mut self) {
-        for (index, library) in self.libraries.iter().enumerate() {
-            let mut copied =
-                self.copied.iter().filter(|id| id.library == index).map(|id| id.symbol).peekable();
-            let (name, lists) = (quoted(self.file_name(index)), library.startup_lists());
-            if copied.peek().is_none() {
-                continue;
-            } else if library.narrow_triple().is_some() != self.module.narrow_triple().is_some() {
-                self.obstacles
-                    .push(format!("one of {name} and the module has 32-bit addresses, and the other 64"));
-            } else if !lists.is_empty() {
-                let touched = graph::walk(&library.edges(), lists.iter().map(|&(list, _)| list)).order;
-                let is_state = |id: &usize| {
-                    library.symbols[*id].declaration.as_ref().is_some_and(|own| own.has_keyword("global"))
-                };
-                if let Some(state) = copied.filter(is_state).find(|id| touched.contains(id)) {
-                    let variable = quoted(library.symbols[state].shown());
-                    self.obstacles
-                        .push(format!("a global constructor or destructor of {name} uses {variable}"));
-                }
-            }
-        }
-    }
 }
 
 /// Whether a symbol is a variable that the host may look up and set, as `llvm.used` or `llvm.compiler.used` says.
-fn is_for_the_host(library: &Module, symbol: &Symbol) -> bool {
+pub(super) fn is_for_the_host(library: &Module, symbol: &Symbol) -> bool {
     let lists =
         ["llvm.used", "llvm.compiler.used"].into_iter().filter_map(|name| library.find(name.as_bytes()));
     let mut lists = lists.filter_map(|list| library.symbols[list].declaration.as_ref());

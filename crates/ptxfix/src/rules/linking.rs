@@ -43,6 +43,16 @@ pub(super) fn check(pass: &mut Rewrite, rule: RuleId, of_libdevice: bool) {
         return;
     }
     let (cause, names) = (pass.out.locate_code(place), std::mem::take(&mut linked.names));
+    let split = std::mem::take(&mut linked.split_variables);
+    if !split.is_empty() {
+        let message = format!(
+            "this module gets a copy of its own of {}, and other linked code does not see it change",
+            listed(&split, "and")
+        );
+        let help =
+            "if they have to share it, link the library once, after joining the modules with llvm-link";
+        pass.out.add(Finding::new(rule, Severity::Warning, place, message).advise(help));
+    }
     let (how, block) = (summary(&linked), pass.out.linked.block);
     if pass.out.add(finding.repair(how, fix(pass, linked, block))) {
         pass.out.linked.names = names;

@@ -165,7 +165,7 @@ pub(super) fn ir_phases(
         commands: commands::for_ir(&pass),
         can_link: pass.can_link(),
         externals: externals::located(&externals, pass.out),
-        exports: Exports::new(&asm, pass.plan, cx.siblings),
+        exports: Exports::new(&asm, pass.plan, cx.siblings).without(pass.out.linked.names.values()),
         is_piece: cx.is_excerpt || module.triple.is_none(),
         candidates: rules::kernel_candidates(cx, module).map(|(_, names)| names).unwrap_or_default(),
         ..Results::default()

@@ -94,6 +94,13 @@ impl Exports {
         }
         exports
     }
+
+    /// Leaves out the definitions that come from libraries, since each module has to link those itself.
+    pub fn without<'n>(mut self, linked: impl Iterator<Item = &'n String>) -> Self {
+        let linked = FxHashSet::from_iter(linked.map(String::as_bytes));
+        self.defined.retain(|name| !linked.contains(&name[..]));
+        self
+    }
 }
 
 /// Repairs the modules of one program, and gives one result for each.
