@@ -26,7 +26,8 @@ test("the editor takes input before the engine has come, and both stay within th
   const app = new Playground(page);
   await page.goto(site.url);
   await app.input.press("ControlOrMeta+a");
-  await page.keyboard.type("@typed.early = global i32 0");
+  // In one piece: half of this line is not code, and would load the answers to errors.
+  await page.keyboard.insertText("@typed.early = global i32 0");
   await expect(app.input).toHaveText("@typed.early = global i32 0");
   expect(await app.isBusy()).toBe(true);
   expect(asked).not.toContain("offline.js");

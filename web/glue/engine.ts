@@ -25,6 +25,7 @@ export class Engine {
   /** The text of libdevice, which each new worker gets. */
   #libdevice: Uint8Array | undefined;
   #lastId = 0;
+  #runCount = 0;
   /** When the run in progress started. */
   #busySince: number | undefined;
 
@@ -35,7 +36,10 @@ export class Engine {
 
   /** Resolves with the summary, or with nothing if superseded. Rejects with a `Failure`. */
   async run(source: Uint8Array, options: unknown, name: string | undefined): Promise<unknown> {
+    const number = ++this.#runCount;
     const module = await this.#compile();
+    // Of the runs that waited for the engine to load, only the last is wanted.
+    if (number !== this.#runCount) return undefined;
     // Waiting for a run that is nearly done is cheaper than a new worker.
     if (this.#busySince !== undefined && performance.now() - this.#busySince > 100) this.#stop();
     this.#worker ??= this.#start(module);

@@ -117,8 +117,10 @@ fn bitcode(judges: &Path) -> Result<()> {
     let (libdevice, kernel) =
         (judges.join("libdevice.bc").display().to_string(), format!("{FOLDER}/damp.ll"));
     fs::write(&kernel, ptxfix::MAIN_EXAMPLES[2])?;
-    let lines: [(&str, &[&str]); 4] = [
+    command("cargo build --locked --release -p ptxfix-bitcode --example disassemble").run()?;
+    let lines: [(&str, &[&str]); 5] = [
         ("`llvm-dis-22` on libclc's bitcode", &["llvm-dis-22", judges::LIBCLC, "-o", "-"]),
+        ("ptxfix's reader alone on the same", &["target/release/examples/disassemble", judges::LIBCLC]),
         ("`ptxfix` on the same: read, check and repair", &[PTXFIX, judges::LIBCLC]),
         ("the same on one core", &["taskset", "1", PTXFIX, judges::LIBCLC]),
         (
