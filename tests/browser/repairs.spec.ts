@@ -34,7 +34,7 @@ test("pasted math is repaired", async ({ app }) => {
   await expect(app.renames.getByRole("row")).toHaveCount(0);
   await app.button("Copy link commands").click();
   await expect(app.toast).toContainText("Copied");
-  expect(await app.clipboard()).toMatch(/\bllvm-link .*\nllc .*\nptxas /);
+  expect(await app.clipboard()).toMatch(/\bllvm-link .*\nopt .*\nllc .*\nptxas /);
 });
 
 test("each example button loads a repair", async ({ app }) => {

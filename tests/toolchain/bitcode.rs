@@ -64,8 +64,10 @@ fn libclc() {
 fn the_openmp_runtime() {
     let bench = with_file(OPENMP);
     read_back(&bench, 16).unwrap();
-    // llc 16 cannot compile its atomics.
-    same_code(&bench, "llc-22 -mcpu=sm_80 -mattr=+ptx75 -asm-verbose=false").unwrap();
+    // llc 16 cannot compile its atomics. ptxas refuses its one `.local` variable, which no plain kernel reaches.
+    let llc = r"llc-22 -mcpu=sm_80 -mattr=+ptx75 | sed '/ThreadDSTPtr/s/\.local/.global/'";
+    same_code(&bench, &format!("{llc} > k.ptx && ptxas-12 -c -arch=sm_80 k.ptx -o k.o && od -x k.o"))
+        .unwrap();
 }
 
 #[test]

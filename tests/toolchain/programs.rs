@@ -100,12 +100,12 @@ fn the_printed_commands_name_tools_that_read_the_module() {
             .unwrap()
     };
     let printed = steps("clang-22");
-    assert!(printed.contains("| llvm-link-22 ") && printed.contains("  llc-22 "), "{printed}");
+    assert!(printed.contains("  llvm-link-22 ") && printed.contains("  llc-22 "), "{printed}");
     assert!(
         bench.run(&format!("ptxfix build k.ll -o k.cubin {TOOLS} 2>&1")).unwrap().contains("llc        22.")
     );
     let printed = steps("clang-16 -Xclang -no-opaque-pointers -fno-pic");
-    assert!(printed.contains("| llvm-link ") && printed.contains("  llc "), "{printed}");
+    assert!(printed.contains("  llvm-link ") && printed.contains("  llc "), "{printed}");
 }
 
 /// The manual's commands are run as they stand.

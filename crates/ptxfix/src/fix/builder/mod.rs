@@ -82,6 +82,8 @@ pub(crate) struct Code {
     lines: Vec<String>,
     /// The functions that it calls, which the module must declare.
     pub needs: Vec<(String, Signature)>,
+    /// Inlining it would bring back the fault that it works around.
+    pub is_out_of_line: bool,
 }
 
 impl Code {
@@ -93,9 +95,10 @@ impl Code {
         [header].into_iter().chain(body).chain(["}".to_owned()]).collect()
     }
 
-    /// Defines it as a helper, which is internal and inlined. `convention` is empty, or ends in a space.
+    /// Defines it as a helper, which is internal and as a rule inlined. `convention` is empty, or ends in a space.
     pub fn helper(&self, convention: &str, name: &str) -> Vec<String> {
-        self.definition(&format!("internal {convention}"), &format!("@{name}"), " alwaysinline")
+        let inlining = if self.is_out_of_line { " noinline" } else { " alwaysinline" };
+        self.definition(&format!("internal {convention}"), &format!("@{name}"), inlining)
     }
 }
 
@@ -154,7 +157,13 @@ impl Builder {
 
     /// Closes a function whose last block has its terminator already.
     pub fn close(self, result: Type) -> Code {
-        Code { result, parameters: self.parameters, lines: self.lines, needs: self.needs }
+        Code {
+            result,
+            parameters: self.parameters,
+            lines: self.lines,
+            needs: self.needs,
+            is_out_of_line: false,
+        }
     }
 
     /// Adds a label, or an instruction that gives no value.

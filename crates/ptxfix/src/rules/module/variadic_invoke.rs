@@ -46,7 +46,9 @@ fn check(pass: &mut Rewrite) {
             let (mut builder, arguments) = Builder::passing(Dialect::default(), passed);
             let target = format!("{}{ty} {}", call.convention_prefix(), lossy(module.spelling(mention.span)));
             let value = builder.call_passing(&target, &ty.result, passed, &arguments);
-            let route = pass.redirects.through("ptxfix_invoke", Some(&call), builder.finish(Some(value)));
+            let mut wrapper = builder.finish(Some(value));
+            wrapper.is_out_of_line = true;
+            let route = pass.redirects.through("ptxfix_invoke", Some(&call), wrapper);
 
             let mut fix = Fix::deleting([invoke.function_type]);
             fix.replace(mention.span, format!("@{}", route.callee));
