@@ -24,9 +24,15 @@ interface Schema extends DBSchema {
 type Stores = IDBPTransaction<Schema, ["entries", "texts"], "readwrite">;
 
 /** The editor waits for the history, so a database that never opens has to count as blocked. In milliseconds. */
-export const PATIENCE = 8000;
+const PATIENCE = 8000;
 /** An id that no entry has. */
 const TRIAL = "trial";
+
+/** Rejects if a database takes so long to open that it counts as blocked. */
+export function openedInTime<T>(opening: Promise<T>): Promise<T> {
+  const silence = after(PATIENCE).then(() => Promise.reject(new Error("the database does not answer")));
+  return Promise.race([opening, silence]);
+}
 
 /** The first line that tells one module from another. */
 export function preview(bytes: Uint8Array): string {
@@ -61,8 +67,7 @@ export class Database {
       },
       terminated: forget,
     });
-    const silence = after(PATIENCE).then(() => Promise.reject(new Error("the database does not answer")));
-    return Promise.race([opening, silence]);
+    return openedInTime(opening);
   }
 
   /** If the database does not open, or its connection has been lost, the next call opens it anew. */

@@ -2,9 +2,9 @@
 
 import { type DBSchema, type IDBPDatabase, openDB } from "idb";
 import { bitcodeToText, isBitcode } from "./bitcode.ts";
-import { PATIENCE } from "./database.ts";
+import { openedInTime } from "./database.ts";
 import type { Engine } from "./engine.ts";
-import { after, bytesOf } from "./site.ts";
+import { bytesOf } from "./site.ts";
 
 interface Schema extends DBSchema {
   files: { key: "libdevice"; value: { version: number; bytes: Uint8Array } };
@@ -13,8 +13,7 @@ interface Schema extends DBSchema {
 /** The connection is closed again, so that it never holds up another tab. */
 async function withDatabase<T>(use: (database: IDBPDatabase<Schema>) => Promise<T>): Promise<T> {
   const opening = openDB<Schema>("ptxfix-libdevice", 1, { upgrade: (database) => database.createObjectStore("files") });
-  const silence = after(PATIENCE).then(() => Promise.reject(new Error("the database does not answer")));
-  const database = await Promise.race([opening, silence]);
+  const database = await openedInTime(opening);
   return use(database).finally(() => database.close());
 }
 

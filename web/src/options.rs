@@ -2,7 +2,7 @@
 
 use ptxfix::RULE_TITLES;
 use ptxfix::{Language, Libdevice, Options};
-use ptxfix_view::setting;
+use ptxfix_view::{command_line, setting};
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
@@ -80,9 +80,7 @@ pub fn view(bar: &OptionsBar) -> Html {
     let allows = !options.allow.is_empty();
     let on_allow = bar
         .setter(move |options, _: Event| options.allow = Vec::from_iter((!allows).then(|| "all".to_owned())));
-    let link =
-        if bar.links_libdevice { format!(" --link {}", ptxfix_view::LIBDEVICE) } else { String::new() };
-    let command = options.command_line(&bar.file) + &link;
+    let command = command_line(options, &bar.file, bar.links_libdevice);
     let off = if options.skip.is_empty() { String::new() } else { format!(" ({} off)", options.skip.len()) };
     html! {
         <section class="options full" aria-label="Options">

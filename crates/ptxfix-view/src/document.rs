@@ -8,7 +8,7 @@ use ptxfix::{Change, Error, Job, Language, Library, Options, Outcome, report_jso
 use crate::layout::{LINKED_FOLD, Layout, Slot};
 use crate::line::Side;
 use crate::protocol::{Finding, Format, Page, Place, Reply, Request, Row, Summary, View, Window};
-use crate::{findings, hover, markdown, summary, tables};
+use crate::{LIBDEVICE, findings, hover, markdown, summary, tables};
 
 pub struct Document {
     outcome: Outcome<'static>,
@@ -122,6 +122,12 @@ fn for_clipboard(bytes: &[u8]) -> Vec<u8> {
         text.extend(chunk.invalid().iter().map(|byte| format!("\\{byte:02X}")));
     }
     text.into_bytes()
+}
+
+/// The command that repairs a file as the page does.
+pub fn command_line(options: &Options, file: &str, links_libdevice: bool) -> String {
+    let command = options.command_line(file);
+    if links_libdevice { format!("{command} --link {LIBDEVICE}") } else { command }
 }
 
 /// What to call an input that has no name.

@@ -15,7 +15,7 @@ pub mod stored;
 mod summary;
 mod tables;
 
-pub use document::{Document, base_name, input_name, output_name};
+pub use document::{Document, base_name, command_line, input_name, output_name};
 
 /// The largest input that the page takes, in bytes.
 pub const MAX_PAGE_INPUT: usize = 128 << 20;

@@ -1,15 +1,16 @@
 //! An outcome as Markdown for a bug report. The user's text appears only inside code spans and fences.
 
+use std::ops::Range;
+
 use ptxfix::{Options, Outcome};
 
-use crate::LIBDEVICE;
+use crate::command_line;
 use crate::protocol::Finding;
 
 pub fn bug_report(outcome: &Outcome<'_>, options: &Options, name: &str) -> String {
-    let report = outcome.report();
-    let link = outcome.linked_lines().map_or(String::new(), |_| format!(" --link {LIBDEVICE}"));
-    let mut text =
-        format!("ptxfix {}: {}\n", env!("CARGO_PKG_VERSION"), code(&(options.command_line(name) + &link)));
+    let (report, linked) = (outcome.report(), outcome.linked_lines());
+    let command = command_line(options, name, linked.is_some());
+    let mut text = format!("ptxfix {}: {}\n", env!("CARGO_PKG_VERSION"), code(&command));
     let mut section = |title: &str, body: String| {
         if !body.is_empty() {
             text += &format!("\n### {title}\n\n{body}");
@@ -42,14 +43,14 @@ pub fn bug_report(outcome: &Outcome<'_>, options: &Options, name: &str) -> Strin
         "Link commands",
         fenced("sh", &report.next_steps.iter().map(|step| format!("{step}\n")).collect::<String>()),
     );
-    section("Diff", fenced("diff", &without_linked_code(outcome, name)));
+    section("Diff", fenced("diff", &without_linked_code(outcome, name, linked)));
     text
 }
 
 /// The patch with only the first and the last line of the linked code. libdevice is not the user's to publish.
-fn without_linked_code(outcome: &Outcome<'_>, name: &str) -> String {
+fn without_linked_code(outcome: &Outcome<'_>, name: &str, linked: Option<Range<usize>>) -> String {
     let patch = String::from_utf8_lossy(&outcome.patch(name)).into_owned();
-    let Some(linked) = outcome.linked_lines() else { return patch };
+    let Some(linked) = linked else { return patch };
     let output = String::from_utf8_lossy(&outcome.text()).into_owned();
     let added = output.split_inclusive('\n').take(linked.end - 1).skip(linked.start + 1);
     patch.replace(&String::from_iter(added.flat_map(|line| ["+", line])), "+; ...\n")

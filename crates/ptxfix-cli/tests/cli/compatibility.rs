@@ -90,7 +90,7 @@ fn the_report_has_every_field() {
         "diagnostics": [{"rule": "illegal-name", "severity": "error", "fixed": true, "line": 1, "column": 1,
             "end_line": 1, "end_column": 5, "message": "…", "help": "…"}],
         "needs_libdevice": true,
-        "next_steps": ["ptxfix k.ll …"],
+        "next_steps": ["ptxfix k.ll --arch sm_80 --link …"],
     }]});
     assert!(has_all(&shell.json("r.json"), &promised), "{}", shell.read("r.json"));
 }

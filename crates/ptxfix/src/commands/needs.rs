@@ -1,6 +1,6 @@
 //! Reads from the repaired module what its commands depend on, and whether it needs any.
 
-use ptxfix_ir::{Emission, Setting, dialects};
+use ptxfix_ir::{Emission, dialects};
 use ptxfix_isa::{Gpu, Version};
 use ptxfix_syntax::text::lossy;
 
@@ -43,8 +43,7 @@ pub(crate) fn for_ptx(pass: &PtxPass) -> Vec<Command> {
 pub(crate) fn for_ir(pass: &IrPass) -> Vec<Command> {
     let (job, module, functions) = (pass.cx.job, pass.module, libdevice_functions(pass.externals));
     let is_edited = pass.out.has_edits() || pass.is_converted || pass.cx.reading.was_bitcode;
-    let has_short_pointers =
-        module.data_layout.into_iter().flat_map(Setting::parts).any(|part| part.starts_with(b"p3:32"));
+    let has_short_pointers = module.layout_has("p3:32");
     let gpu = gpu(pass.cx, pass.out.build().gpu, module.architecture);
     if job.options.nvvm {
         let build = Build { gpu, is_edited, ..Build::default() };
@@ -68,7 +67,7 @@ pub(crate) fn for_ir(pass: &IrPass) -> Vec<Command> {
     }
     let build = Build {
         ptx: ptx_version(pass.cx, module, pass.out.build().ptx, &cpu),
-        inlining: inlining(pass, !functions.is_empty() || link::last_block(module.text).is_some()),
+        inlining: inlining(pass, !functions.is_empty()),
         unreferenced: if functions.is_empty() { Unreferenced::Nothing } else { unreferenced(pass) },
         gpu,
         cpu,
@@ -108,19 +107,19 @@ fn ptx_version(cx: &Context, module: &ir::Module, needed: Option<u32>, gpu: &str
 }
 
 /// How opt inlines, where a wrapper needs that or where there is code of libdevice to inline.
-fn inlining(pass: &IrPass, has_library_code: bool) -> Option<Inlining> {
-    let module = pass.module;
+fn inlining(pass: &IrPass, calls_libdevice: bool) -> Option<Inlining> {
+    let (module, linked) = (pass.module, link::last_block(pass.module.text));
+    let has_library_code = calls_libdevice || linked.is_some();
     // A function loses this attribute when libdevice is inlined into it, and llc then lowers its math otherwise.
     let is_unsafe =
         |own: &ir::Function| module.attribute(own.statement, "\"unsafe-fp-math\"") == Some("true");
     if !pass.needs_inlining() && (!has_library_code || module.functions.iter().any(is_unsafe)) {
         return None;
     }
-    let linked = link::last_block(module.text).unwrap_or_default();
     let is_exempt = |own: &&ir::Function| {
         module.attribute(own.statement, "alwaysinline").is_some()
             && !module.symbols[own.symbol].starts_with(HELPER_PREFIX)
-            && !linked.contains(own.statement.span)
+            && !linked.is_some_and(|block| block.contains(own.statement.span))
     };
     let name = |own: &ir::Function| {
         pass.plan.names.get(&own.symbol).cloned().or(module.symbols[own.symbol].text().map(lossy))

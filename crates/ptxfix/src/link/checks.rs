@@ -1,6 +1,5 @@
 //! Finds what would make linked code mean something else than it does in its library.
 
-use ptxfix_ir::Setting;
 use ptxfix_syntax::ir::Owner;
 use ptxfix_syntax::text::quoted;
 
@@ -34,12 +33,6 @@ fn disagreement(one: &Symbol, other: &Symbol) -> Option<&'static str> {
     }
 }
 
-/// Whether the data layout gives an address space 32-bit pointers.
-fn has_short_pointers(module: &Module, space: u32) -> bool {
-    let short = format!("p{space}:32");
-    module.data_layout.into_iter().flat_map(Setting::parts).any(|part| part.starts_with(short.as_bytes()))
-}
-
 impl Linker<'_> {
     /// Compares a library's view of a name with the module's, and with the definition that it gets.
     pub(super) fn check_agreement(
@@ -62,9 +55,8 @@ impl Linker<'_> {
 
     /// Checks a pointer type in a library's code. The code may have offsets that follow from its size.
     pub(super) fn check_pointer(&mut self, library: usize, space: u32) {
-        if space != 0
-            && has_short_pointers(&self.libraries[library], space) != has_short_pointers(self.module, space)
-        {
+        let is_short = |module: &Module| module.layout_has(&format!("p{space}:32"));
+        if space != 0 && is_short(&self.libraries[library]) != is_short(self.module) {
             let name = quoted(self.file_name(library));
             self.obstacles.push(format!(
                 "{name} and the module give pointers into the address space {space} different sizes"

@@ -20,7 +20,6 @@ use std::sync::Arc;
 
 use memchr::memmem;
 use ptxfix_syntax::Span;
-use ptxfix_syntax::text::lossy;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use library::Library;
@@ -177,7 +176,7 @@ struct Sections {
 impl Linker<'_> {
     fn file_name(&self, library: usize) -> String {
         let path = self.cx.job.libraries[library].name();
-        lossy(path.rsplit(['/', '\\']).next().unwrap_or(path).as_bytes())
+        path.rsplit(['/', '\\']).next().unwrap_or(path).to_owned()
     }
 
     /// The indexes of the libraries that something is copied from.

@@ -2,7 +2,7 @@
 
 use ptxfix_syntax::Span;
 use ptxfix_syntax::ir::{PartKind, Statement, lex};
-use ptxfix_syntax::text::{lists, quoted};
+use ptxfix_syntax::text::{lists, lossy, quoted};
 
 use super::statement::Edits;
 use super::{Linker, definition};
@@ -33,7 +33,7 @@ impl<'l> Linker<'l> {
             (Some(found), Some(own)) if !is_own_local => {
                 if !self.defined.contains(&own) {
                     self.defined.push(own);
-                    self.names.insert(found, String::from_utf8_lossy(name).into_owned());
+                    self.names.insert(found, lossy(name));
                     self.queue.push_back(found);
                 }
             }
@@ -54,7 +54,7 @@ impl<'l> Linker<'l> {
         if !self.names.contains_key(&id) {
             let symbol = self.symbol(id);
             let stem = match symbol.text() {
-                Some(name) if illegality_in_ir(name).is_none() => String::from_utf8_lossy(name).into_owned(),
+                Some(name) if illegality_in_ir(name).is_none() => lossy(name),
                 Some(name) => legalize(name),
                 None => "unnamed".to_owned(),
             };
@@ -86,7 +86,7 @@ impl<'l> Linker<'l> {
     /// Declares an extern of a library, unless that is done already.
     fn declare(&mut self, id: LibrarySymbol, name: &[u8]) {
         let symbol = self.symbol(id);
-        if !self.taken.insert(format!("@{}", String::from_utf8_lossy(name))) {
+        if !self.taken.insert(format!("@{}", lossy(name))) {
             return;
         }
         let text = match &symbol.declaration {
@@ -137,7 +137,7 @@ impl<'l> Linker<'l> {
 
     /// The module's own spelling of a name that it declares, which need not be UTF-8, and else the name that was picked.
     fn copied_name(&self, id: LibrarySymbol) -> String {
-        let exported = self.symbol(id).text().filter(|name| String::from_utf8_lossy(name) == self.names[&id]);
+        let exported = self.symbol(id).text().filter(|name| lossy(name) == self.names[&id]);
         lex::encode('@', exported.unwrap_or(self.names[&id].as_bytes()))
     }
 

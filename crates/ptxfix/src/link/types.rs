@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use ptxfix_syntax::ir::{StatementKind, Type, lex};
+use ptxfix_syntax::text::lossy;
 use rustc_hash::FxHashMap;
 
 use super::Linker;
@@ -88,7 +89,7 @@ impl Linker<'_> {
         });
         let Some((statement, token)) = definition else { return name.to_string() };
         // A number would have to fit into the module's sequence.
-        let stem = String::from_utf8_lossy(&lex::decode(source.text, token)).into_owned();
+        let stem = lossy(&lex::decode(source.text, token));
         let stem = if lex::number(stem.as_bytes()).is_some() { format!("type.{stem}") } else { stem };
         let free =
             self.free_name('%', &stem, |free| !self.module.types.has(&lex::encode('%', free.as_bytes())));

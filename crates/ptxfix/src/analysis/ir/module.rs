@@ -125,6 +125,11 @@ impl<'a> Module<'a> {
         self.emits(Emission::Full) || self.emits(Emission::LineTablesOnly)
     }
 
+    /// Whether a part of the data layout starts so, as `p3:32:32` does with `p3:32`.
+    pub fn layout_has(&self, start: &str) -> bool {
+        self.data_layout.into_iter().flat_map(Setting::parts).any(|part| part.starts_with(start.as_bytes()))
+    }
+
     /// The triple, if it has 32-bit addresses.
     pub fn narrow_triple(&self) -> Option<Span> {
         Some(self.triple.filter(|triple| triple.parts().next() == Some(b"nvptx"))?.span)

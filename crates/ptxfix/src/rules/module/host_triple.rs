@@ -106,9 +106,7 @@ fn without_valgrind(module: &Module, fix: &mut Fix) {
 
 /// What would mean something else on the GPU.
 fn difference(module: &Module, triple: &[u8]) -> Option<&'static str> {
-    let says = |start: &str| {
-        module.data_layout.into_iter().flat_map(Setting::parts).any(|part| part.starts_with(start.as_bytes()))
-    };
+    let says = |start: &str| module.layout_has(start);
     let is_known =
         ALIKE.iter().any(|host| triple.split(|&byte| byte == b'-').next() == Some(host.as_bytes()));
     let is_alike = is_known && !triple.ends_with(b"x32") && !triple.ends_with(b"ilp32");
