@@ -224,3 +224,17 @@ fn of_several_modules_one_has_the_kernel() {
     let [first, second] = [0, 1].map(|index| outcomes[index].as_ref().unwrap());
     assert!(first.is_changed() && !second.is_changed() && !second.report().has_errors());
 }
+
+#[test]
+fn a_hosts_variadic_helper_is_in_the_way_only_of_a_kernel_that_reaches_it() {
+    let module = include_str!("variadic_host.ll");
+    let run = |flags: &str| ptxfix::fix(module.as_bytes(), &options(flags)).unwrap();
+    assert_eq!(run("").report().diagnostics[0].remedy().unwrap().option, "retarget");
+    let unnamed = run("--retarget");
+    assert!(unnamed.report().diagnostics[0].help.as_ref().unwrap().contains("give --kernel with `scale`"));
+    let (named, reaching) = (run("--retarget --kernel scale"), run("--retarget --kernel main --allow all"));
+    assert!(!named.report().has_errors() && reaching.report().has_errors());
+    for outcome in [unnamed, named, reaching] {
+        assert_eq!(outcome.kernel_candidates().first().unwrap(), "scale");
+    }
+}

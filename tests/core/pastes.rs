@@ -92,3 +92,52 @@ fn an_escape_in_a_python_string_is_an_error() {
     assert_eq!(fix(format!("ir = {string}"), "").problem_rules(), ["pasted-text"]);
     assert!(!fix(format!("ir = r{string}"), "").report.has_errors());
 }
+
+#[test]
+fn the_tags_of_a_wiki_or_a_forum_are_left_out() {
+    let tags = [
+        ("<pre>", "</pre>"),
+        ("<pre class=\"x\"><code class=\"language-llvm\">", "</code></pre>"),
+        ("<syntaxhighlight lang=\"llvm\" line>", "</syntaxhighlight>"),
+        ("[CODE=ptx]", "[/CODE]"),
+        ("{code:title=k.ll}", "{code}"),
+        ("{noformat}", "{noformat}"),
+        ("{{{", "}}}"),
+        ("#+BEGIN_SRC llvm\n", "#+END_SRC"),
+        ("\\begin{verbatim}", "\\end{verbatim}"),
+    ];
+    let ptx = kernel(".global .u32 a.b[1][1][1] = {{{1}}};", "");
+    for module in [ptx, format!("{TRIPLE}@a.b = internal global <2 x i32> zeroinitializer\n")] {
+        let clean = fix(&module, "").text;
+        for (open, close) in tags {
+            let on_own_lines = format!("{}\n{module}{close}\n", open.trim_end());
+            let in_prose = format!("This fails: {open}{}{close}\nWhy?\n", module.trim_end());
+            for paste in [on_own_lines, in_prose] {
+                let fixed = fix(&paste, "");
+                assert_eq!(
+                    (fixed.problem_rules(), fixed.text.trim_end()),
+                    (vec![], clean.trim_end()),
+                    "{paste}"
+                );
+                assert_eq!(fix(&paste, "--in-place").text, paste.replace("a.b", "a_$_b"));
+            }
+        }
+    }
+}
+
+#[test]
+fn entities_stand_for_characters_only_between_the_tags_of_html() {
+    let module = format!("{TRIPLE}@a.b = global <2 x i32> zeroinitializer\n@c = global [4 x i8] c\"&lt;\"\n");
+    let escaped =
+        module.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+    let clean = fix(&module, "").text;
+    assert_eq!(fix(format!("<pre><code>{escaped}</code></pre>"), "").text, clean);
+    assert_eq!(fix(format!("[code]{module}[/code]"), "").text, clean);
+}
+
+#[test]
+fn tags_that_quote_a_line_do_not_hide_the_module() {
+    let module = kernel(".global .u32 a.b;", "");
+    let paste = format!("It stops at <code>.global .u32 a.b;</code> in this:\n{module}");
+    assert_eq!(fix(paste, "").text, fix(&module, "").text);
+}

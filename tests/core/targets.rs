@@ -71,3 +71,28 @@ fn a_specific_target_is_built_under_the_gpus_own_number() {
     let module = kernel("", "").replace("7.8", "8.8").replace("sm_75", "sm_101a");
     assert!(fix(module, "--arch sm_110 --cuda 13.5").report.next_steps[0].contains("-arch=sm_110a"));
 }
+
+#[test]
+fn the_default_gpu_is_one_that_the_toolkit_has() {
+    let ir = format!("{TRIPLE}define ptx_kernel void @k() {{\n  ret void\n}}\n");
+    let ptx = kernel(
+        ".extern .func (.param .b32 r) __nv_expf(.param .b32 x);",
+        "{\n.param .b32 x;\n.param .b32 r;\ncall (r), __nv_expf, (x);\n}",
+    )
+    .replace("7.8", "6.0")
+    .replace("sm_75", "sm_35");
+    let rows = [
+        (&ir, "9.2", "-arch=sm_70"),
+        (&ir, "10.2", "-arch=sm_75"),
+        (&ir, "11.0", "-arch=sm_80"),
+        (&ptx, "9.2", "-arch=sm_70"),
+        (&ptx, "10.2", "+ptx65"),
+    ];
+    for (module, cuda, flag) in rows {
+        let outcome =
+            ptxfix::fix(module.as_bytes(), &crate::support::options(&format!("--cuda {cuda}"))).unwrap();
+        let commands =
+            Vec::from_iter(outcome.build_plan().unwrap().commands.iter().map(ToString::to_string)).join("\n");
+        assert!(commands.contains(flag) && !outcome.report().has_errors(), "CUDA {cuda}: {commands}");
+    }
+}

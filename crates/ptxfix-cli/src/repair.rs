@@ -162,6 +162,13 @@ fn write(arguments: &Arguments, path: &Path, input: &Input, outcome: &Outcome<'_
     if arguments.check || arguments.in_place && !outcome.is_changed() {
         Ok(())
     } else if arguments.diff {
+        let format = outcome.was_utf16().then_some("UTF-16").or(outcome.was_bitcode().then_some("bitcode"));
+        if let Some(format) = format {
+            let name = render::printable(&files::name(path));
+            render::print(&format!(
+                "note: {name} is {format}, so this diff is of its text and no tool can apply it; use -o for the repair\n"
+            ));
+        }
         files::write(standard_output, |to| to.write_all(&outcome.patch(&files::name(path))))
     } else {
         let destination =

@@ -43,6 +43,8 @@ pub struct Setup {
     pub llvm_installed: Vec<(u32, String)>,
     /// Give the commands even where plain llc and ptxas would do.
     pub always: bool,
+    /// Work out which releases of llc compile the output, for [`BuildPlan::llvm`](crate::BuildPlan::llvm).
+    pub finds_releases: bool,
     /// Have the last command assemble one PTX file that needs no linking, where it would else link objects.
     pub wants_ptx: bool,
     /// The path of the `ptxfix` command, if that is not on PATH.

@@ -40,7 +40,7 @@ mod toolchain;
 
 use std::borrow::Cow;
 
-pub use commands::{Argument, Command};
+pub use commands::{Argument, BuildPlan, Command};
 pub use describe::Description;
 pub use error::Error;
 pub use explain::{Answer, Explanation, Log, LoggedError, Recipe, explain};
@@ -53,7 +53,7 @@ pub use report::{
     Diagnostic, ExternalCall, Provider, Rename, Report, Severity, SourceLocation, Substitution, SymbolKind,
     report_json,
 };
-pub use rules::{MAIN_EXAMPLES, RULE_TITLES, RULES, RULES_BY_TOPIC, Rule};
+pub use rules::{MAIN_EXAMPLES, RULE_TITLES, RULE_TOPICS, RULES, RULES_BY_TOPIC, Rule};
 pub use run::{Change, Mark, Outcome, RenameMap, fix_together};
 
 /// Repairs one module or fragment.

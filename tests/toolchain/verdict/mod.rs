@@ -8,6 +8,7 @@ mod front_ends;
 mod machine;
 mod matrix;
 mod operations;
+mod releases;
 mod samples;
 
 use std::sync::Mutex;

@@ -7,6 +7,7 @@ mod libdevice;
 mod libnvvm;
 mod llvm_ir;
 mod needs;
+mod plan;
 mod ptx;
 
 use ptxfix_isa::Gpu;
@@ -14,9 +15,9 @@ use ptxfix_isa::Gpu;
 use crate::toolchain::registers::LaunchBounds;
 pub use command::{Argument, Command};
 pub(crate) use needs::{for_ir, for_ptx};
+pub use plan::BuildPlan;
 
 use crate::fix::Context;
-use crate::toolchain::default_gpu;
 
 /// What the commands depend on in the repaired module.
 #[derive(Default)]
@@ -32,7 +33,8 @@ struct Build<'a> {
     cpu: String,
     /// In IR, the triple that it names, if llc has that target.
     triple: Option<&'a str>,
-    /// In IR, the 75 of the PTX 7.5 that llc has to write, where llc's choice may be too old.
+    /// The 75 of the PTX 7.5 that llc has to write: for IR where llc's choice may be too old, and for the functions
+    /// of libdevice that PTX calls.
     ptx: Option<u32>,
     /// In IR, it has debug info.
     has_debug_info: bool,
@@ -76,8 +78,8 @@ fn gpu(cx: &Context, needed: Option<Gpu>, named: Option<&str>) -> String {
     match (chosen.or_else(|| cx.job.setup.arch.clone()), named) {
         (Some(chosen), _) => chosen,
         (None, Some(name)) if capability(name) >= cx.oldest_capability() => format!("sm_{name}"),
-        (None, Some(_)) => "sm_75".to_owned(),
-        (None, None) => default_gpu().to_string(),
+        (None, Some(_)) => format!("sm_{}", cx.fallback_capability()),
+        (None, None) => cx.default_gpu().to_string(),
     }
 }
 

@@ -4,7 +4,7 @@ use ptxfix_ir::{Emission, dialects};
 use ptxfix_isa::{Gpu, Version};
 use ptxfix_syntax::text::lossy;
 
-use super::{Build, Command, Inlining, Unreferenced, capability, gpu, libnvvm, llvm_ir, ptx};
+use super::{Build, BuildPlan, Inlining, Unreferenced, capability, gpu, libnvvm, llvm_ir, plan, ptx};
 use crate::analysis::{self, SymbolId, graph, ir};
 use crate::fix::Context;
 use crate::fix::builder::HELPER_PREFIX;
@@ -13,16 +13,23 @@ use crate::report::Provider;
 use crate::rules::{External, IrPass, PtxPass};
 use crate::toolchain::{Feature, known_to_llc, newest_ptx_of};
 
+/// What libdevice is compiled to for a module of PTX, unless the toolkit is older.
+const LIBDEVICE_PTX: Version = Version(7, 0);
+
+/// The 75 of PTX 7.5.
+fn number(Version(major, minor): Version) -> u32 {
+    major * 10 + minor
+}
+
 fn libdevice_functions(externals: &[External]) -> Vec<&str> {
     let in_libdevice = externals.iter().filter(|found| found.provider == Provider::Libdevice);
     in_libdevice.map(|found| &found.name[..]).collect()
 }
 
-pub(crate) fn for_ptx(pass: &PtxPass) -> Vec<Command> {
+pub(crate) fn for_ptx(pass: &PtxPass) -> BuildPlan {
     let (job, module, functions) = (pass.cx.job, pass.module, libdevice_functions(&pass.externals));
-    if functions.is_empty() && !job.setup.always && pass.out.build().is_plain() {
-        return Vec::new();
-    }
+    let is_plain = functions.is_empty() && pass.out.build().is_plain();
+    let of_libdevice = pass.cx.newest_version().map_or(LIBDEVICE_PTX, |newest| newest.min(LIBDEVICE_PTX));
     let named =
         pass.gpu.map(|gpu| gpu.to_string()).or(pass.target.map(|target| lossy(target.of(module.text))));
     let kernels =
@@ -33,21 +40,26 @@ pub(crate) fn for_ptx(pass: &PtxPass) -> Vec<Command> {
         gpu,
         functions,
         is_edited: pass.out.has_edits(),
+        ptx: Some(number(of_libdevice)),
         target: named.as_deref().map_or(0, capability),
         launch_bounds: kernels.map(|kernel| kernel.launch_bounds(module.text)).collect(),
         ..Build::default()
     };
-    ptx::commands(job, &build)
+    let needed = pass.version.map(|own| if build.functions.is_empty() { own } else { own.max(of_libdevice) });
+    BuildPlan {
+        first_cuda: plan::first_cuda(needed, &build.gpu),
+        ..BuildPlan::new(pass.cx, ptx::commands(job, &build), &build.gpu, is_plain)
+    }
 }
 
-pub(crate) fn for_ir(pass: &IrPass) -> Vec<Command> {
+pub(crate) fn for_ir(pass: &IrPass) -> BuildPlan {
     let (job, module, functions) = (pass.cx.job, pass.module, libdevice_functions(pass.externals));
     let is_edited = pass.out.has_edits() || pass.is_converted || pass.cx.reading.was_bitcode;
     let has_short_pointers = module.layout_has("p3:32");
     let gpu = gpu(pass.cx, pass.out.build().gpu, module.architecture);
     if job.options.nvvm {
         let build = Build { gpu, is_edited, ..Build::default() };
-        return if job.setup.always { libnvvm::commands(job, &build) } else { Vec::new() };
+        return BuildPlan::new(pass.cx, libnvvm::commands(job, &build), &build.gpu, true);
     }
     let cpu = cpu(pass.cx, &gpu);
     let releases = module.verification.limits.releases();
@@ -61,10 +73,9 @@ pub(crate) fn for_ir(pass: &IrPass) -> Vec<Command> {
         && !pass.needs_inlining()
         && (module.targets_nvptx() || !module.has_kernel())
         && cpu == gpu
-        && reader.is_none_or(|index| index == 0);
-    if functions.is_empty() && !job.setup.always && is_plain && pass.out.build().is_plain() {
-        return Vec::new();
-    }
+        && reader.is_none_or(|index| index == 0)
+        && functions.is_empty()
+        && pass.out.build().is_plain();
     let build = Build {
         ptx: ptx_version(pass.cx, module, pass.out.build().ptx, &cpu),
         inlining: inlining(pass, !functions.is_empty()),
@@ -87,7 +98,10 @@ pub(crate) fn for_ir(pass: &IrPass) -> Vec<Command> {
     if let Some(index) = reader {
         job.setup.llvm_suffix = job.setup.llvm_installed[index].1.clone();
     }
-    llvm_ir::commands(&job, &build)
+    BuildPlan {
+        llvm: job.setup.finds_releases.then(|| plan::llc_releases(pass, &build.cpu, build.ptx)).flatten(),
+        ..BuildPlan::new(pass.cx, llvm_ir::commands(&job, &build), &build.gpu, is_plain)
+    }
 }
 
 /// The GPU to name to llc. For one that it does not know, it would write PTX for its oldest.
@@ -99,7 +113,6 @@ fn cpu(cx: &Context, gpu: &str) -> String {
 
 /// The version that the module asks for or needs, as far as the tools have it, unless the GPU needs a newer one.
 fn ptx_version(cx: &Context, module: &ir::Module, needed: Option<u32>, gpu: &str) -> Option<u32> {
-    let number = |Version(major, minor)| major * 10 + minor;
     let wanted = module.ptx_version().max(needed).max(module.has_debug_info().then_some(75))?;
     let read = cx.newest_version().map(number);
     let version = cx.options.llvm.map(newest_ptx_of).into_iter().chain(read).fold(wanted, u32::min);

@@ -61,6 +61,7 @@ fn compile_library(
     commands.extend(libdevice::extract(&job.setup, &build.functions, &bitcode));
     let target = if build.functions.contains(&FAST_TANH) { target.min(70) } else { target };
     let llc = job.setup.llvm_tool("llc").arg(format!("-mtriple={TRIPLE}"));
-    commands.push(llc.args([&format!("-mcpu=sm_{target}"), "-mattr=+ptx70", &bitcode, "-o", &ptx]));
+    let version = build.ptx.map(|version| format!("-mattr=+ptx{version}"));
+    commands.push(llc.arg(format!("-mcpu=sm_{target}")).args(version).args([&bitcode, "-o", &ptx]));
     ptx
 }

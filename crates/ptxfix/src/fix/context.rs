@@ -14,7 +14,7 @@ use crate::job::Job;
 use crate::options::{Arch, Options};
 use crate::report::Severity;
 use crate::toolchain::operations::Backend;
-use crate::toolchain::{Toolchain, architecture, default_gpu, known_to_llc};
+use crate::toolchain::{Toolchain, architecture, known_to_llc};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
@@ -95,6 +95,13 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// The GPU of a module that names none: sm_80, or the newest of a toolkit that is too old for that.
+    pub fn default_gpu(&self) -> Gpu {
+        let [oldest, newer @ ..] =
+            [b"sm_70", b"sm_75", b"sm_80"].map(|name| Gpu::named(name).expect("the table has it"));
+        newer.into_iter().rfind(|gpu| self.cuda_reads(gpu.version())).unwrap_or(oldest)
+    }
+
     /// The newest PTX that the user's toolkit reads, if they have named one.
     pub fn newest_version(&self) -> Option<Version> {
         self.options.cuda.and_then(|cuda| Version::read_by(cuda.major, cuda.minor))
@@ -102,7 +109,7 @@ impl<'a> Context<'a> {
 
     /// The PTX that llc writes for a GPU unless it is asked for another.
     pub fn written_by_llc(&self, gpu: Option<Gpu>) -> Version {
-        let gpu = gpu.unwrap_or_else(default_gpu);
+        let gpu = gpu.unwrap_or_else(|| self.default_gpu());
         self.options.llvm.and_then(|llvm| known_to_llc(llvm, gpu)).unwrap_or(gpu).version()
     }
 
@@ -139,7 +146,7 @@ impl<'a> Context<'a> {
     /// The 80 of the `sm_80` that the user or else the module names, or else of the default GPU.
     pub fn capability(&self, module: &ir::Module) -> u32 {
         let in_module = || module.architecture.map(|name| architecture(name.as_bytes()));
-        self.arch().map(Arch::number).or_else(in_module).unwrap_or(default_gpu().number())
+        self.arch().map(Arch::number).or_else(in_module).unwrap_or_else(|| self.default_gpu().number())
     }
 
     /// The number of the oldest GPU that the user's ptxas has. Release 12 starts at sm_50, and 13 at sm_75.
@@ -147,10 +154,19 @@ impl<'a> Context<'a> {
         if self.cuda_predates(13) { 50 } else { 75 }
     }
 
-    /// The number of the GPU that the commands build for. That is sm_75 if the module names one that ptxas lacks.
+    /// The number of the GPU that the commands build for in place of one that is too old for ptxas.
+    pub fn fallback_capability(&self) -> u32 {
+        self.default_gpu().number().min(75)
+    }
+
+    /// The number of the GPU that the commands build for.
     pub fn built_capability(&self, module: &ir::Module) -> u32 {
         let named = self.capability(module);
-        if self.arch().is_some() || named >= self.oldest_capability() { named } else { 75 }
+        if self.arch().is_some() || named >= self.oldest_capability() {
+            named
+        } else {
+            self.fallback_capability()
+        }
     }
 
     /// The back end that the output has to suit: the chosen one, or else the newest llc that reads the module.

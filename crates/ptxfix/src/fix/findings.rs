@@ -3,6 +3,7 @@
 
 use std::rc::Rc;
 
+use ptxfix_ir::dialects::{NEWEST, OLDEST};
 use ptxfix_syntax::Span;
 use rustc_hash::FxHashSet;
 
@@ -16,6 +17,7 @@ use super::settled::Settled;
 use crate::analysis::asm::{Origins, as_written};
 use crate::analysis::ir::Symbol;
 use crate::report::{Diagnostic, Rename, Severity, Substitution};
+use crate::toolchain::Toolchain;
 
 /// The text that a check's spans refer to.
 #[derive(Clone)]
@@ -35,6 +37,8 @@ pub(crate) struct Findings<'a> {
     withheld: Option<&'static str>,
     is_stopped: bool,
     build: BuildFlags,
+    /// The releases of llc that read the output and would not compile it as it is meant.
+    ruled_out: FxHashSet<u32>,
     /// The names of the externs that have a diagnostic or a definition already.
     explained: FxHashSet<Vec<u8>>,
     /// What the accepted fixes add to the module, until it is written there.
@@ -59,6 +63,7 @@ impl<'a> Findings<'a> {
             withheld,
             is_stopped: false,
             build: BuildFlags::default(),
+            ruled_out: FxHashSet::default(),
             explained: FxHashSet::default(),
             additions: Vec::new(),
             cleanings: EditSet::default(),
@@ -201,6 +206,16 @@ impl<'a> Findings<'a> {
     /// What the findings so far need of the commands.
     pub fn build(&self) -> BuildFlags {
         self.build
+    }
+
+    /// Notes the releases of llc that would fail on the output, or compile it to something else. Unless one of them is
+    /// chosen, that is no error, and only narrows the releases that [`BuildPlan`](crate::BuildPlan) names.
+    pub fn rule_out(&mut self, fails: impl Fn(Toolchain) -> bool) {
+        self.ruled_out.extend((OLDEST..=NEWEST).filter(|&release| fails(Toolchain::llc(release))));
+    }
+
+    pub fn is_ruled_out(&self, release: u32) -> bool {
+        self.ruled_out.contains(&release)
     }
 
     /// Whether an extern of IR has a diagnostic or a definition already.

@@ -1,11 +1,12 @@
-//! Finds code between delimiters: a Markdown fence, or the quotes of a raw string.
+//! Finds code between delimiters: a Markdown fence, [tags](super::tags), or the quotes of a raw string.
 
 use memchr::memmem;
 use ptxfix_syntax::Span;
 use ptxfix_syntax::span::{line_end, line_start};
 
 use super::detect::{Guess, guess, guess_line};
-use super::{line, prefix};
+use super::reading::Litter;
+use super::{line, prefix, tags};
 use crate::options::Language;
 
 pub(super) struct Block {
@@ -13,18 +14,38 @@ pub(super) struct Block {
     pub surroundings: &'static str,
     /// Where each further block of code starts.
     pub others: Vec<usize>,
-    /// The quotes between strings that stand side by side.
-    pub joints: Vec<Span>,
+    /// What stands inside the code and is no part of it, such as the quotes between two strings.
+    pub cuts: Vec<(Span, Litter)>,
     /// The first backslash of a string that has escapes.
     pub escape: Option<usize>,
 }
 
 pub(super) fn find(text: &[u8]) -> Option<Block> {
-    in_fence(text).or_else(|| in_raw_string(text))
+    in_fence(text).or_else(|| tags::find(text)).or_else(|| in_raw_string(text))
 }
 
-fn is_code(text: &[u8]) -> bool {
+pub(super) fn is_code(text: &[u8]) -> bool {
     matches!(guess(text), Some(Guess::Code(_))) || prefix::find(text).is_some()
+}
+
+/// Whether a delimiter that follows this text is part of some code, or of a comment in it.
+pub(super) fn is_in_code(before: &[u8]) -> bool {
+    let own_line = &before[line_start(before, before.len())..];
+    line::all(before).any(|line| matches!(guess_line(line), Some(Guess::Code(_))))
+        || [Language::LlvmIr, Language::Ptx].iter().any(|&language| line::is_comment(own_line, language))
+}
+
+/// What stands between two delimiters, without the rest of their own lines where that is blank.
+pub(super) fn without_edge_lines(text: &[u8], inside: Span) -> Span {
+    let (mut start, mut end) = (inside.start(), inside.end());
+    if matches!(text[start..line_end(&text[..end], start)].trim_ascii(), b"" | b"\\") {
+        start = (line_end(text, start) + 1).min(end);
+    }
+    let last_line = start + line_start(&text[start..end], end - start);
+    if text[last_line..end].trim_ascii().is_empty() {
+        end = last_line;
+    }
+    Span::new(start, end)
 }
 
 fn in_fence(text: &[u8]) -> Option<Block> {
@@ -39,7 +60,7 @@ fn in_fence(text: &[u8]) -> Option<Block> {
     let code = *blocks.iter().rev().max_by_key(|block| (is_code(block.of(text)), block.len()))?;
     let others = blocks.into_iter().filter(|block| *block != code && is_code(block.of(text)));
     let others = others.map(Span::start).collect();
-    Some(Block { code, surroundings: "a Markdown fence", others, joints: Vec::new(), escape: None })
+    Some(Block { code, surroundings: "a Markdown fence", others, cuts: Vec::new(), escape: None })
 }
 
 /// The backtick or the tilde of a line that is a fence.
@@ -99,17 +120,13 @@ fn literals(text: &[u8]) -> impl Iterator<Item = Literal> {
     let (mut from, (opener, closer)) = first.min().unwrap_or((text.len(), QUOTES[0]));
     std::iter::from_fn(move || {
         let quote = from + memmem::find(&text[from..], opener.as_bytes())?;
-        let mut start = quote + opener.len();
-        let mut end = start + memmem::find(&text[start..], closer.as_bytes())?;
+        let start = quote + opener.len();
+        let end = start + memmem::find(&text[start..], closer.as_bytes())?;
         from = end + closer.len();
-        if matches!(text[start..line_end(&text[..from], start)].trim_ascii(), b"" | b"\\") {
-            start = (line_end(text, start) + 1).min(end);
-        }
-        let last_line = start + line_start(&text[start..end], end - start);
-        if text[last_line..end].trim_ascii().is_empty() {
-            end = last_line;
-        }
-        Some(Literal { whole: Span::new(quote, from), inside: Span::new(start, end) })
+        Some(Literal {
+            whole: Span::new(quote, from),
+            inside: without_edge_lines(text, Span::new(start, end)),
+        })
     })
 }
 
@@ -117,17 +134,14 @@ fn in_raw_string(text: &[u8]) -> Option<Block> {
     let mut all = literals(text).peekable();
     let first = all.next()?;
     let before = &text[..first.whole.start()];
-    let own_line = &before[line_start(before, before.len())..];
-    let is_inside_code = line::all(before).any(|line| matches!(guess_line(line), Some(Guess::Code(_))))
-        || [Language::LlvmIr, Language::Ptx].iter().any(|&language| line::is_comment(own_line, language));
-    if is_inside_code || !is_code(first.inside.of(text)) {
+    if is_in_code(before) || !is_code(first.inside.of(text)) {
         return None;
     }
-    let (mut last, mut joints) = (first, Vec::new());
+    let (mut last, mut cuts) = (first, Vec::new());
     while let Some(next) =
         all.next_if(|next| text[last.whole.end()..next.whole.start()].trim_ascii().is_empty())
     {
-        joints.push(Span::new(last.inside.end(), next.inside.start()));
+        cuts.push((Span::new(last.inside.end(), next.inside.start()), Litter::Interruption));
         last = next;
     }
     let code = first.inside.to(last.inside);
@@ -136,5 +150,5 @@ fn in_raw_string(text: &[u8]) -> Option<Block> {
     let escape = memchr::memchr(b'\\', code.of(text)).filter(|_| !is_raw).map(|at| code.start() + at);
     let others =
         all.map(|other| other.inside).filter(|other| is_code(other.of(text))).map(Span::start).collect();
-    Some(Block { code, surroundings: "the quotes of a string", others, joints, escape })
+    Some(Block { code, surroundings: "the quotes of a string", others, cuts, escape })
 }

@@ -8,6 +8,7 @@ mod prefix;
 mod reading;
 mod spaces;
 mod stretch;
+mod tags;
 mod unwrap;
 
 use std::borrow::Cow;

@@ -26,6 +26,8 @@ pub(crate) enum Litter {
     Hunk,
     /// A line such as `[...]`.
     Gap,
+    /// An entity of HTML, such as `&lt;`, with the character that it stands for.
+    Entity(&'static str),
 }
 
 impl Litter {
@@ -34,6 +36,7 @@ impl Litter {
         match self {
             Self::FalseSpace => " ",
             Self::LoneReturn => "\n",
+            Self::Entity(character) => character,
             _ => "",
         }
     }

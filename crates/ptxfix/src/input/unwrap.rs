@@ -65,7 +65,7 @@ fn enter_block(reading: &mut Reading) -> bool {
     reading.pass_over(found.others);
     reading.escape = found.escape.map(|at| reading.after_litter(at)).or(reading.escape);
     let has_narrowed = reading.narrow(found.code, found.surroundings);
-    reading.cut(shifted(found.joints.into_iter().map(|joint| (joint, Litter::Interruption)), found.code));
+    reading.cut(shifted(found.cuts, found.code));
     has_narrowed
 }
 

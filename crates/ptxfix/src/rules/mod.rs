@@ -54,6 +54,10 @@ macro_rules! registry {
 
         /// Every rule, under the headings of the reference.
         pub const RULES_BY_TOPIC: &[(&str, &[&Rule])] = &[$(($topic, &[$(&$folder::$file::RULE,)*]),)*];
+
+        /// The same headings, with only the id and the title of each rule, as in [`RULE_TITLES`].
+        pub const RULE_TOPICS: &[(&str, &[(&str, &str)])] =
+            &[$(($topic, &[$(($folder::$file::RULE.id, $folder::$file::RULE.title),)*]),)*];
     };
 }
 

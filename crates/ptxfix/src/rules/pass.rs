@@ -14,7 +14,7 @@ use crate::link;
 use crate::options::Arch;
 use crate::report::{Provider, Severity};
 use crate::rules::convert;
-use crate::toolchain::{Toolchain, default_gpu, newest_ptx_of};
+use crate::toolchain::{Feature, Toolchain, newest_ptx_of};
 
 /// A function that the output calls and does not define.
 pub(crate) struct External {
@@ -160,6 +160,13 @@ impl<'p> IrPass<'p, '_> {
         self.module.narrowing(self.cx.toolchain)
     }
 
+    /// For a construct that needs a feature: tells whether the [back end](Context::backend) lacks that, and rules out
+    /// the releases of llc that do.
+    pub fn needs_missing(&mut self, feature: Feature) -> bool {
+        self.out.rule_out(|llc| !llc.supports(feature));
+        !self.cx.backend(self.module).toolchain.supports(feature)
+    }
+
     /// Whether the toolchain has an `llvm.*`, or the conversion stands in for it. `nvvm-intrinsic` looks closer at its own.
     pub fn has_intrinsic(&self, name: &[u8]) -> bool {
         let Some(name) = name.strip_prefix(b"llvm.") else { return false };
@@ -172,7 +179,9 @@ impl<'p> IrPass<'p, '_> {
     /// The 80 of the `sm_80` that the output is built for.
     pub fn capability(&self) -> u32 {
         let chosen = self.out.build().gpu.map(Gpu::number).or(self.cx.arch().map(Arch::number));
-        chosen.or(self.cx.gpu_of(self.module).map(Gpu::number)).unwrap_or(default_gpu().number())
+        chosen
+            .or(self.cx.gpu_of(self.module).map(Gpu::number))
+            .unwrap_or_else(|| self.cx.default_gpu().number())
     }
 
     /// Has the commands ask llc for a PTX such as 75, and says so. Gives nothing where the GPU implies it.

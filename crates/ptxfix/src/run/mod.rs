@@ -2,6 +2,7 @@
 
 mod diff;
 mod externals;
+mod older_releases;
 mod outcome;
 mod passes;
 mod position;
@@ -54,7 +55,9 @@ impl Job {
         let given = input::decode(input)?;
         let run = Run { job: self, siblings };
         let repair = run.with_care(&given)?;
-        Ok(Outcome::new(given, repair))
+        let mut outcome = Outcome::new(given, repair);
+        older_releases::add(self, &mut outcome);
+        Ok(outcome)
     }
 }
 

@@ -8,7 +8,7 @@ use ptxfix_syntax::Span;
 
 use super::passes::Results;
 use super::{position, splices};
-use crate::commands::Command;
+use crate::commands::{BuildPlan, Command};
 use crate::fix::{self, Findings, Splice};
 use crate::input::{Given, Layout, Reading};
 use crate::link;
@@ -32,6 +32,8 @@ pub(crate) struct Repair {
     pub report: Report,
     /// Where the code stands in the given text.
     pub layout: Layout,
+    /// Where the code is wrapped in other text, the edits that leave the code alone.
+    unwrapping: Option<Vec<Splice>>,
     pub results: Results,
 }
 
@@ -58,12 +60,15 @@ impl Repair {
             source_hint: results.source_hint,
         };
         if !report.has_errors() {
-            report.next_steps = results.commands.iter().map(Command::to_string).collect();
+            report.next_steps = results.commands().iter().map(Command::to_string).collect();
         }
         position::fill_in(&mut report, reading);
         let in_code = std::mem::take(&mut results.splices);
-        let splices = splices::in_given(reading, in_code, out.cleanings.render(reading.given));
-        Self { splices, report, layout: reading.layout(), results }
+        let cleanings = out.cleanings.render(reading.given);
+        let unwrapping =
+            (reading.prefix.is_some() || reading.surroundings.is_some()).then(|| cleanings.clone());
+        let splices = splices::in_given(reading, in_code, cleanings);
+        Self { splices, report, layout: reading.layout(), unwrapping, results }
     }
 }
 
@@ -79,7 +84,12 @@ impl<'a> Outcome<'a> {
 
     /// The commands that take the output to machine code. [`Report::next_steps`] prints them once no error remains.
     pub fn commands(&self) -> &[Command] {
-        &self.repair.results.commands
+        self.repair.results.commands()
+    }
+
+    /// How to build the output, and what that assumes. There is none for text that is not for a GPU at all.
+    pub fn build_plan(&self) -> Option<&BuildPlan> {
+        self.repair.results.plan.as_ref()
     }
 
     /// The input that offsets refer to. It is the caller's, unless that was UTF-16 or bitcode and this is its text.
@@ -90,6 +100,21 @@ impl<'a> Outcome<'a> {
     /// Whether the input was bitcode, so that the repaired text cannot take its place.
     pub fn was_bitcode(&self) -> bool {
         self.was_bitcode
+    }
+
+    /// Whether the input was UTF-16, so that no patch of its text applies to it.
+    pub fn was_utf16(&self) -> bool {
+        self.was_utf16
+    }
+
+    /// Whether the input has a log, a fence or the like around its code, or a prefix on each line.
+    pub fn is_wrapped(&self) -> bool {
+        self.repair.unwrapping.is_some()
+    }
+
+    /// The input without its [wrapping](Self::is_wrapped), and with no repair.
+    pub fn unwrapped_source(&self) -> Vec<u8> {
+        fix::apply(&self.source, self.repair.unwrapping.as_deref().unwrap_or_default())
     }
 
     /// The lines of the output, from 0, that hold what was copied from [libraries](crate::Job::libraries).
@@ -110,7 +135,7 @@ impl<'a> Outcome<'a> {
         self.repair.results.is_piece
     }
 
-    /// In IR that has no kernel, the names that [`Options::kernel`](crate::Options::kernel) could give, the likeliest first.
+    /// Where the input is IR with no kernel, the names that [`Options::kernel`](crate::Options::kernel) could give, the likeliest first.
     pub fn kernel_candidates(&self) -> &[String] {
         &self.repair.results.candidates
     }

@@ -10,7 +10,7 @@ use crate::analysis::asm::{Asm, AsmText};
 use crate::analysis::ir::on_all_cores;
 use crate::analysis::source::{IrSources, PtxSources, Sources};
 use crate::analysis::{ir, ptx};
-use crate::commands::{self, Command};
+use crate::commands::{self, BuildPlan, Command};
 use crate::error::Error;
 use crate::fix::calls::Redirects;
 use crate::fix::names::{Plan, PtxSymbols};
@@ -46,7 +46,10 @@ impl<'a> Parsed<'a> {
 pub(crate) struct Results {
     /// The report takes these over.
     pub externals: Vec<ExternalCall>,
-    pub commands: Vec<Command>,
+    /// Nothing where a finding has stopped the run.
+    pub plan: Option<BuildPlan>,
+    /// The first release of LLVM that reads the output, if that is IR.
+    pub(super) oldest_reader: u32,
     pub(super) exports: Exports,
     /// The text has no header, or has gaps.
     pub is_piece: bool,
@@ -60,6 +63,13 @@ pub(crate) struct Results {
     pub(super) can_link: bool,
     /// Its last block of linked code is this run's.
     pub(super) is_linked: bool,
+}
+
+impl Results {
+    /// The commands that the user has to be told.
+    pub fn commands(&self) -> &[Command] {
+        self.plan.as_ref().map_or(&[], BuildPlan::stated_commands)
+    }
 }
 
 pub(super) fn run(cx: &Context, parsed: Parsed<'_>, withheld: Option<&'static str>) -> Result<Repair, Error> {
@@ -101,10 +111,10 @@ fn on_ptx<'p>(cx: &'p Context<'p>, module: &'p ptx::Module<'p>, out: &mut Findin
     if pass.out.is_stopped() {
         return Results::default();
     }
-    let commands = commands::for_ptx(&pass);
+    let plan = Some(commands::for_ptx(&pass));
     let exports = Exports::new(&PtxSymbols::new(module), pass.plan, cx.siblings);
     let externals = externals::located(&pass.externals, pass.out);
-    Results { commands, exports, externals, is_piece: !cx.is_whole(module), ..Results::default() }
+    Results { plan, exports, externals, is_piece: !cx.is_whole(module), ..Results::default() }
 }
 
 fn ptx_phases(pass: &mut PtxPass, asm: Option<&Asm<'_>>) {
@@ -162,7 +172,8 @@ pub(super) fn ir_phases(
     pass.out.frame = Frame::Code;
     pass.out.linked.has_wide_wrapper = pass.needs_inlining();
     Ok(Results {
-        commands: commands::for_ir(&pass),
+        plan: Some(commands::for_ir(&pass)),
+        oldest_reader: module.verification.limits.releases().first,
         can_link: pass.can_link(),
         externals: externals::located(&externals, pass.out),
         exports: Exports::new(&asm, pass.plan, cx.siblings).without(pass.out.linked.names.values()),

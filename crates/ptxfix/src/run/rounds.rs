@@ -16,7 +16,7 @@ use crate::fix::calls::Redirects;
 use crate::fix::{self, Context, Findings, Splice};
 use crate::report::{ExternalCall, Provider, Severity};
 use crate::rules::convert::{self, Goal};
-use crate::rules::{Check, Phase, Rewrite};
+use crate::rules::{self, Check, Phase, Rewrite};
 use crate::toolchain::Toolchain;
 use crate::{cores, link};
 
@@ -48,6 +48,9 @@ struct Input<'c> {
     definitions: Definitions,
     /// The releases of LLVM that read it.
     releases: Releases,
+    /// Under `--kernel` or `--retarget`, the functions that could be kernels. The checks come too late to list them
+    /// once one is a kernel, or where the host's triple has stopped the run.
+    candidates: Vec<String>,
 }
 
 pub(super) fn on_ir(cx: &Context, items: Items, out: &mut Findings) -> Result<Results, Error> {
@@ -67,7 +70,12 @@ pub(super) fn on_ir(cx: &Context, items: Items, out: &mut Findings) -> Result<Re
         results = round(cx, &mut input, &mut code, out)?.after(results);
     }
     results.splices = out.ending_with(&code.text, results.splices);
-    results.definitions = input.map(|input| input.definitions).unwrap_or_default();
+    if let Some(Input { definitions, candidates, .. }) = input {
+        results.definitions = definitions;
+        if !candidates.is_empty() {
+            results.candidates = candidates;
+        }
+    }
     results.is_linked = out.linked.block.is_some();
     cores::free(code.items, &code.text);
     Ok(results)
@@ -97,6 +105,11 @@ fn round<'c>(
         cx: cx.for_ir(&module),
         definitions: Definitions::new(&module),
         releases: module.verification.limits.releases(),
+        candidates: (cx.options.retarget
+            || !cx.options.kernel.is_empty() && module.foreign_triple().is_none())
+        .then(|| rules::kernel_candidates(cx, &module))
+        .flatten()
+        .map_or(Vec::new(), |(_, names)| names),
     });
     for phase in Phase::ALL {
         for check in checks(cx, phase) {

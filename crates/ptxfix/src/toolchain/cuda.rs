@@ -30,10 +30,14 @@ pub(crate) fn first_reading(version: Version) -> Option<CudaVersion> {
     releases().find(|&release| reads(release) == Some(version))
 }
 
+/// The first toolkit from CUDA 9 on whose ptxas takes a version of PTX.
+pub(crate) fn first_assembling(version: Version) -> Option<CudaVersion> {
+    releases().find(|&release| release != ONLY_A_DRIVER && reads(release) >= Some(version))
+}
+
 /// The first toolkit that builds for a GPU, for those from sm_70 on.
 pub(crate) fn first_for(gpu: Gpu) -> Option<CudaVersion> {
-    let mut toolkits = releases().filter(|&release| release != ONLY_A_DRIVER && gpu.number() >= 70);
-    toolkits.find(|&release| reads(release) >= Some(gpu.version()))
+    first_assembling(gpu.version()).filter(|_| gpu.number() >= 70)
 }
 
 /// The last release before a major one.

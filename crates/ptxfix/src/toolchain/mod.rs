@@ -21,8 +21,6 @@ pub(crate) mod runtime;
 pub(crate) mod special;
 pub(crate) mod supplied;
 
-use ptxfix_isa::Gpu;
-
 pub(crate) use features::Feature;
 pub(crate) use releases::{Toolchain, known_to_llc, llc_knows, newest_ptx_of};
 
@@ -33,9 +31,4 @@ pub(crate) const TRIPLE: &str = "nvptx64-nvidia-cuda";
 pub(crate) fn architecture(target: &[u8]) -> u32 {
     let digits = target.iter().filter(|byte| byte.is_ascii_digit());
     digits.fold(0, |sum: u32, digit| sum.saturating_mul(10).saturating_add(u32::from(digit - b'0')))
-}
-
-/// The GPU of a module that names none.
-pub(crate) fn default_gpu() -> Gpu {
-    Gpu::named(b"sm_80").expect("the table has it")
 }

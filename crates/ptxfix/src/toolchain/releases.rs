@@ -55,6 +55,11 @@ impl Toolchain {
         }
     }
 
+    /// Whether the checks have allowed for a release of llc.
+    pub fn may_be(self, release: u32) -> bool {
+        self.release <= release && self.may_reach(release)
+    }
+
     /// Whether its parser is one of some releases.
     pub fn is_among(self, releases: Releases) -> bool {
         releases.has(self.release)

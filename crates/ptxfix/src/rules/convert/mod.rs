@@ -90,6 +90,11 @@ impl Goal {
         Some(Self { keeps_scopes: is_for_llc && !is_left, ..goal })
     }
 
+    /// Whether the chosen toolchain takes a module with no conversion, if the scopes of atomics may narrow.
+    pub fn is_needless(cx: &Context, module: &Module) -> bool {
+        Self::new(cx, module).is_none_or(|goal| Self { keeps_scopes: false, ..goal }.is_met_by(module))
+    }
+
     /// Whether the toolchain takes a module as it is, so that it need not be read again.
     pub fn is_met_by(self, module: &Module) -> bool {
         let is_replaced = |symbol: &Symbol| {

@@ -38,10 +38,9 @@ fn has_cast(module: &ir::Module, value: &Value) -> bool {
 }
 
 fn offsets(pass: &mut Rewrite) {
-    let picked = pass.cx.toolchain.chosen();
-    let Some(toolchain) = picked.filter(|chosen| !chosen.supports(Feature::OffsetInitializers)) else {
+    if pass.toolchain().supports(Feature::OffsetInitializers) {
         return;
-    };
+    }
     let variables = pass.module.declarations().filter(|(_, own)| own.kind == Kind::Variable);
     for (symbol, global) in variables.filter_map(|(symbol, own)| Some((symbol, own.global()?))) {
         let (Type::Pointer { .. }, Some(value)) = (&global.ty, &global.value) else { continue };
@@ -50,6 +49,9 @@ fn offsets(pass: &mut Rewrite) {
         {
             continue;
         }
+        let Some(toolchain) = pass.cx.toolchain.chosen() else {
+            return pass.out.rule_out(|llc| !llc.supports(Feature::OffsetInitializers));
+        };
         let name = quoted(pass.module.spelling(global.name));
         let message = format!("{toolchain} cannot initialize {name} with an offset from a cast address");
         let finding = RULE.error(value.span, message);
@@ -121,26 +123,33 @@ fn unoptimized_kernels(pass: &mut Rewrite) {
 }
 
 fn lacks(pass: &mut IrPass) {
-    let (module, Some(toolchain)) = (pass.module, pass.cx.toolchain.chosen()) else { return };
+    let (module, toolchain) = (pass.module, pass.cx.backend(pass.module).toolchain);
+    // A feature that no release in question lacks is not searched for.
+    let in_question = pass.toolchain();
     let first = |feature: Feature, instructions: &mut dyn Iterator<Item = InstructionRef<'_>>| {
-        (!toolchain.supports(feature)).then(|| Some(instructions.next()?.opcode_span))?
+        (!in_question.supports(feature)).then(|| Some((feature, instructions.next()?.opcode_span)))?
     };
     let mut widenings =
         module.instructions_on(|opcode, ty| is_bfloat(ty) && (computes(opcode) || opcode == Opcode::Call));
-    if let Some(at) = first(Feature::BFloatInAnyPtx, &mut widenings) {
-        pass.out.add_all(pass.needing_ptx(RULE.id, at, "computing with `bfloat`", 71));
+    if let Some((feature, at)) = first(Feature::BFloatInAnyPtx, &mut widenings) {
+        pass.out.rule_out(|llc| !llc.supports(Feature::ConstantBFloatArguments));
+        if pass.needs_missing(feature) {
+            pass.out.add_all(pass.needing_ptx(RULE.id, at, "computing with `bfloat`", 71));
+        }
     }
-    let mut report = |at: Option<Span>, problem: &str, help: &str| {
-        pass.out.add_all(at.map(|at| RULE.error(at, format!("{toolchain} {problem}")).advise(help)));
+    let mut report = |found: Option<(Feature, Span)>, problem: &str, help: &str| {
+        if let Some((_, at)) = found.filter(|&(feature, _)| pass.needs_missing(feature)) {
+            pass.out.add(RULE.error(at, format!("{toolchain} {problem}")).advise(help));
+        }
     };
     let mut arithmetic = module.instructions_on(|opcode, ty| is_bfloat(ty) && computes(opcode));
-    let at = first(Feature::BFloatArithmetic, &mut arithmetic);
-    report(at, "cannot compute with `bfloat`", "use llc 17 or later, or compute in `float`");
-    let at = first(
+    let found = first(Feature::BFloatArithmetic, &mut arithmetic);
+    report(found, "cannot compute with `bfloat`", "use llc 17 or later, or compute in `float`");
+    let found = first(
         Feature::ClusterSharedSpace,
         &mut module.instructions_on(|_, ty| ty.address_space() == Some(7)),
     );
-    report(at, "has no `addrspace(7)`, which is a cluster's shared memory", "use llc 21 or later");
+    report(found, "has no `addrspace(7)`, which is a cluster's shared memory", "use llc 21 or later");
     report(
         first(
             Feature::LocalAlloca,
@@ -153,9 +162,9 @@ fn lacks(pass: &mut IrPass) {
     );
     let layout = module.data_layout.filter(|layout| layout.parts().any(|part| part.starts_with(b"i256:256")));
     let moving =
-        layout.filter(|_| !toolchain.supports(Feature::WideAlignment) && module.widest_laid_out() > 128);
+        layout.filter(|_| !in_question.supports(Feature::WideAlignment) && module.widest_laid_out() > 128);
     report(
-        moving.map(|layout| layout.span),
+        moving.map(|layout| (Feature::WideAlignment, layout.span)),
         "aligns an integer of more than 128 bits to 16 bytes, so offsets would move",
         "use llc 22, or arrays of `i128`",
     );

@@ -1,6 +1,7 @@
 use ptxfix_ir::Setting;
 use ptxfix_syntax::ir::lex;
 
+use super::no_kernel::kernel_candidates;
 use crate::analysis::ir::Module;
 use crate::rules::prelude::*;
 use crate::toolchain::TRIPLE;
@@ -14,7 +15,8 @@ pub(crate) const RULE: Rule = Rule {
         triple. The repairs here would break it, so by default none is made.\n\n\
         `--retarget` is for IR that was meant for the GPU. It changes the triple and the data layout to nvptx64's. llc \
         uses its own layout whatever the module says, so this is refused where offsets could move: for a 32-bit or \
-        big-endian host, a wide integer that the host aligns otherwise, a `va_list` or the host's inline asm. A \
+        big-endian host, a wide integer that the host aligns otherwise, a `va_list` or the host's inline asm. With \
+        `--kernel`, only what the kernel reaches counts. A \
         request to Valgrind, which Zig's debug builds have, is dropped, and so is the debug info of calls.\n\n\
         A retargeted program has to do what it did on the host. So what is only a warning in a GPU's own module, such as \
         an undefined variable, a constructor or a `thread_local`, is repaired or is an error, also under `--minimal`.",
@@ -53,10 +55,20 @@ fn check(&mut Rewrite { cx, module, ref mut out, .. }: &mut Rewrite) {
         .about(triple)
         .stopping()
         .lasting_fix(format!("compile the source for `{TRIPLE}`"));
-    let difference = difference(module, triple);
+    let in_layout = difference_in_layout(module, triple);
+    let difference = in_layout.or_else(|| difference_in_code(module));
+    // `--kernel` drops what the kernel does not reach, and the host's own code may be part of that.
+    let may_go = difference.is_some() && in_layout.is_none() && cx.options.kernel.is_empty();
+    let candidates = may_go.then(|| kernel_candidates(cx, module)).flatten();
     out.add(if !cx.options.retarget {
-        let finding = if difference.is_none() { finding.remedied_by("retarget", true) } else { finding };
+        let finding = if difference.is_none() || candidates.is_some() { finding.remedied_by("retarget", true) } else { finding };
         finding.advise("give the device's module, which `clang --cuda-device-only` writes, or --retarget if this one is meant for the GPU")
+    } else if let Some((why, (_, names))) = difference.zip(candidates) {
+        let listed = listed(&Vec::from_iter(names.iter().map(quoted)), "or");
+        let finding = finding.advise(format!(
+            "{why}, so only a part of it can be retargeted: give --kernel with {listed}, which drops what that does not reach"
+        ));
+        if let [only] = &names[..] { finding.remedied_by("kernel", only) } else { finding }
     } else if let Some(why) = difference {
         finding.advise(format!("it cannot be retargeted, since {why}; compile the source for nvptx64"))
     } else {
@@ -104,21 +116,24 @@ fn without_valgrind(module: &Module, fix: &mut Fix) {
     }
 }
 
-/// What would mean something else on the GPU.
-fn difference(module: &Module, triple: &[u8]) -> Option<&'static str> {
+/// Why all of a module's memory would be laid out otherwise on the GPU.
+fn difference_in_layout(module: &Module, triple: &[u8]) -> Option<&'static str> {
     let says = |start: &str| module.layout_has(start);
     let is_known =
         ALIKE.iter().any(|host| triple.split(|&byte| byte == b'-').next() == Some(host.as_bytes()));
     let is_alike = is_known && !triple.ends_with(b"x32") && !triple.ends_with(b"ilp32");
+    (!is_alike || says("E") || says("p:32") || says("p0:32") || says("i64:32") || says("f64:32"))
+        .then_some("its pointers, its byte order or its alignments differ from nvptx64's")
+}
+
+/// What some function or variable has that would mean something else on the GPU.
+fn difference_in_code(module: &Module) -> Option<&'static str> {
     let is_ptx = |asm: &[u8]| asm.trim_ascii().is_empty() || asm.contains(&b';') && asm.contains(&b'.');
     let mut asms = module.module_asm.iter().copied().chain(module.inline_asm.iter().map(|(asm, _)| asm.text));
     let widest = module.widest_laid_out();
     Some(match () {
-        () if !is_alike || says("E") || says("p:32") || says("p0:32") || says("i64:32") || says("f64:32") => {
-            "its pointers, its byte order or its alignments differ from nvptx64's"
-        }
         () if widest > 128 => "the host and nvptx64 lay out an integer of more than 128 bits differently",
-        () if widest > 64 && !says("i128:128") => {
+        () if widest > 64 && !module.layout_has("i128:128") => {
             "the host may align the `i128` in a struct to 8 bytes, and nvptx64 aligns it to 16"
         }
         () if module.symbols.iter().any(|symbol| symbol.starts_with("llvm.va_start")) => {

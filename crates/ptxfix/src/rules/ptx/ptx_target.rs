@@ -262,7 +262,7 @@ fn in_asm(pass: &mut PtxPass, asm: &Asm) {
     }
     let suitable =
         pass.demands.iter().filter_map(|demand| demand.need).fold(Gpus::ALL, |all, need| all & need.gpus);
-    let default = toolchain::default_gpu();
+    let default = pass.cx.default_gpu();
     let unmet = unmet(pass, Gpus::from_iter([default]));
     let Some(((demand, gpus), chosen)) = unmet.first().zip(suitable.lowest().first().copied()) else {
         return against_gpu(pass, Some(default), Severity::Warning);

@@ -8,7 +8,7 @@ pub(crate) const RULE: Rule = Rule {
     repairs: true,
     rejection: "Missing .version directive at start of file",
     explanation: "Neither tool reads a byte order mark, UTF-16 or a no-break space. Nor do they read prose, a log, a \
-        Markdown fence or a raw string's quotes around the code, or a prefix on each line: `>`, a number, a timestamp \
+        Markdown fence, a wiki's tags or a raw string's quotes around the code, or a prefix on each line: `>`, a number, a timestamp \
         or a diff's mark. ptxfix reads the code inside them, and its line numbers refer to the text as you gave it. \
         Text that parses as it stands is never unwrapped.\n\n\
         The output is the code alone, in UTF-8. `--in-place` keeps what is around it and in front of it, and edits no patch. Lines such \
@@ -78,6 +78,9 @@ fn wrapping(cx: &Context, _: Language, out: &mut Findings) {
     };
     if let Some(finding) = message.map(|message| RULE.note(Span::at(reading.stretch.start()), message)) {
         let mut fix = cleaning(reading, &[Litter::Prefix, Litter::Interruption, Litter::Hunk]);
+        for cut in reading.cuts.iter().filter(|cut| matches!(cut.litter, Litter::Entity(_))) {
+            fix.replace(cut.span, cut.litter.read_as());
+        }
         reading.outside().for_each(|span| fix.delete(span));
         out.add(match cx.options.keep_wrapping {
             true => finding.advise("that is kept, and the code inside it is repaired"),

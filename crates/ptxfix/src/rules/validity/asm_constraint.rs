@@ -50,16 +50,21 @@ fn check(pass: &mut IrPass) {
 
 /// Reports each constraint of which NVPTX has no letter for its operand.
 fn letters(pass: &mut IrPass) {
-    let (module, toolchain) = (pass.module, pass.cx.backend(pass.module).toolchain);
+    let module = pass.module;
     module.asm_operands(&mut |constraint, _, value| {
         let (codes, is_variable) =
             (module.spelling(constraint.codes), value.is_none_or(|value| value.is_local()));
         let suits = |letter: &u8| match letter {
             b'n' | b'i' => !is_variable,
-            b'm' => toolchain.supports(Feature::MemoryConstraints),
             _ => b"bchrlNqfdX0123456789".contains(letter),
         };
         if codes.is_empty() || !codes.starts_with(b"{") && codes.iter().any(suits) {
+            return;
+        }
+        if !codes.starts_with(b"{")
+            && codes.contains(&b'm')
+            && !pass.needs_missing(Feature::MemoryConstraints)
+        {
             return;
         }
         let (problem, help) = match codes {

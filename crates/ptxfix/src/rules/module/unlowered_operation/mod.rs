@@ -166,6 +166,7 @@ fn check(pass: &mut IrPass) {
     let mut all: FxHashMap<Operation, Vec<Span>> = FxHashMap::default();
     instructions.chain(places(module)).for_each(|(operation, at)| all.entry(operation).or_default().push(at));
     for (operation, places) in all {
+        pass.out.rule_out(|toolchain| operation.support(Backend { toolchain, ..backend }) == Support::Fails);
         let finding = match operation.support(backend) {
             Support::Fails => Some(failure(pass.cx, backend, &operation, places[0]).at_each(places)),
             Support::NeedsPtx(version) => {

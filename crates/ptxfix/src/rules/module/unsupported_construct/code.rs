@@ -48,7 +48,7 @@ pub(super) fn check(pass: &mut IrPass) {
     if !llc.supports(Feature::VariadicCalls) {
         variadic_calls(pass);
     }
-    if !pass.cx.backend(module).toolchain.supports(Feature::SmallIndirectArguments) {
+    if !llc.supports(Feature::SmallIndirectArguments) {
         small_indirect_arguments(pass);
     }
 }
@@ -63,6 +63,9 @@ fn small_indirect_arguments(pass: &mut IrPass) {
         let copied = call.statement.attributes.iter().filter(|own| own.word.text == "byval");
         let alignments = copied.filter_map(|own| call.statement.attribute(own.owner, "align"));
         for alignment in alignments.filter(|own| own.number.is_some_and(|bytes| bytes < 4)) {
+            if !pass.needs_missing(Feature::SmallIndirectArguments) {
+                return;
+            }
             let message = format!(
                 "{} cannot pass a struct with this alignment to a function pointer",
                 pass.cx.toolchain
@@ -77,14 +80,14 @@ fn small_indirect_arguments(pass: &mut IrPass) {
 }
 
 fn bundles(pass: &mut IrPass, call: InstructionRef<'_>) {
-    let (module, toolchain) = (pass.module, pass.cx.backend(pass.module).toolchain);
+    let module = pass.module;
     if module.callee(&call).is_some_and(|callee| callee.is_intrinsic()) {
         return;
     }
     for at in call.statement.bundles() {
         let tag = module.spelling(at);
         let feature = if tag == b"deopt" { Feature::DeoptBundles } else { Feature::UnknownBundles };
-        if !lists(HARMLESS_BUNDLES, tag) && !toolchain.supports(feature) {
+        if !lists(HARMLESS_BUNDLES, tag) && pass.needs_missing(feature) {
             let finding = RULE.error(
                 at,
                 format!("{} cannot lower a call that has the bundle {}", pass.cx.toolchain, quoted(tag)),

@@ -40,14 +40,11 @@ fn property(pass: &IrPass, &Property { word, value, .. }: &Property) -> Option<F
 }
 
 /// Reports a parameter or a result that cannot be a `.param`.
-fn passing(pass: &IrPass, declaration: &Declaration, sizes: &mut Sizes) -> Option<Finding> {
+fn passing(pass: &mut IrPass, declaration: &Declaration, sizes: &mut Sizes) -> Option<Finding> {
     let (header, statement) = (declaration.header()?, declaration.statement);
-    let report = |problem: &str| {
-        RULE.error(
-            header.name,
-            format!("{} takes or gives {problem}", quoted(pass.module.spelling(header.name))),
-        )
-    };
+    let name = pass.module.spelling(header.name);
+    let report =
+        |problem: &str| RULE.error(header.name, format!("{} takes or gives {problem}", quoted(name)));
     let by_value = || statement.attributes.iter().filter(|own| own.word.text == "byval");
     let mut types = header.signature.types().chain(by_value().filter_map(|own| own.pointee()));
     if types.any(|ty| {
@@ -60,10 +57,8 @@ fn passing(pass: &IrPass, declaration: &Declaration, sizes: &mut Sizes) -> Optio
     }
     let mut stated = by_value().filter_map(|own| statement.attribute(own.owner, "align")?.number);
     let is_wide = |ty: &Type| matches!(*ty, Type::Value(scalar, Some(lanes)) if scalar.bits().saturating_mul(lanes) > 8 * MOST_ALIGNMENT);
-    let has_wide_vector = || {
-        !pass.cx.backend(pass.module).toolchain.supports(Feature::WideVectorParameters)
-            && header.signature.types().any(is_wide)
-    };
+    let mut has_wide_vector =
+        || header.signature.types().any(is_wide) && pass.needs_missing(Feature::WideVectorParameters);
     (stated.any(|bytes| bytes > MOST_ALIGNMENT) || header.has_body && has_wide_vector()).then(|| {
         report("a value that is aligned to more than 128 bytes, which ptxas refuses")
             .advise("pass a pointer to it")

@@ -6,8 +6,8 @@ use ptxfix_isa::Gpu;
 use crate::rules::External;
 use crate::rules::convert;
 use crate::rules::prelude::*;
+use crate::toolchain::llc_knows;
 use crate::toolchain::nvvm::{self, Need, PREFIX};
-use crate::toolchain::{default_gpu, llc_knows};
 
 pub(crate) const RULE: Rule = Rule {
     id: "nvvm-intrinsic",
@@ -82,7 +82,7 @@ fn judge(pass: &mut IrPass, external: &External) -> Option<Finding> {
         }
         None if cx.arch().is_none()
             && !is_guarded
-            && !is_met(pass.out.build().gpu.unwrap_or_else(default_gpu)) =>
+            && !is_met(pass.out.build().gpu.unwrap_or_else(|| cx.default_gpu())) =>
         {
             let gpu =
                 need.oldest_gpu().filter(|&gpu| cx.options.llvm.is_none_or(|llvm| llc_knows(llvm, gpu)))?;
