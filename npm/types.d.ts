@@ -23,7 +23,7 @@ export interface Options {
   /** The ids of rules to switch off. */
   skip?: string[];
   /** The ids of rules that may also make the repairs which guess or give something up, or `"all"`. */
-  allow?: string[];
+  allow?: string[] | "all";
 }
 
 export interface Rename {

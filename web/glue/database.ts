@@ -1,6 +1,7 @@
 // The history's two stores in IndexedDB. `docs/formats.md` has the format.
 
 import { type DBSchema, type IDBPDatabase, type IDBPTransaction, openDB } from "idb";
+import { preview } from "./preview.ts";
 import { after } from "./site.ts";
 
 export type Entry = {
@@ -32,13 +33,6 @@ const TRIAL = "trial";
 export function openedInTime<T>(opening: Promise<T>): Promise<T> {
   const silence = after(PATIENCE).then(() => Promise.reject(new Error("the database does not answer")));
   return Promise.race([opening, silence]);
-}
-
-/** The first line that tells one module from another. */
-export function preview(bytes: Uint8Array): string {
-  const lines = new TextDecoder().decode(bytes.subarray(0, 4000)).split(/[\r\n]/);
-  const isGeneric = /^\s*($|;|\/\/|target |\.version|\.target|\.address_size)/;
-  return (lines.find((line) => !isGeneric.test(line)) ?? lines.join(" ")).trim().slice(0, 120);
 }
 
 function* removals(stores: Stores, ids: string[]): Iterable<Promise<void>> {

@@ -2,6 +2,7 @@
 
 import { history, isolateHistory } from "@codemirror/commands";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
+import { openSearchPanel, search } from "@codemirror/search";
 import {
   Compartment,
   EditorState,
@@ -88,10 +89,11 @@ export class Editor {
         lineNumbers(),
         lintGutter(),
         descriptions(() => this.#describer),
+        search({ top: true }),
         history(),
         highlightActiveLine(),
         keymap.of(KEYS),
-        placeholder("Paste LLVM IR or PTX, or drop a file"),
+        placeholder("Paste LLVM IR, PTX or an error, or drop a file"),
         this.#looks.of([this.#colours, this.#wrapping]),
         EditorView.contentAttributes.of({ "aria-label": "Input", tabindex: "0" }),
         EditorView.domEventHandlers({
@@ -180,6 +182,10 @@ export class Editor {
 
   size(): number {
     return this.#view.state.doc.length;
+  }
+
+  find(): void {
+    openSearchPanel(this.#view);
   }
 
   colour(highlight: Highlighter): void {

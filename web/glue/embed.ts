@@ -1,8 +1,9 @@
 // `<ptxfix-demo>`: turns the code block inside it into a live demo, once that scrolls into view. A block with the
-// class of that name, or one that the script's `data-selector` matches, is put inside such an element.
+// class of that name, or one that the script's `data-selector` matches, gets such an element around it.
 
-import { blockAfter, codeOf, MARK, optionsInClasses } from "./blocks.ts";
+import { annotationsOf, blockAfter, codeOf, FRAMING, MARK, optionsInClasses, titleOf } from "./blocks.ts";
 import type { ToFrame, ToHost } from "./frame.ts";
+import { ancestors, keepingTarget, themeAround } from "./host.ts";
 
 const script = document.currentScript as HTMLScriptElement;
 const SITE = script.src;
@@ -13,73 +14,69 @@ const live = new Set<Demo>();
 /** Each has two wasm memories, and Chromium has room for about 125 of those. */
 const MOST_LIVE = 24;
 
-function ancestors(element: Element | null): Element[] {
-  return element ? [element, ...ancestors(element.parentElement)] : [];
-}
-
-/** From 0 to 255, or nothing for a colour that mostly lets another through. */
-function brightness(colour: string): number | undefined {
-  const canvas = document.createElement("canvas").getContext("2d");
-  if (!canvas) return undefined;
-  canvas.fillStyle = colour;
-  canvas.fillRect(0, 0, 1, 1);
-  const [red = 0, green = 0, blue = 0, alpha = 0] = canvas.getImageData(0, 0, 1, 1).data;
-  return alpha > 128 ? 0.3 * red + 0.59 * green + 0.11 * blue : undefined;
-}
-
-/** Hosts mark their theme in many ways, but a dark one has light text or a dark background. */
-function themeAround(element: Element): ToFrame["ptxfixTheme"] {
-  const chosen = element.getAttribute("theme");
-  if (chosen === "light" || chosen === "dark") return chosen;
-  const text = brightness(getComputedStyle(element).color) ?? 0;
-  const backgrounds = ancestors(element).map((one) => brightness(getComputedStyle(one).backgroundColor));
-  const background = backgrounds.find((found) => found !== undefined) ?? 255;
-  return text > 128 || background < 128 ? "dark" : "light";
-}
-
-/** Makes a change of height without moving the heading that the visitor came for, if that is in view. */
-function keepingTarget(above: Element, change: () => void): void {
-  const target = document.querySelector(":target");
-  const top = (): number => target?.getBoundingClientRect().top ?? Number.NaN;
-  const before = top();
-  const isBelow = target && above.compareDocumentPosition(target) === Node.DOCUMENT_POSITION_FOLLOWING;
-  change();
-  if (isBelow && Math.abs(before) < innerHeight && above !== document.activeElement) {
-    scrollBy({ top: top() - before, behavior: "instant" });
-  }
-}
+const STYLE = `
+  :host { display: block; position: relative; flex: 1; width: 100%; min-width: 0; margin: 1em 0 }
+  iframe { display: block; width: 100%; border: 0; border-radius: 8px }
+  iframe.loading { position: absolute; top: 0; opacity: 0; pointer-events: none }
+  figure { margin: 0 }
+  figcaption { margin-bottom: 0.3em; font-weight: bold }
+  ul { margin: 0.5em 0 0; padding: 0; list-style: none }
+  li { display: grid; grid-template-columns: 4.5em 1fr }
+  li p { margin: 0 0 0.3em }
+  figcaption:empty, ul:empty { display: none }`;
 
 class Demo extends HTMLElement {
-  readonly #frame = document.createElement("iframe");
+  readonly #figure = document.createElement("figure");
+  readonly #caption = document.createElement("figcaption");
   readonly #code = document.createElement("slot");
+  readonly #frame = document.createElement("iframe");
+  readonly #annotations = document.createElement("ul");
   readonly #view = new IntersectionObserver((seen) => this.#see(seen), { rootMargin: "200px" });
-  readonly #theme = new MutationObserver(() => this.followTheme());
+  readonly #surroundings = new MutationObserver(() => this.followTheme());
+  readonly #contents = new MutationObserver(() => this.#copyLabels());
+  /** The element in the host's own tree that holds the code. */
+  #block: Element = this;
   #isInView = false;
   #isUsed = false;
 
   constructor() {
     super();
     const sheet = new CSSStyleSheet();
-    sheet.replaceSync(`
-      :host { display: block; position: relative; margin: 1em 0 }
-      iframe { display: block; width: 100%; border: 0; border-radius: 8px }
-      iframe.loading { position: absolute; top: 0; opacity: 0; pointer-events: none }`);
+    sheet.replaceSync(STYLE);
     const root = this.attachShadow({ mode: "open" });
     root.adoptedStyleSheets = [sheet];
-    root.append(this.#code);
+    root.append(this.#figure);
+    this.#figure.append(this.#caption, this.#code, this.#annotations);
+  }
+
+  /**
+   * Makes a demo of a block. Vue and React expect to find their elements as they left them, so where the block can
+   * have a shadow tree, the demo goes in there.
+   */
+  static around(block: Element): void {
+    const demo = new Demo();
+    if (block instanceof HTMLDivElement) {
+      demo.#block = block;
+      demo.style.margin = "0";
+      demo.append(document.createElement("slot"));
+      block.attachShadow({ mode: "open" }).append(demo);
+    } else {
+      block.replaceWith(demo);
+      demo.append(block);
+    }
   }
 
   connectedCallback(): void {
     demos.add(this);
     this.#view.observe(this);
-    for (const ancestor of ancestors(this)) this.#theme.observe(ancestor, { attributes: true });
+    this.#contents.observe(this.#block, { childList: true, subtree: true });
+    for (const ancestor of ancestors(this)) this.#surroundings.observe(ancestor, { attributes: true });
   }
 
   disconnectedCallback(): void {
     demos.delete(this);
     live.delete(this);
-    this.#view.disconnect();
-    this.#theme.disconnect();
+    for (const observer of [this.#view, this.#contents, this.#surroundings]) observer.disconnect();
   }
 
   #see(changes: IntersectionObserverEntry[]): void {
@@ -96,47 +93,63 @@ class Demo extends HTMLElement {
   /** Goes back to the plain code block, at the same height. */
   #unload(): void {
     live.delete(this);
-    this.style.minHeight = `${this.offsetHeight}px`;
-    this.#frame.remove();
-    this.shadowRoot?.append(this.#code);
+    this.#figure.style.minHeight = `${this.offsetHeight}px`;
+    this.#frame.replaceWith(this.#code);
+    this.#copyLabels();
+  }
+
+  /** The attributes and the classes. Of two for one option, the class counts. */
+  #options(): Map<string, string> {
+    const attributes = OPTIONS.filter((option) => this.hasAttribute(option));
+    const values = attributes.map((option): [string, string] => [option, this.getAttribute(option) ?? ""]);
+    return new Map([...values, ...optionsInClasses(this.#block)]);
+  }
+
+  #theme(): ToFrame["ptxfixTheme"] {
+    const chosen = this.#options().get("theme") ?? this.getAttribute("theme");
+    // A block has the colours of its highlighter, which may be dark on a light page.
+    const outside = this.#block === this ? this : this.#block.parentElement;
+    return chosen === "light" || chosen === "dark" ? chosen : themeAround(outside ?? this);
   }
 
   #load(): void {
     if (this.#frame.isConnected) return;
-    const orphan = this.textContent?.trim() ? undefined : blockAfter(this);
+    const orphan = this.#block === this && !this.textContent?.trim() && blockAfter(this);
     if (orphan) this.append(orphan);
-    const pairs = new URLSearchParams({ code: codeOf(this) });
-    for (const option of OPTIONS) {
-      const value = this.getAttribute(option);
-      if (value !== null) pairs.set(option, value);
-    }
-    for (const [option, value] of optionsInClasses(this)) {
-      if (option === "theme") this.setAttribute(option, value);
-      else pairs.set(option, value);
-    }
+    const options = [...this.#options()].filter(([option]) => option !== "theme");
+    const fragment = new URLSearchParams([["code", codeOf(this.#block)], ...options]);
+    const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
     this.#frame.title = "ptxfix live demo";
     this.#frame.className = "loading";
     this.#frame.allow = "clipboard-write";
-    this.#frame.src = new URL(`embed.html?theme=${themeAround(this)}#${pairs}`, SITE).href;
-    this.shadowRoot?.append(this.#frame);
+    this.#frame.src = new URL(`embed.html?theme=${this.#theme()}&demo=${id}#${fragment}`, SITE).href;
+    this.#code.after(this.#frame);
+  }
+
+  /** While the frame stands in for the block, the block's title and annotations stand around the frame. */
+  #copyLabels(): void {
+    const isShown = !this.#code.isConnected;
+    this.#caption.textContent = isShown ? titleOf(this.#block) : "";
+    this.#annotations.replaceChildren(...(isShown ? annotationsOf(this.#block) : []));
   }
 
   hear({ source, data }: MessageEvent<ToHost | null>): void {
     if (source !== this.#frame.contentWindow) return;
     this.#isUsed ||= data?.ptxfixIsUsed === true;
     if (typeof data?.ptxfixHeight !== "number") return;
-    keepingTarget(this, () => {
-      this.style.minHeight = "";
+    keepingTarget(this.#block, () => {
+      this.#figure.style.minHeight = "";
       this.#frame.style.height = `${data.ptxfixHeight}px`;
       this.#frame.className = "";
       this.#code.remove();
+      this.#copyLabels();
     });
     this.followTheme();
   }
 
   followTheme(): void {
     if (this.#code.isConnected) return;
-    const message: ToFrame = { ptxfixTheme: themeAround(this) };
+    const message: ToFrame = { ptxfixTheme: this.#theme() };
     this.#frame.contentWindow?.postMessage(message, new URL(SITE).origin);
   }
 }
@@ -145,13 +158,18 @@ function followTheme(): void {
   for (const demo of demos) demo.followTheme();
 }
 
+/** A marked element with what frames it, such as the host's copy button, which would else lie over the demo. */
+function blockOf(marked: Element): Element {
+  const block = marked.closest("pre") ?? marked;
+  const parent = block.parentElement;
+  const isFramed = parent?.matches(FRAMING) && parent.querySelectorAll("pre").length === 1;
+  return parent && isFramed ? blockOf(parent) : block;
+}
+
 function wrapMarkedBlocks(): void {
   for (const marked of document.querySelectorAll(`:is(.${MARK}, ${script.dataset.selector ?? ""})`)) {
-    const block = marked.closest("pre") ?? marked;
-    if (block.closest(MARK)) continue;
-    const demo = document.createElement(MARK);
-    block.replaceWith(demo);
-    demo.append(block);
+    const isInDemo = ancestors(marked).some((one) => one instanceof Demo || one.shadowRoot?.querySelector(MARK));
+    if (!isInDemo) Demo.around(blockOf(marked));
   }
 }
 

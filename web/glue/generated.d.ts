@@ -12,7 +12,7 @@ declare module "ptxfix-engine-bytes" {
 declare module "ptxfix-engine" {
   export default function start(options: { module_or_path: URL }): Promise<unknown>;
   export function fix(input: Uint8Array, options: unknown): [report: object, text: Uint8Array];
-  export function initSync(options: { module: WebAssembly.Module }): unknown;
+  export function initSync(options: { module: WebAssembly.Module }): { memory: WebAssembly.Memory };
 
   export class Session {
     constructor(input: Uint8Array, options: unknown, name?: string);

@@ -1,7 +1,8 @@
 // The recent texts, as one tab sees them. A tab writes only to entries of its own.
 
-import { Database, type Entry, preview, type Stored } from "./database.ts";
+import { Database, type Entry, type Stored } from "./database.ts";
 import { Eviction } from "./eviction.ts";
+import { preview } from "./preview.ts";
 import { Shown } from "./shown.ts";
 import { claimTab, newId } from "./tab.ts";
 
@@ -70,7 +71,7 @@ export class History {
     const entries = (await this.#database.newestFirst()).filter(({ size }) => size > 0);
     return entries.map((entry) => ({
       ...entry,
-      when: new Date(entry.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
+      when: new Date(entry.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" }),
       isOwn: this.#tab.ids.includes(entry.tab),
       isCurrent: this.#isCurrent(entry.id),
     }));

@@ -1,6 +1,6 @@
 // The tooltips for the word under the pointer.
 
-import type { Extension } from "@codemirror/state";
+import { type Extension, Prec } from "@codemirror/state";
 import { hoverTooltip } from "@codemirror/view";
 
 /** A word, by its columns, and lines of code with a remark each. */
@@ -29,8 +29,9 @@ function table(rows: Hover["rows"]): HTMLElement {
   return box;
 }
 
+/** A description stands below any finding at the same place. */
 export function descriptions(describer: () => Describer | undefined): Extension {
-  return hoverTooltip(
+  const tooltip = hoverTooltip(
     async ({ state }, position, side) => {
       const line = state.doc.lineAt(position);
       const hover = await describer()?.(line.number, Math.max(1, position - line.from + (side < 0 ? 0 : 1)));
@@ -40,4 +41,5 @@ export function descriptions(describer: () => Describer | undefined): Extension 
     },
     { hideOnChange: true },
   );
+  return Prec.lowest(tooltip);
 }

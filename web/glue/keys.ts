@@ -1,7 +1,8 @@
-// The editor's keys for moving, selecting and deleting. CodeMirror's own `standardKeymap` indents by a syntax tree,
+// The editor's keys for moving, selecting, deleting and searching. CodeMirror's own `standardKeymap` indents by a syntax tree,
 // which this editor does not have, and would add the code for such trees to the download.
 
 import * as commands from "@codemirror/commands";
+import { searchKeymap } from "@codemirror/search";
 import { findClusterBreak } from "@codemirror/state";
 import type { Command, KeyBinding } from "@codemirror/view";
 
@@ -64,4 +65,6 @@ export const KEYS: KeyBinding[] = [
   ...EDITS.map(([keys, run]) => ({ ...keys, run, shift: run, preventDefault: true })),
   ...OTHERS.map(([keys, run]) => ({ ...keys, run, preventDefault: true })),
   ...commands.historyKeymap,
+  // The others make several selections, which this editor does not have.
+  ...searchKeymap.filter(({ key = "" }) => ["Mod-f", "F3", "Mod-g", "Escape"].includes(key)),
 ];

@@ -30,13 +30,25 @@ export function keep(shelf: Shelf, key: string, value: string | undefined): void
   }
 }
 
-export function fragment(): string {
-  return location.hash.slice(1);
+/**
+ * The key under which a demo keeps its edited text for the tab. A frame loads again, from its first address, when the
+ * host moves it in the document. The host gives the id, and never learns the text.
+ */
+function editsOfDemo(): string | undefined {
+  const id = new URLSearchParams(location.search).get("demo");
+  return isEmbedded() && id ? `ptxfix.demo.${id}` : undefined;
 }
 
-/** Changes the address without adding to the history. */
+export function fragment(): string {
+  const key = editsOfDemo();
+  return (key && recall("session", key)) ?? location.hash.slice(1);
+}
+
+/** Sets what a reload starts on, without adding to the browser's history. */
 export function setFragment(text: string): void {
-  history.replaceState(null, "", text ? `#${text}` : location.pathname + location.search);
+  const key = editsOfDemo();
+  if (key) keep("session", key, text);
+  else if (!isEmbedded()) history.replaceState(null, "", text ? `#${text}` : location.pathname + location.search);
 }
 
 /** An address in this site, wherever that is served. */

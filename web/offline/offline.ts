@@ -1,5 +1,5 @@
 // The service worker. It keeps one release for use offline, and prefers the network for the files
-// whose names stay the same, so that a new release shows on the next visit.
+// whose names stay the same, so that a new release shows on the next visit, unless its assets fail.
 
 declare const self: ServiceWorkerGlobalScope;
 /** `cargo xtask dist` fills these in. */
@@ -24,6 +24,19 @@ async function activate(): Promise<void> {
   await self.clients.claim();
 }
 
+/** Keeps the assets that a page names, where it is of another release. Rejects if one of them does not come. */
+async function fetchAssetsOf(page: string): Promise<void> {
+  const cache = await caches.open(FAMILY + RELEASE);
+  const keep = async (asset: string): Promise<void> => {
+    if (await caches.match(asset)) return;
+    const response = await fetch(asset);
+    // Some hosts answer for a missing file with their front page.
+    if (!response.ok || response.headers.get("content-type")?.startsWith("text/html")) throw new Error(asset);
+    await cache.put(asset, response);
+  };
+  await Promise.all((page.match(/assets\/\w+\/[\w.-]+/g) ?? []).map(keep));
+}
+
 async function answer(request: Request): Promise<Response> {
   // Assets are in a folder that is named after its contents.
   if (request.url.startsWith(`${self.registration.scope}assets/`))
@@ -34,7 +47,7 @@ async function answer(request: Request): Promise<Response> {
   // The body is part of the wait, since a server can hang after its headers.
   const whole = fresh.then(async (response) => {
     if (response.status >= 500) return kept;
-    await response.clone().arrayBuffer();
+    await fetchAssetsOf(await response.clone().text());
     return response;
   });
   const late = new Promise<Response>((resolve) => setTimeout(resolve, PATIENCE, kept));

@@ -34,6 +34,7 @@ pub enum Msg {
     /// No edit has come since the one with this number.
     Settled(usize),
     Clear,
+    Find,
     Options(Options),
     Set(Setting),
     Name(String),
@@ -199,6 +200,7 @@ impl Component for App {
                     self.log = ErrorLog::default();
                 }
             }
+            Msg::Find => self.input.editor.find(),
             Msg::Options(options) => self.set_options(ctx, options),
             Msg::Set(Setting { option, value, .. }) => {
                 let mut options = self.input.options.clone();

@@ -1,13 +1,14 @@
-//! What the page opens on, and what its example buttons load.
+//! What the page opens on, and what its list of examples loads.
 
 use ptxfix::MAIN_EXAMPLES;
 use ptxfix_view::stored::Work;
 
-/// The buttons' labels, and the texts that they load.
-pub const BUTTONS: [(&str, &str); 3] = [
+/// Each label, and the text that it loads.
+pub const ALL: [(&str, &str); 4] = [
     ("Symbol names", MAIN_EXAMPLES[0]),
     ("Registers", MAIN_EXAMPLES[1]),
     ("libdevice math", MAIN_EXAMPLES[2]),
+    ("All three", TOUR),
 ];
 
 /// One module that needs all three repairs.
@@ -18,7 +19,7 @@ pub fn tour() -> Work {
 }
 
 pub fn has(text: &[u8]) -> bool {
-    MAIN_EXAMPLES.iter().chain([&TOUR]).any(|example| example.as_bytes() == text)
+    ALL.iter().any(|(_, example)| example.as_bytes() == text)
 }
 
 pub fn of(text: &str) -> Work {

@@ -1,13 +1,16 @@
 //! Copy, download and share.
 
+use std::rc::Rc;
+
 use js_sys::{TypeError, Uint8Array};
-use ptxfix_view::protocol::{Format, Request};
+use ptxfix_view::protocol::{Format, Request, Summary};
 use ptxfix_view::stored::{LONG_LINK, Work};
 use ptxfix_view::{base_name, input_name, output_name};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use crate::dialog::dialog;
 use crate::engine::Run;
 use crate::glue;
 use crate::notice::Notice;
@@ -20,7 +23,7 @@ pub enum Export {
 
 fn title(format: Format) -> &'static str {
     match format {
-        Format::Text | Format::Clipboard => "repaired text",
+        Format::Text | Format::Clipboard => "output",
         Format::Patch => "patch",
         Format::Report => "JSON report",
         Format::Markdown => "Markdown",
@@ -79,7 +82,8 @@ pub async fn share(work: Work) -> Notice {
 }
 
 pub struct ExportBar {
-    pub is_ready: bool,
+    /// Nothing while there is no result.
+    pub summary: Option<Rc<Summary>>,
     /// The input's, and what it is called without one.
     pub name: Option<String>,
     pub default_name: &'static str,
@@ -87,44 +91,60 @@ pub struct ExportBar {
     pub on_export: Callback<Export>,
 }
 
-pub fn bar(&ExportBar { is_ready, ref name, default_name, ref on_name, ref on_export }: &ExportBar) -> Html {
+/// What a patch is good for, or why there is none.
+fn use_of_patch(summary: &Summary, name: Option<&str>) -> Result<&'static str, &'static str> {
+    if summary.was_utf16 {
+        Err("No patch applies to a file in UTF-16. Download the output, which is UTF-8.")
+    } else if name.is_some_and(|name| name.ends_with(".bc")) {
+        Err("No patch applies to bitcode. Download the output, which is text.")
+    } else if summary.is_wrapped {
+        Ok("for git apply, on a file that has the code without what was pasted around it")
+    } else {
+        Ok("for git apply")
+    }
+}
+
+pub fn bar(ExportBar { summary, name, default_name, on_name, on_export }: &ExportBar) -> Html {
     let oninput =
         on_name.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
-    let button = |export: Export, class: &'static str, label: Option<String>| {
-        let verb = if matches!(export, Export::Copy(_)) { "Copy" } else { "Download" };
-        html!(<button {class} aria-label={label} disabled={!is_ready} onclick={on_export.reform(move |_| export)}>{verb}</button>)
-    };
-    let row = |(format, heading, use_): (Format, &str, &str)| {
+    let exporting = |export: Export| on_export.reform(move |_| export);
+    let row = |(format, heading, purpose): (Format, &str, Result<&str, &str>)| {
+        let (Ok(remark) | Err(remark), disabled) = (purpose, purpose.is_err());
         html! {
             <li>
-                <span><b>{heading}</b><small>{use_}</small></span>
-                {button(Export::Copy(format), "", Some(format!("Copy {}", title(format))))}
-                {button(Export::Download(format), "", Some(format!("Download {}", title(format))))}
+                <span><b>{heading}</b><small>{remark}</small></span>
+                <button {disabled} onclick={exporting(Export::Copy(format))}>{format!("Copy {}", title(format))}</button>
+                <button {disabled} aria-label={format!("Download {}", title(format))} onclick={exporting(Export::Download(format))}>{"Download"}</button>
             </li>
         }
     };
     let formats = [
-        (Format::Patch, "Patch", "for git apply"),
-        (Format::Report, "JSON report", "as --report writes it"),
-        (Format::Markdown, "Markdown", "for a bug report"),
+        (
+            Format::Patch,
+            "Patch",
+            summary.as_ref().map_or(Err(""), |summary| use_of_patch(summary, name.as_deref())),
+        ),
+        (Format::Report, "JSON report", Ok("as --report writes it")),
+        (Format::Markdown, "Markdown", Ok("for a bug report")),
     ];
+    let body = html! {
+        <>
+            <label class="file">
+                {"File name"}
+                <input spellcheck="false" placeholder={*default_name} value={name.clone().unwrap_or_default()} {oninput} />
+            </label>
+            <small>{"A patch applies to this path, such as src/kernel.ll."}</small>
+            <ul class="formats">{for formats.map(row)}</ul>
+        </>
+    };
+    let disabled = summary.is_none();
     html! {
-        <div class="group">
-            <button class="primary" title="Copy the repaired text (Ctrl+Enter or ⌘+Enter)" aria-keyshortcuts="Control+Enter Meta+Enter"
-                disabled={!is_ready} onclick={on_export.reform(|_| Export::Copy(Format::Clipboard))}>
-                {"Copy"}<kbd class="full" aria-hidden="true" />
-            </button>
-            {button(Export::Download(Format::Text), "full", None)}
-            <button class="full" popovertarget="exports" disabled={!is_ready}>{"Export…"}</button>
-            <div id="exports" popover="auto" role="dialog" aria-label="Export">
-                <h3>{"Export"}</h3>
-                <label class="file">
-                    {"File name"}
-                    <input spellcheck="false" placeholder={default_name} value={name.clone().unwrap_or_default()} {oninput} />
-                </label>
-                <small>{"A patch applies to this path, such as src/kernel.ll."}</small>
-                <ul class="formats">{for formats.map(row)}</ul>
-            </div>
-        </div>
+        <>
+            <button class="full" {disabled} popovertarget="exports">{"Export…"}</button>
+            {dialog("exports", "Export", body)}
+            <button class="full" {disabled} onclick={exporting(Export::Download(Format::Text))}>{"Download"}</button>
+            <button class="primary" title="Ctrl+Enter or ⌘+Enter" aria-keyshortcuts="Control+Enter Meta+Enter"
+                {disabled} onclick={exporting(Export::Copy(Format::Clipboard))}>{"Copy output"}</button>
+        </>
     }
 }

@@ -25,6 +25,8 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn size(this: &Editor) -> usize;
     #[wasm_bindgen(method)]
+    pub fn find(this: &Editor);
+    #[wasm_bindgen(method)]
     pub fn wrap(this: &Editor, is_on: bool);
     #[wasm_bindgen(method)]
     pub fn colour(this: &Editor, highlighter: &JsValue);

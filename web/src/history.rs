@@ -32,9 +32,21 @@ pub struct Row {
     pub name: Option<String>,
     pub preview: String,
     pub size: usize,
+    /// A later release may have written options that this one cannot read.
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    options: JsValue,
     pub when: String,
     pub is_own: bool,
     pub is_current: bool,
+}
+
+impl Row {
+    /// Its options as the command line spells them, if it has any.
+    pub fn flags(&self) -> Option<String> {
+        let command =
+            serde_wasm_bindgen::from_value::<Options>(self.options.clone()).ok()?.command_line("file");
+        command.strip_prefix("ptxfix file ").map(str::to_owned)
+    }
 }
 
 impl History {

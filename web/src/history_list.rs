@@ -3,6 +3,7 @@
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
+use crate::dialog::dialog;
 use crate::history::{History, Removal, Row};
 
 #[derive(Properties, PartialEq)]
@@ -20,8 +21,8 @@ enum Listing {
 
 fn size(bytes: usize) -> String {
     match bytes {
-        ..1000 => format!("{bytes} bytes"),
-        1000..1_000_000 => format!("{} KB", bytes / 1000),
+        ..10_000 => format!("{bytes} bytes"),
+        10_000..10_000_000 => format!("{} KB", bytes / 1000),
         _ => format!("{} MB", bytes / 1_000_000),
     }
 }
@@ -64,11 +65,15 @@ pub fn HistoryList(Props { history, on_open }: &Props) -> Html {
             (false, true) => "this tab",
             (false, false) => "another tab",
         };
+        let details = [Some(row.when.clone()), Some(size(row.size)), row.flags(), Some(place.to_owned())];
         html! {
             <li key={&row.id[..]}>
                 <button class="entry" popovertarget="history" popovertargetaction="hide" onclick={on_single_click(on_open, move || id.clone())}>
-                    <code>{title}</code>
-                    <small>{format!("{} · {} · {place}", row.when, size(row.size))}</small>
+                    <code>
+                        if let Some(name) = &row.name { <b>{name}</b>{" · "} }
+                        {&row.preview}
+                    </code>
+                    <small>{Vec::from_iter(details.into_iter().flatten()).join(" · ")}</small>
                 </button>
                 <button class="quiet" aria-label={format!("Remove {title}")} title="Remove"
                     onclick={on_single_click(&refresh, move || Some(Removal::One(removed.clone())))}>{"×"}</button>
@@ -87,23 +92,25 @@ pub fn HistoryList(Props { history, on_open }: &Props) -> Html {
         }
         Listing::Rows(rows) => (&rows[..], "These are kept in this browser, and nowhere else."),
     };
+    let body = html! {
+        <>
+            <ul class="entries">{for rows.iter().map(row)}</ul>
+            <p class="muted">{remark}</p>
+            if !rows.is_empty() {
+                <div class="group">
+                    // One button asks and cancels, so a second press in the same place removes nothing.
+                    <button onclick={ask}>{if *is_asking { "Keep them all" } else { "Clear history" }}</button>
+                    if *is_asking {
+                        <button class="danger" onclick={on_single_click(&refresh, || Some(Removal::All))}>{"Remove them all"}</button>
+                    }
+                </div>
+            }
+        </>
+    };
     html! {
         <>
-            <button popovertarget="history" onclick={refresh.reform(|_| None)}>{"History"}</button>
-            <div id="history" popover="auto" role="dialog" aria-label="History">
-                <h3>{"History"}</h3>
-                <ul class="entries">{for rows.iter().map(row)}</ul>
-                <p class="muted">{remark}</p>
-                if !rows.is_empty() {
-                    <div class="group">
-                        // One button asks and cancels, so a second press in the same place removes nothing.
-                        <button onclick={ask}>{if *is_asking { "Keep them all" } else { "Clear history" }}</button>
-                        if *is_asking {
-                            <button class="danger" onclick={on_single_click(&refresh, || Some(Removal::All))}>{"Remove them all"}</button>
-                        }
-                    </div>
-                }
-            </div>
+            <button class="quiet" popovertarget="history" onclick={refresh.reform(|_| None)}>{"History"}</button>
+            {dialog("history", "History", body)}
         </>
     }
 }

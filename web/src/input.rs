@@ -140,16 +140,24 @@ impl Input {
         if matches!(origin, Origin::Rescued) {
             self.saves.give_up();
         }
+        self.forget_kernels();
         self.is_blank = matches!(origin, Origin::Example | Origin::LinkedExample) || bytes.length() == 0;
         self.editor.load(&bytes, self.is_blank && !glue::is_embedded());
         self.begin(if let Origin::History { entry, .. } = &origin { Some(entry) } else { None });
         self.name = name;
         self.options = options.unwrap_or_else(|| self.options.clone());
         self.is_own = matches!(origin, Origin::File | Origin::Rescued | Origin::History { .. });
-        // Saving is what makes a text this tab's last, so it also follows a pick from the history.
-        self.is_changed = self.is_own && !matches!(origin, Origin::History { is_picked: false, .. });
-        if self.is_changed || matches!(origin, Origin::Example) {
+        self.is_changed = matches!(origin, Origin::File | Origin::Rescued);
+        if self.is_changed || matches!(origin, Origin::Example | Origin::History { is_picked: true, .. }) {
             leave_link();
+        }
+    }
+
+    /// The kernels' names belong to the module that is about to leave the editor. Those that were given while it was
+    /// blank are meant for the next one.
+    fn forget_kernels(&mut self) {
+        if !self.is_blank {
+            self.options.kernel.clear();
         }
     }
 
@@ -173,6 +181,7 @@ impl Input {
             Extent::Part => {}
             Extent::Most => self.turn_to(None),
             Extent::All => {
+                self.forget_kernels();
                 self.begin(None);
                 self.newest_load += 1;
                 self.loading = None;
@@ -196,8 +205,9 @@ impl Input {
     pub fn save(&mut self, link: &Scope<App>) {
         let is_changed = std::mem::take(&mut self.is_changed);
         if self.history.is_none() {
-            self.playground =
-                self.work().to_fragment().ok().map(|fragment| glue::address(&format!("./#{fragment}")));
+            let fragment = self.work().to_fragment().ok();
+            fragment.iter().filter(|_| is_changed).for_each(|fragment| glue::set_fragment(fragment));
+            self.playground = fragment.map(|fragment| glue::address(&format!("./#{fragment}")));
         } else if is_changed && self.is_own {
             self.write(link, self.editor.bytes());
         } else if is_changed && let Ok(fragment) = self.work().to_fragment() {

@@ -74,32 +74,38 @@ impl Request {
 
 const NO_STORAGE: &str = "the browser's storage is full or blocked.";
 
-/// The line below the commands that would link libdevice.
-pub fn offer(on_request: &Callback<Request>) -> Html {
+fn choose_button(label: &str, class: Option<&'static str>, on_request: &Callback<Request>) -> Html {
     let on_request = on_request.clone();
     let onclick = move |_| {
         let on_chosen = on_request.reform(Request::Adopt);
         glue::choose_file(&Closure::once_into_js(move |file: File| on_chosen.emit(file)));
     };
+    html!(<button {class} {onclick}>{label}</button>)
+}
+
+/// The line below the substitutions, while the output still has to be linked.
+pub fn offer(on_request: &Callback<Request>) -> Html {
     html! {
         <p class="offer full">
-            <button {onclick}>{format!("Choose {LIBDEVICE}")}</button>
-            <span>
-                {"to get a module that needs no linking. It is in "}<code>{"nvvm/libdevice"}</code>
-                {" of the CUDA toolkit, or of pip’s "}<code>{"nvidia-cuda-nvcc-cu12"}</code>{", and stays in this browser."}
-            </span>
+            {"The commands link libdevice. To have it linked here:"}
+            {choose_button(&format!("Choose {LIBDEVICE}"), Some("link"), on_request)}
+            <span>{"from CUDA’s "}<code>{"nvvm/libdevice"}</code></span>
         </p>
     }
 }
 
-/// What shows among the options while libdevice is linked.
-pub fn status(on_request: &Callback<Request>) -> Html {
+/// The row of the options that chooses the file, or removes it.
+pub fn option(is_linked: bool, on_request: &Callback<Request>) -> Html {
     html! {
-        <span>
-            {format!("Links {LIBDEVICE}")}
-            <button class="link" aria-label={format!("Remove {LIBDEVICE}")} onclick={on_request.reform(|_| Request::Remove)}>
-                {"Remove"}
-            </button>
-        </span>
+        if is_linked {
+            <button onclick={on_request.reform(|_| Request::Remove)}>{format!("Remove {LIBDEVICE}")}</button>
+            <small>{"It is linked into IR that calls it, and stays in this browser."}</small>
+        } else {
+            {choose_button("Link libdevice…", None, on_request)}
+            <small>
+                {format!("With your {LIBDEVICE}, IR needs no linking. It is in ")}<code>{"nvvm/libdevice"}</code>
+                {" of the CUDA toolkit, or of pip’s "}<code>{"nvidia-cuda-nvcc-cu12"}</code>{"."}
+            </small>
+        }
     }
 }

@@ -14,7 +14,10 @@ mod glue;
 mod history;
 
 // What it shows.
+mod choice;
+mod commands;
 mod diagnostics;
+mod dialog;
 mod diff;
 mod diff_row;
 mod error_box;
@@ -22,13 +25,16 @@ mod examples;
 mod export;
 mod finding;
 mod history_list;
+mod input_panel;
 mod masthead;
 mod notice;
 mod options;
 mod page;
+mod rules;
 mod scroll;
 mod tables;
 mod text;
+mod toolchain;
 mod verdict;
 
 fn main() {

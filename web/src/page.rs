@@ -3,8 +3,8 @@
 //! Each part that shows a result is `aria-busy` while the app is, and then until its own rows have come.
 
 use ptxfix::Language;
-use ptxfix_view::input_name;
 use ptxfix_view::protocol::{RenameRow, SubstitutionRow};
+use ptxfix_view::{input_name, output_name};
 use yew::html::Scope;
 use yew::prelude::*;
 
@@ -14,14 +14,12 @@ use crate::diff::Diff;
 use crate::error_box::{ErrorLog, LogReader};
 use crate::export::{self, ExportBar};
 use crate::finding::Actions;
-use crate::input::Input;
 use crate::loading::Source;
-use crate::masthead;
 use crate::notice::toast;
-use crate::options::{self, OptionsBar};
-use crate::saves::Unsaved;
+use crate::options::{OptionsDialog, OptionsEditor};
 use crate::tables::Table;
 use crate::verdict::{Progress, Verdict};
+use crate::{input_panel, libdevice, masthead};
 
 pub fn view(app: &App, link: &Scope<App>) -> Html {
     let (input, run, is_busy) = (&app.input, app.runs.last.clone().ok(), app.is_busy());
@@ -40,30 +38,23 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
             event.prevent_default();
         }
     };
-    let options_bar = OptionsBar {
-        options: input.options.clone(),
+    let editor = OptionsEditor { options: input.options.clone(), on_change: link.callback(Msg::Options) };
+    let options = OptionsDialog {
+        editor: editor.clone(),
         file: input.name.clone().unwrap_or_else(|| default_name.to_owned()),
         links_libdevice: app.libdevice.is_linked,
         on_libdevice: link.callback(Msg::Libdevice),
-        on_change: link.callback(Msg::Options),
         on_copy: link.callback(|command| Msg::Copy(command, "command line")),
     };
     let export_bar = ExportBar {
-        is_ready: run.is_some(),
+        summary: run.as_ref().map(|run| run.summary.clone()),
         name: input.name.clone(),
         default_name,
         on_name: link.callback(Msg::Name),
         on_export: link.callback(Msg::Export),
     };
-    let on_kernel = {
-        let options = input.options.clone();
-        link.callback(move |name| {
-            let mut options = options.clone();
-            options.kernel = vec![name];
-            Msg::Options(options)
-        })
-    };
-    let on_libdevice = (!app.libdevice.is_linked).then(|| link.callback(Msg::Libdevice));
+    let file = output_name(input.name.as_deref(), language.unwrap_or(Language::LlvmIr));
+    let may_link = !app.libdevice.is_linked && run.as_ref().is_some_and(|run| run.summary.lacks_libdevice);
     let log = ErrorLog { is_alone: input.is_blank() || run.is_none(), ..app.log.clone() };
     let is_log = app.runs.last.as_ref().is_err_and(|failure| failure.answer.is_some());
     let progress = is_busy.then(|| Progress {
@@ -71,20 +62,19 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
         is_long: input.loading.is_some() || input.is_large(),
     });
     html! {
-        <div class={classes!("app", app.wraps.then_some("wraps"))} {ondrop} {ondragover}>
-            {input.history.as_ref().map(|history| masthead::view(history, link))}
-            {options::view(&options_bar)}
+        <div class={classes!("app", is_log.then_some("error-alone"))} {ondrop} {ondragover}>
+            {input.history.as_ref().map(|history| masthead::view(history, &options, link))}
             <LogReader run={run.clone()} log={log.clone()}>
                 <main>
                     <div class="column">
-                        {input_panel(input, language, link)}
+                        {input_panel::view(input, language, link)}
                         {splitter("Resize the diagnostics", "horizontal")}
                         <Diagnostics run={run.clone()} {is_busy} {log} on_log={link.callback(Msg::Log)}
                             {actions} on_reveal={jump(false)} />
                     </div>
                     {splitter("Resize the columns", "vertical")}
                     <div class="column">
-                        <Verdict run={run.clone()} {is_log} {progress} {on_kernel} {on_libdevice}
+                        <Verdict run={run.clone()} {is_log} {progress} {editor} {file}
                             on_copy={link.callback(|commands| Msg::Copy(commands, "commands"))}>
                             {export::bar(&export_bar)}
                         </Verdict>
@@ -95,47 +85,12 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
                         {splitter("Resize the renamed symbols", "horizontal")}
                         <Table<RenameRow> run={run.clone()} {is_busy} on_jump={jump(true)} />
                         {splitter("Resize the substitutions", "horizontal")}
-                        <Table<SubstitutionRow> {run} {is_busy} on_jump={jump(true)} />
+                        <Table<SubstitutionRow> {run} {is_busy} on_jump={jump(true)}
+                            footer={may_link.then(|| libdevice::offer(&options.on_libdevice))} />
                     </div>
                 </main>
             </LogReader>
             {toast(app.notice.as_ref(), &link.callback(|()| Msg::Dismiss))}
-        </div>
-    }
-}
-
-fn input_panel(input: &Input, language: Option<Language>, link: &Scope<App>) -> Html {
-    let unsaved = input.saves.unsaved.map(|why| match why {
-        Unsaved::Failed => {
-            "Not saved: the browser's storage is full or blocked. This text is gone once you leave."
-        }
-        Unsaved::Evicted => {
-            "Not saved: newer texts pushed this one out of the history. Your next change saves it again."
-        }
-        Unsaved::Removed => {
-            "Not saved: this text was removed from the history. Your next change saves it again."
-        }
-    });
-    html! {
-        <div class="panel input">
-            <header>
-                <h2>{"Input"}</h2>
-                <span class="muted name" aria-busy={input.is_saving().to_string()}>
-                    {input.name.as_ref().map(|name| format!("{name} · "))}
-                    {language.map(|language| if language == Language::Ptx { "PTX" } else { "LLVM IR" })}
-                </span>
-                if let Some(href) = input.playground.clone() {
-                    <a {href} target="_blank">{"Open in playground"}</a>
-                }
-                <button class="full" onclick={link.callback(|_| Msg::Clear)}>{"Clear"}</button>
-            </header>
-            if let Some(why) = unsaved {
-                <p class="unsaved" role="alert">{why}</p>
-            }
-            // Or the first text could arrive between the user's Select All and their paste.
-            if input.id > 0 || input.loading.is_none() {
-                {Html::VRef(input.element.clone().into())}
-            }
         </div>
     }
 }

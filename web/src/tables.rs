@@ -17,6 +17,9 @@ pub struct Props {
     pub is_busy: bool,
     /// Takes a line and a column.
     pub on_jump: Callback<(usize, usize)>,
+    /// What stands below the rows.
+    #[prop_or_default]
+    pub footer: Option<Html>,
 }
 
 /// What differs between the two tables.
@@ -28,9 +31,6 @@ pub trait Entry: DeserializeOwned + 'static {
     fn count(summary: &Summary) -> usize;
     fn request(filter: String, window: Window) -> Request;
     fn row(&self, on_jump: &Callback<(usize, usize)>) -> Html;
-    fn footer(_: &Summary) -> Option<Html> {
-        None
-    }
 }
 
 /// A click on the button reaches the row, so the keyboard can do what the mouse does.
@@ -117,34 +117,14 @@ impl Entry for SubstitutionRow {
         };
         row(None, &self.from, None, self.line, on_jump, rest)
     }
-
-    fn footer(summary: &Summary) -> Option<Html> {
-        let provider = |(label, count, names): &(String, usize, Vec<String>)| {
-            let more = if *count > names.len() {
-                format!(" and {} more", count - names.len())
-            } else {
-                String::new()
-            };
-            html!(<li><b>{label}{": "}</b><code>{names.join(", ")}</code>{more}</li>)
-        };
-        (!summary.providers.is_empty()).then(|| {
-            html! {
-                <details class="providers full">
-                    <summary>{"External calls"}</summary>
-                    <ul>{for summary.providers.iter().map(provider)}</ul>
-                </details>
-            }
-        })
-    }
 }
 
 #[component]
-pub fn Table<T: Entry>(Props { run, is_busy, on_jump }: &Props) -> Html {
+pub fn Table<T: Entry>(Props { run, is_busy, on_jump, footer }: &Props) -> Html {
     let (filter, first) = (use_state(String::new), use_state(|| 0));
     let Answer { value: page, is_stale } =
         use_answer::<Page<T>>(run, T::request((*filter).clone(), Window { first: *first, count: PAGE }));
     let count = run.as_ref().map_or(0, |run| T::count(&run.summary));
-    let footer = run.as_ref().and_then(|run| T::footer(&run.summary));
     let oninput = {
         let (filter, first) = (filter.setter(), first.setter());
         move |event: InputEvent| {
@@ -181,8 +161,8 @@ pub fn Table<T: Entry>(Props { run, is_busy, on_jump }: &Props) -> Html {
                 } else if count > 0 && !filter.is_empty() {
                     <p class="muted">{"No row matches the filter."}</p>
                 }
-                {footer}
             </div>
+            {footer.clone()}
         </section>
     }
 }

@@ -1,12 +1,13 @@
-//! What heads the result: whether the output builds, by which commands, and what is unchecked.
+//! What heads the result: whether the output builds and for what, and what is unchecked.
 
-use ptxfix_view::protocol::{LogReading, Summary};
+use ptxfix_view::protocol::{self, LogReading, Summary, Tone};
 use yew::prelude::*;
 
+use crate::choice::Choice;
+use crate::commands;
 use crate::engine::Run;
 use crate::error_box::{is_unexplained, use_reading};
-use crate::libdevice;
-use crate::options::Choice;
+use crate::options::OptionsEditor;
 use crate::text::{counted, prose};
 
 #[derive(Properties, PartialEq)]
@@ -16,11 +17,10 @@ pub struct Props {
     pub progress: Option<Progress>,
     /// The input is an error message, with no code.
     pub is_log: bool,
+    pub editor: OptionsEditor,
+    /// The name that the output is downloaded under.
+    pub file: String,
     pub on_copy: Callback<String>,
-    /// Takes the name of the function that is to be the kernel.
-    pub on_kernel: Callback<String>,
-    /// Nothing once the page has libdevice.
-    pub on_libdevice: Option<Callback<libdevice::Request>>,
     /// The buttons that take the result away.
     pub children: Html,
 }
@@ -32,16 +32,17 @@ pub struct Progress {
     pub is_long: bool,
 }
 
-/// The CSS class and the words of the headline.
-fn headline(summary: &Summary, is_in_doubt: bool) -> (&'static str, String) {
-    match summary.errors {
-        0 if is_in_doubt => ("doubt", "No error found, but it may not build".to_owned()),
-        0 if !summary.candidates.is_empty() => ("doubt", "Builds, but has no kernel".to_owned()),
-        0 if !summary.next_steps.is_empty() => ("good", "Builds by these commands".to_owned()),
-        0 if summary.is_relocatable => ("good", "Builds with ptxas -c".to_owned()),
-        0 => ("good", "Builds".to_owned()),
-        1 => ("bad", "1 error remains".to_owned()),
-        errors => ("bad", format!("{errors} errors remain")),
+/// The engine's verdict, unless the user's log casts doubt on it.
+fn with_log(mut verdict: protocol::Verdict, reading: &LogReading) -> protocol::Verdict {
+    verdict.unchecked.extend(doubts_from_log(reading));
+    match &reading.refusing_tools {
+        _ if verdict.tone == Tone::Bad => verdict,
+        Some(tools) => {
+            let headline = format!("Does not build with {tools}, which your log shows");
+            protocol::Verdict { tone: Tone::Bad, headline, ..verdict }
+        }
+        None if verdict.unchecked.is_empty() => verdict,
+        None => protocol::Verdict::in_doubt(verdict.unchecked),
     }
 }
 
@@ -68,63 +69,55 @@ fn counts(summary: &Summary) -> String {
     Vec::from_iter(counts).join(", ")
 }
 
-fn commands(steps: &[String], on_copy: &Callback<String>) -> Option<Html> {
-    let script = steps.join("\n");
-    (!steps.is_empty()).then(|| html! {
-        <div class="commands">
-            <pre tabindex="0" role="group" aria-label="Commands">{&script}</pre>
-            <button class="link" aria-label="Copy link commands" onclick={on_copy.reform(move |_| script.clone())}>{"Copy"}</button>
-        </div>
-    })
+/// The list of the functions that could be the kernel. It stays after a pick, so that another can follow.
+fn kernel_picker(summary: &Summary, editor: &OptionsEditor) -> Html {
+    let chosen = Some(editor.options.kernel.join("; ")).filter(|names| !names.is_empty());
+    html! {
+        <p class="picker">
+            <Choice label="Make a kernel of" choices={summary.candidates.clone()}
+                chosen={chosen.unwrap_or_else(|| "a function…".to_owned())}
+                on_change={editor.setter(|options, name| options.kernel = vec![name])} />
+        </p>
+    }
 }
 
 #[component]
-pub fn Verdict(Props { run, progress, is_log, on_copy, on_kernel, on_libdevice, children }: &Props) -> Html {
-    let (reading, is_stale) = use_reading();
+pub fn Verdict(Props { run, progress, is_log, editor, file, on_copy, children }: &Props) -> Html {
+    let ((reading, is_stale), shows_commands) = (use_reading(), use_state(|| false));
     let summary = run.as_ref().map(|run| &*run.summary);
-    let mut unchecked = summary.map_or(Vec::new(), |summary| summary.doubts.clone());
-    unchecked.extend(doubts_from_log(&reading));
-    let (tone, words) = match summary {
-        Some(summary)
-            if summary.errors == 0
-                && let Some(tools) = &reading.refusing_tools =>
-        {
-            ("bad", format!("Does not build with {tools}, which your log shows"))
-        }
-        Some(summary) => headline(summary, !unchecked.is_empty()),
-        None if *is_log => ("", "An error, without its code".to_owned()),
-        None => ("", "No result".to_owned()),
-    };
-    unchecked.extend(summary.and_then(|summary| summary.unchecked.clone()));
-    let commands = summary.and_then(|summary| commands(&summary.next_steps, on_copy));
+    let verdict = summary.map(|summary| with_log(summary.verdict.clone(), &reading));
+    let tone = verdict.as_ref().map(|verdict| match verdict.tone {
+        Tone::Good => "good",
+        Tone::Doubt => "doubt",
+        Tone::Bad => "bad",
+    });
+    let without_result = if *is_log { "An error, without its code" } else { "No result" };
+    let (is_open, set_open) = (*shows_commands && summary.is_some(), shows_commands.setter());
     html! {
         <section class={classes!("panel", "verdict", tone)} aria-label="Result"
             aria-busy={(progress.is_some() || is_stale).to_string()}>
             <header>
                 <div role="status">
-                    <h2>{words}</h2>
-                    <span class="muted">{summary.map(counts)}</span>
+                    <h2>{verdict.as_ref().map_or(without_result, |verdict| &verdict.headline)}</h2>
+                    <small>{summary.map(counts)}</small>
                 </div>
-                {children.clone()}
+                <div class="group">
+                    <button class="discloses" aria-expanded={is_open.to_string()} aria-controls="commands"
+                        disabled={summary.is_none()} onclick={move |_| set_open.set(!is_open)}>{"Commands"}</button>
+                    {children.clone()}
+                </div>
                 if let Some(Progress { label, is_long }) = progress {
                     <div class={classes!("progress", is_long.then_some("long"))} role="progressbar" aria-label={label.clone()}>{label}</div>
                 }
             </header>
             if let Some(summary) = summary.filter(|summary| !summary.candidates.is_empty()) {
-                <p class="picker">
-                    <Choice label="Make a kernel of" choices={summary.candidates.clone()} chosen="a function…" on_change={on_kernel} />
-                </p>
+                {kernel_picker(summary, editor)}
             }
-            if summary.is_some_and(|summary| summary.errors == 0) {
-                {commands}
-            } else if let Some(commands) = commands {
-                <details><summary>{"The commands for when no error remains"}</summary>{commands}</details>
-            }
-            if let Some(on_request) = on_libdevice.as_ref().filter(|_| summary.is_some_and(|own| own.lacks_libdevice)) {
-                {libdevice::offer(on_request)}
-            }
-            if !unchecked.is_empty() {
+            if let Some(unchecked) = verdict.map(|verdict| verdict.unchecked).filter(|all| !all.is_empty()) {
                 <p class="unchecked"><b>{"Unchecked: "}</b>{prose(&unchecked.join("; "))}{"."}</p>
+            }
+            if let Some(summary) = summary.filter(|_| is_open) {
+                {commands::view(summary, file, on_copy)}
             }
         </section>
     }

@@ -12,7 +12,7 @@ use crate::{LIBDEVICE, findings, hover, markdown, summary, tables};
 
 pub struct Document {
     outcome: Outcome<'static>,
-    options: Options,
+    job: Job,
     output: Vec<u8>,
     old: Side,
     new: Side,
@@ -33,17 +33,23 @@ impl Document {
     ) -> Result<Self, Error> {
         let mut job = Job::new(options);
         job.setup.file = name.map(fixed_name);
+        job.setup.finds_releases = true;
         job.libraries.extend(libdevice);
         let outcome = job.fix(input)?;
         let output = outcome.text();
         let (taken, given) = outcome.marks().into_iter().map(|mark| (mark.old, mark.new)).unzip();
         let (old, new) = (Side::new(outcome.source(), taken), Side::new(&output, given));
         let (changes, linked) = (outcome.changes(), outcome.linked_lines());
-        Ok(Self { changes, linked, outcome, options: job.options, output, old, new, layout: None })
+        Ok(Self { changes, linked, outcome, job, output, old, new, layout: None })
     }
 
     pub fn summary(&self) -> Summary {
-        summary::of(&self.outcome, &self.options, self.changes.len(), self.old.lines().max(self.new.lines()))
+        summary::of(
+            &self.outcome,
+            &self.job.options,
+            self.changes.len(),
+            self.old.lines().max(self.new.lines()),
+        )
     }
 
     pub fn answer(&mut self, request: &Request) -> Reply {
@@ -63,7 +69,7 @@ impl Document {
             }
             Request::Groups { widened } => Reply::Groups(findings::groups(report, widened)),
             Request::Explain { log } => {
-                Reply::Log(findings::read_log(&self.outcome, &self.output, &self.options, log))
+                Reply::Log(findings::read_log(&self.outcome, &self.output, &self.job.options, log))
             }
             Request::Describe { line, column } => {
                 Reply::Hover(hover::at(&self.outcome, &self.old, *line, *column))
@@ -71,13 +77,28 @@ impl Document {
             Request::Export { format, name } => Reply::Bytes(match format {
                 Format::Text => self.output.clone(),
                 Format::Clipboard => for_clipboard(&self.output),
-                Format::Patch => self.outcome.patch(name),
+                Format::Patch => self.of_code_alone().as_ref().unwrap_or(&self.outcome).patch(name),
                 Format::Report => {
                     serde_json::to_vec_pretty(&report_json([(&name[..], report)])).unwrap_or_default()
                 }
-                Format::Markdown => markdown::bug_report(&self.outcome, &self.options, name).into_bytes(),
+                Format::Markdown => {
+                    let alone = self.of_code_alone();
+                    markdown::bug_report(
+                        &self.outcome,
+                        alone.as_ref().unwrap_or(&self.outcome),
+                        &self.job,
+                        name,
+                    )
+                    .into_bytes()
+                }
             }),
         }
+    }
+
+    /// Where the code was pasted with a log or the like, the repair of the code alone. The user's file has only that,
+    /// so a patch has to be of that.
+    fn of_code_alone(&self) -> Option<Outcome<'static>> {
+        self.outcome.is_wrapped().then(|| self.job.fix(self.outcome.unwrapped_source()).ok())?
     }
 
     fn layout(&mut self, view: &View) -> &Layout {

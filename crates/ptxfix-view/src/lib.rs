@@ -14,6 +14,7 @@ pub mod setting;
 pub mod stored;
 mod summary;
 mod tables;
+mod verdict;
 
 pub use document::{Document, base_name, command_line, input_name, output_name};
 

@@ -70,18 +70,41 @@ pub struct Summary {
     pub substitutions: usize,
     /// Who supplies the external functions, and the first few of each supplier's.
     pub providers: Vec<(String, usize, Vec<String>)>,
-    pub next_steps: Vec<String>,
+    /// The lines for a shell that build the output. There are none while an error remains.
+    pub commands: Vec<String>,
     /// It is IR that calls libdevice, which the page would link if it had the file.
     pub lacks_libdevice: bool,
-    pub is_relocatable: bool,
-    /// In a module with no kernel, the functions that could be one.
+    /// Where the input has no kernel, the functions that could be one.
     pub candidates: Vec<String>,
-    /// What in this text could keep it from building, though it is no error. Each completes "Unchecked:".
-    pub doubts: Vec<String>,
-    /// The same for any text of its language.
-    pub unchecked: Option<String>,
+    pub verdict: Verdict,
+    /// No patch applies to such a file.
+    pub was_utf16: bool,
+    /// The input has more than its code. A patch is then of the code alone.
+    pub is_wrapped: bool,
     /// The flag that would add line information.
     pub source_hint: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub tone: Tone,
+    /// Such as "Builds for sm_80 with LLVM 15 to 22".
+    pub headline: String,
+    /// What could keep the output from building, though it is no error. Each completes "Unchecked:".
+    pub unchecked: Vec<String>,
+}
+
+impl Verdict {
+    pub fn in_doubt(unchecked: Vec<String>) -> Self {
+        Self { tone: Tone::Doubt, headline: "No error found, but it may not build".to_owned(), unchecked }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Tone {
+    Good,
+    Doubt,
+    Bad,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -127,7 +127,7 @@ impl Work {
             if key == "code" {
                 text = Some(value.into_owned().into_bytes());
             } else if let Err(reason) = setting::apply(&mut options, &key, &value) {
-                problem.get_or_insert(reason + " That option is left out.");
+                problem.get_or_insert(reason + " It is left out.");
             }
         }
         Some(Linked { work: Self { text: text?, name: None, options }, problem })

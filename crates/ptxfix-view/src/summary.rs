@@ -3,7 +3,7 @@
 use ptxfix::{Language, Options, Outcome, Provider, Report, Severity};
 
 use crate::protocol::Summary;
-use crate::tables;
+use crate::{tables, verdict};
 
 pub fn of(outcome: &Outcome<'_>, options: &Options, changes: usize, lines: usize) -> Summary {
     let report = outcome.report();
@@ -22,14 +22,20 @@ pub fn of(outcome: &Outcome<'_>, options: &Options, changes: usize, lines: usize
         renames: report.renames.len(),
         substitutions: report.substitutions.len(),
         providers: providers(report),
-        next_steps: report.next_steps.clone(),
+        commands: commands(outcome),
         lacks_libdevice: report.needs_libdevice && report.language == Language::LlvmIr,
-        is_relocatable: options.relocatable,
         candidates: outcome.kernel_candidates().to_vec(),
-        doubts: doubts(outcome, options),
-        unchecked: unchecked(report.language, options),
+        verdict: verdict::of(outcome, options),
+        was_utf16: outcome.was_utf16(),
+        is_wrapped: outcome.is_wrapped(),
         source_hint: report.source_hint.map(str::to_owned),
     }
+}
+
+/// The lines for a shell that build the output. There are none while an error remains.
+pub fn commands(outcome: &Outcome<'_>) -> Vec<String> {
+    let plan = outcome.build_plan().filter(|_| !outcome.report().has_errors());
+    plan.iter().flat_map(|plan| &plan.commands).map(ToString::to_string).collect()
 }
 
 fn providers(report: &Report) -> Vec<(String, usize, Vec<String>)> {
@@ -46,36 +52,4 @@ fn providers(report: &Report) -> Vec<(String, usize, Vec<String>)> {
         calls().next().map(|_| (label.to_owned(), calls().count(), names.collect()))
     };
     suppliers.into_iter().filter_map(row).collect()
-}
-
-/// What ptxfix checks in no text of a language.
-fn unchecked(language: Language, options: &Options) -> Option<String> {
-    match language {
-        Language::Ptx => options
-            .cuda
-            .is_none()
-            .then(|| "whether your ptxas is new enough; choose CUDA for that".to_owned()),
-        _ if options.llvm.is_some() || options.nvvm => None,
-        _ => Some("what only your llc lacks; choose LLVM for that".to_owned()),
-    }
-}
-
-/// Why this output may fail to build, even if no error remains.
-fn doubts(outcome: &Outcome<'_>, options: &Options) -> Vec<String> {
-    let mut reasons = Vec::new();
-    if outcome.is_piece() {
-        reasons.push("the rest of the module, since this text has no header or has gaps".to_owned());
-    }
-    let mut marked = outcome.report().diagnostics.iter().filter(|found| found.is_unchecked() && !found.fixed);
-    if let Some(first) = marked.next() {
-        let others = match marked.count() {
-            0 => String::new(),
-            count => format!(" and {count} more"),
-        };
-        reasons.push(format!("line {} ({}){others}", first.line, first.message));
-    }
-    if !options.skip.is_empty() {
-        reasons.push(format!("what is switched off: {}", options.skip.join(", ")));
-    }
-    reasons
 }

@@ -15,9 +15,10 @@ use wasm_bindgen_cli_support::Bindgen;
 use crate::compact::compact;
 use crate::pages;
 use crate::process::{Run, command};
+use crate::split::{Parts, split};
 use crate::toolchain::{self, WASM};
 
-const GENERATED: &str = "target/web/generated";
+pub const GENERATED: &str = "target/web/generated";
 const NPM: &str = "target/npm";
 
 pub fn build() -> Result<()> {
@@ -102,8 +103,10 @@ fn site() -> Result<()> {
         "web/glue/theme.ts web/style/style.css --minify --entry-names=[name] --outdir={DRAFT}"
     ))?;
     esbuild("web/glue/embed.ts --minify --outdir=dist")?;
-    for name in ["app", "engine"] {
-        fs::write(format!("{DRAFT}/{name}.wasm.xz"), xz(&fs::read(format!("{GENERATED}/{name}_bg.wasm"))?)?)?;
+    let Parts { first, rest } = split(&fs::read(format!("{GENERATED}/engine_bg.wasm"))?)?;
+    let app = fs::read(format!("{GENERATED}/app_bg.wasm"))?;
+    for (name, bytes) in [("app.wasm.xz", app), ("engine.wasm.xz", first), ("engine-rest.xz", rest)] {
+        fs::write(format!("{DRAFT}/{name}"), xz(&bytes)?)?;
     }
     for name in ["bitcode", "explain"] {
         fs::copy(format!("{GENERATED}/{name}_bg.wasm"), format!("{DRAFT}/{name}.wasm"))?;
@@ -114,6 +117,7 @@ fn site() -> Result<()> {
     let names = [
         "app.wasm.xz",
         "bitcode.wasm",
+        "engine-rest.xz",
         "engine.wasm.xz",
         "explain.wasm",
         "main.js",

@@ -197,10 +197,11 @@ pub fn python_tool(name: &str, release: &str) -> Result<PathBuf> {
     Ok(home)
 }
 
-/// A folder with MkDocs and Sphinx in `python`, and with Vite 5, 6 and 7 in `node_modules`.
+/// A folder with MkDocs and Sphinx in `python`, and with Vite 5, 6 and 7, VitePress and Docusaurus in `node_modules`.
 pub fn site_builders() -> Result<PathBuf> {
     const PYTHON: &str = "mkdocs==1.6.* mkdocs-material==9.8.* sphinx==9.0.*";
-    const NODE: &str = "vite5@npm:vite@5.4 vite6@npm:vite@6.4 vite7@npm:vite@7.3";
+    const NODE: &str = "vite5@npm:vite@5.4 vite6@npm:vite@6.4 vite7@npm:vite@7.3 vitepress@1.6 \
+        @docusaurus/core@3.10 @docusaurus/preset-classic@3.10 react@19 react-dom@19";
     let (home, contents) = (tools().join("builders"), format!("{PYTHON} {NODE}"));
     if fs::read_to_string(home.join("complete")).is_ok_and(|installed| installed == contents) {
         return Ok(home);

@@ -11,6 +11,7 @@ mod pages;
 mod process;
 mod reference;
 mod serve;
+mod split;
 mod test;
 mod toolchain;
 

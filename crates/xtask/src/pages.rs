@@ -35,7 +35,10 @@ impl Page {
             ("glue/theme.ts", format!("{assets}/theme.js")),
             ("style/style.css", format!("{assets}/style.css")),
         ];
-        links.iter().fold(self.html.clone(), |html, (source, built)| {
+        let by_scripts =
+            ["app.wasm.xz", "engine.wasm.xz", "worker.js"].map(|name| format!("{assets}/{name}"));
+        let html = self.html.replace("the build lists them here", &by_scripts.join(" "));
+        links.iter().fold(html, |html, (source, built)| {
             html.replace(&format!(r#"="{}{source}""#, self.to_web), &format!(r#"="{built}""#))
         })
     }
