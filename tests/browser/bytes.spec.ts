@@ -40,7 +40,7 @@ test("a new line ends as the first one does, and a paste keeps its own", async (
 
 test("a byte that a clipboard cannot hold is copied as an escape, and never in a patch", async ({ app, page }) => {
   await app.open("k.ll", latin1('@a.b = global [4 x i8] c"caf\xe9"'));
-  await app.button("Copy").click();
+  await app.button("Copy output").click();
   await expect(app.toast).toContainText("Copied");
   expect(await app.clipboard()).toBe('@a_$_b = global [4 x i8] c"caf\\E9"');
   await app.input.press("ControlOrMeta+a");

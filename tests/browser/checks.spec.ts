@@ -40,12 +40,23 @@ test("the GPU and the guesses are options, which a link carries", async ({ app, 
   await expect(app.diagnostics).toContainText("needs sm_80");
   await page.getByLabel("GPU", { exact: true }).selectOption("sm_86");
   await app.settled();
-  await page.getByLabel("Allow guesses").check();
-  await app.settled();
-  await expect(page.locator(".command code")).toHaveText("ptxfix input.ptx --arch sm_86 --allow all");
+  await app.tick("Allow guesses");
+  await expect(page.locator(".command")).toHaveText("ptxfix input.ptx --arch sm_86 --allow all");
   const other = new Playground(await browser.newPage());
   await other.visit(await app.share());
   await expect(other.diff).toContainText(".target sm_80");
   await expect(other.diff).toContainText("div.rn.f32");
   await other.page.close();
+});
+
+test("the hover of an instruction with many forms starts with its error, and leaves the editor in view", async ({
+  app,
+  page,
+}) => {
+  await app.paste(MODULE.replace("div.f32 %total, %total, 3.0", "cvt.u32.f32 %v, %total"));
+  await point(app, "cvt");
+  const hover = page.locator(".cm-tooltip-hover");
+  await expect(hover.getByRole("tooltip")).toBeVisible();
+  await expect(hover.locator("> *").first().locator(".cm-diagnostic-error")).toContainText("rounding");
+  expect((await hover.boundingBox()).height).toBeLessThan(200);
 });

@@ -21,7 +21,7 @@ test("an mdBook on another port shows live demos", async ({ page, context, site 
   const [first, second] = [0, 1].map((index) => new Playground(demos.nth(index).frameLocator("iframe")));
   await first.settled();
   await expect(first.diff).toContainText("hit_$_count");
-  await expect(first.button("Copy")).toBeVisible();
+  await expect(first.button("Copy output")).toBeVisible();
   await expect(demos.first().locator("pre")).toBeHidden();
   await expect(demos.last().locator("iframe")).toHaveCount(0);
 
@@ -93,7 +93,7 @@ test("Copy works across origins, also in a frame that its host has not allowed i
     plain: new Playground(page.frameLocator("#plain")),
   })) {
     await demo.settled();
-    await demo.press("Copy");
+    await demo.press("Copy output");
     await expect(demo.toast).toContainText("Copied");
     expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(`@${name}_$_x = global i8 0`);
   }
@@ -116,14 +116,14 @@ test("a demo without a substitution shows its commands", async ({ page, site }, 
     define float @f(float %x) {\n%y = call float @__nv_expf(float %x)\nret float %y\n}`;
   const host = await hostPage(site, info, `<pre class="live">${code}</pre><pre>${code}</pre>`, 'data-selector=".live"');
   await page.goto(host.url);
-  await expect(demoIn(page).result.getByRole("group", { name: "Commands" })).toContainText("llvm-link");
-  await expect(demoIn(page).result.getByRole("group", { name: "Commands" })).toBeVisible();
+  await demoIn(page).settled();
+  await expect(await demoIn(page).commands()).toContainText("llvm-link");
   await expect(page.locator("ptxfix-demo")).toHaveCount(1);
   host.close();
 });
 
-test("a demo follows a dark class on a wrapper", async ({ page, site }, info) => {
-  const style = "<style>.dark { background: #111 } .night { color: #eee }</style>";
+test("a demo follows a dark class on a wrapper, and grey text is no such thing", async ({ page, site }, info) => {
+  const style = "<style>.dark { background: #111 } .night { color: #eee } .grey { color: #999 }</style>";
   const host = await hostPage(
     site,
     info,
@@ -131,9 +131,46 @@ test("a demo follows a dark class on a wrapper", async ({ page, site }, info) =>
   );
   await page.goto(host.url);
   await demoIn(page).settled();
-  for (const [name, scheme] of Object.entries({ dark: "dark", plain: "light", night: "dark" })) {
+  for (const [name, scheme] of Object.entries({ dark: "dark", plain: "light", night: "dark", grey: "light" })) {
     await page.locator("main").evaluate((main, name) => main.setAttribute("class", name), name);
     await expect(demoIn(page).page.locator("html")).toHaveCSS("color-scheme", scheme);
   }
+  host.close();
+});
+
+test("a mistyped rule id is named, and the demo runs with the others", async ({ page, site }, info) => {
+  const code = `${TRIPLE}@a.b = global i8 0`;
+  const host = await hostPage(
+    site,
+    info,
+    `<ptxfix-demo skip="bare-registers,exported-rename"><pre>${code}</pre></ptxfix-demo>`,
+  );
+  await page.goto(host.url);
+  const demo = demoIn(page);
+  await demo.settled();
+  await expect(demo.toast).toContainText("There is no rule bare-registers to skip");
+  await expect(demo.diff).toContainText("a_$_b");
+  await expect(demo.result).toContainText("switched off: exported-rename");
+  host.close();
+});
+
+test("a demo that is moved keeps the visitor's edits, and the host never hears them", async ({ page, site }, info) => {
+  const body = '<div id="old"><pre class="ptxfix-demo">@a.b = global i8 0</pre></div><div id="new"></div>';
+  const listener = "<script>heard = ''; onmessage = ({ data }) => heard += JSON.stringify(data)</script>";
+  const host = await hostPage(site, info, body + listener);
+  await page.goto(host.url);
+  const demo = demoIn(page);
+  await demo.settled();
+  await demo.input.press("End");
+  await page.keyboard.type(" ; secret");
+  await demo.settled();
+  const reloaded = page.waitForEvent("framenavigated");
+  await page.evaluate(() => document.querySelector("#new").append(document.querySelector("#old")));
+  await reloaded;
+  await demo.settled();
+  await expect(demo.input).toHaveText("@a.b = global i8 0 ; secret");
+  expect(await page.evaluate("heard")).toMatch(/^({"ptxfix\w+":(\d+|true)})+$/);
+  await page.reload();
+  await expect(demo.input).toHaveText("@a.b = global i8 0");
   host.close();
 });

@@ -35,7 +35,7 @@ test("an error in the box gets its answer, and the example is not blamed for it"
   await expect(await app.explain("no libcall available for fexp")).toHaveCount(0);
   await expect(app.diagnostics).toContainText("a GPU has no libm");
   await expect(app.diagnostics).toContainText("nvcc: add --keep");
-  await expect(app.verdict).toHaveText("Builds by these commands");
+  await expect(app.verdict).toHaveText(/^Builds for sm_80 with LLVM/);
   await app.paste("define void @f() {\n  ret void\n}\n");
   await app.explain(alone("version"));
   await expect(app.diagnostics).toContainText(/No finding explains.*this driver reads up to 7\.1/s);
@@ -45,14 +45,14 @@ test("an error in the box gets its answer, and the example is not blamed for it"
 test("each log is traced to its own finding, and the verdict follows it", async ({ app }) => {
   const pairs = [
     ["constant-data.ptx", [/shared memory/, /\.const/], "2 errors remain"],
-    ["fexp-on-22.ll", [/explains it.*llvm\.exp\.f32/s], "Builds by these commands"],
+    ["fexp-on-22.ll", [/explains it.*llvm\.exp\.f32/s], /^Builds for sm_80 with LLVM/],
     ["immarg.ll", [/explains it.*only a constant/s], "1 error remains"],
     ["no-mcpu.ll", [/ran without -mcpu/], /^Builds/],
     ["older-llc.ll", [/explains it.*captures/s], "Does not build with LLVM 19, which your log shows"],
     ["phi.ll", [/explains it.*no value for a branch/s], "1 error remains"],
     ["release-store.ll", [/ran without -mcpu.*a store with release/s], /^Builds/],
-    ["two-exps.ll", [/explains it:\s*fixedllvm\.exp\.f64/], "Builds by these commands"],
-    ["two-sines.ll", [/explains it:\s*fixedllvm\.sin\.f64/], "Builds by these commands"],
+    ["two-exps.ll", [/explains it:\s*fixedllvm\.exp\.f64/], /^Builds for sm_80 with LLVM/],
+    ["two-sines.ll", [/explains it:\s*fixedllvm\.sin\.f64/], /^Builds for sm_80 with LLVM/],
   ];
   for (const [name, causes, verdict] of pairs) {
     const [module, printed] = pair(name);
@@ -64,7 +64,7 @@ test("each log is traced to its own finding, and the verdict follows it", async 
   await app.paste(module);
   await app.explain(printed);
   await app.press("Use LLVM 19");
-  await expect(app.verdict).toHaveText("Builds by these commands");
+  await expect(app.verdict).toHaveText(/^Builds for sm_80 with LLVM/);
 });
 
 test("an error that the user has fixed by hand casts no doubt", async ({ app, page }) => {
@@ -73,7 +73,7 @@ test("an error that the user has fixed by hand casts no doubt", async ({ app, pa
   await expect(explanation).toContainText("This finding explains it");
   await app.input.press("ControlOrMeta+End");
   for (const key of ["ArrowLeft", "ArrowLeft", "ArrowLeft", "Backspace"]) await page.keyboard.press(key);
-  await expect(app.verdict).toHaveText("Builds");
+  await expect(app.verdict).toHaveText(/^Builds for [^,]*$/);
   await expect(explanation).toContainText("no longer in the text");
 });
 

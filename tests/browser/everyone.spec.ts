@@ -17,9 +17,15 @@ for (const colorScheme of ["light", "dark"]) {
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
       expect(await seriousFindings(page)).toEqual([]);
       await app.press("Side by side");
-      await app.button("Rules").click();
-      expect(await seriousFindings(page)).toEqual([]);
-      await page.keyboard.press("Escape");
+      await app.commands();
+      await app.button("Find").click();
+      await app.inOptions(async () => {
+        expect(await seriousFindings(page)).toEqual([]);
+        await app.button("Rules…").click();
+        await page.getByLabel("Search the rules").fill("name");
+        expect(await seriousFindings(page)).toEqual([]);
+        await app.press("Close Rules");
+      });
       await app.paste(".version 9.0\n.target sm_80\n.entry k() { mull.lo.u32 %r, 1, 2; }");
       await app.explain("ptxas k.ptx, line 1; fatal   : Unsupported .version 9.0; current version is '8.8'");
       expect(await seriousFindings(page)).toEqual([]);
@@ -66,5 +72,5 @@ test("Copy has a shortcut, which works while typing", async ({ app, page }) => {
 
 test("on a phone the verdict and Copy are on the first screen", async ({ app, page }) => {
   await page.setViewportSize({ width: 375, height: 553 });
-  for (const part of [app.verdict, app.button("Copy")]) await expect(part).toBeInViewport({ ratio: 1 });
+  for (const part of [app.verdict, app.button("Copy output")]) await expect(part).toBeInViewport({ ratio: 1 });
 });

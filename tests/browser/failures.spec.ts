@@ -1,10 +1,13 @@
 // What the page does when its engine, its tab or its server fails.
 
-import { expect, Playground, test } from "./support.ts";
+import { expect, Playground, readCase, test } from "./support.ts";
 
 const MINE = "@my.draft = global i32 0";
 
 test("a crashed worker is restarted by the next edit, and only by that", async ({ app, page }) => {
+  // A crash of the engine's first part only brings the whole engine, so that has to be running.
+  await app.paste(readCase("math/clang22-openmp-math.ll"));
+  await expect.poll(() => page.workers().length).toBe(1);
   let started = 0;
   page.on("worker", () => started++);
   await page.workers()[0].evaluate(() => {
@@ -71,6 +74,32 @@ for (const [fault, rewrite] of Object.entries({
     await app.reload();
     await app.paste(MINE);
     await expect(app.renames).toContainText("my_$_draft");
+  });
+}
+
+for (const failing of ["assets/", "engine.wasm.xz"]) {
+  test(`the offline copy serves when a new release's page loads and its ${failing} fails`, async ({
+    app,
+    page,
+    site,
+  }) => {
+    await page.waitForFunction(() => navigator.serviceWorker.controller);
+    const [, release] = String(site.served.get("index.html")).match(/assets\/(\w+)/);
+    let isBroken = true;
+    site.alias = (name) => name.replace("assets/next", `assets/${release}`);
+    site.rewrite = (name, bytes) => {
+      if (isBroken && name.includes(failing)) return Promise.reject({ status: 404 });
+      return name === "index.html"
+        ? String(bytes).replaceAll(release, "next").replace("<title>", "<title>Next ")
+        : bytes;
+    };
+    await app.reload();
+    await expect(page).not.toHaveTitle(/^Next/);
+    await expect(app.renames).toContainText("decay_$_rate");
+    isBroken = false;
+    await app.reload();
+    await expect(page).toHaveTitle(/^Next/);
+    await expect(app.renames).toContainText("decay_$_rate");
   });
 }
 

@@ -60,7 +60,7 @@ test("Firefox pastes, repairs, copies and reloads", async ({ tab, site }) => {
   await tab.click(".cm-content");
   await shortcut(tab, "v");
   await settled(tab);
-  expect(await text(tab, ".verdict h2")).toBe("Builds");
+  expect(await text(tab, ".verdict h2")).toMatch(/^Builds for/);
   expect(await copyResult(tab, tab)).toBe(REPAIRED);
   await tab.reload();
   await settled(tab);

@@ -68,7 +68,7 @@ test("a reload goes on in the same entry", async ({ app, page }) => {
 test("a link, once edited, takes nothing away", async ({ app, site }) => {
   await app.paste(MINE);
   await app.visit(`${site.url}#code=@theirs = global i8 0`);
-  await app.press("Copy");
+  await app.press("Copy output");
   await app.input.press("End");
   await app.type("1");
   await app.reload();
@@ -121,7 +121,7 @@ test("the last keys typed into a large text are not lost", async ({ app, page })
 
 test("whatever replaces a text leaves it in the history", async ({ app }) => {
   const ways = [
-    () => app.press("Registers"),
+    () => app.choose("Examples", "Registers"),
     () => app.open("k.ll", OTHER),
     () => app.paste(OTHER),
     () => app.press("Clear"),
@@ -280,7 +280,7 @@ test("draft 1 moves into the history, whole", async ({ app, page }) => {
   await app.reload();
   expect(await page.evaluate(() => localStorage.getItem("ptxfix.draft"))).toBe(null);
   expect(String(await app.download())).toBe("; café\r\n@stored_$_sample = global i32 0\r\n");
-  await expect(page.locator(".command code")).toContainText("k.ll --language ir --llvm 16 --cuda 12.9 --minimal");
+  await expect(page.locator(".command")).toContainText("k.ll --language ir --llvm 16 --cuda 12.9 --minimal");
   await expect(await app.history()).toHaveCount(1);
 });
 
@@ -306,5 +306,17 @@ test("history 1 opens whole", async ({ app, page }) => {
   );
   await app.reopen("src/k.ll");
   expect(await app.download()).toEqual(Buffer.from("; \xe9\r\n@a_$_b = global i8 0\n", "latin1"));
-  await expect(page.locator(".command code")).toHaveText("ptxfix src/k.ll --llvm 19 --arch sm_86 --allow all");
+  await expect(page.locator(".command")).toHaveText("ptxfix src/k.ll --llvm 19 --arch sm_86 --allow all");
+});
+
+test("entries show their functions and options, and opening one adds none", async ({ app }) => {
+  const module = (name: string): string => `source_filename = "k.cu"\ndefine void @${name}() {\n  ret void\n}\n`;
+  await app.paste(module("blur"));
+  await app.paste(module("sharpen"));
+  await app.choose("LLVM", "19");
+  const other = await app.newTab();
+  await other.reopen("blur");
+  await other.reload();
+  await expect(other.input).toContainText("@blur");
+  await expect(await other.history()).toHaveText([/^sharpen · .*k\.cu.* · --llvm 19 · /, /^blur · .*in the editor$/]);
 });

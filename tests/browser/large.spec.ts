@@ -20,7 +20,7 @@ test("a large file shows few rows, scrolls to its end and exports whole", async 
 
   const whole = ptxfix(LARGE);
   expect((await app.download()).equals(whole)).toBe(true);
-  await app.button("Copy").click();
+  await app.button("Copy output").click();
   await expect(app.toast).toContainText("Copied");
   expect(await page.evaluate(async () => (await navigator.clipboard.readText()).length)).toBe(whole.length);
 });

@@ -21,16 +21,16 @@ test("libdevice is picked once, and the opening example then builds with plain l
   const example = await app.page.evaluate(() =>
     Array.from(document.querySelectorAll(".cm-line"), (line) => line.textContent).join("\n"),
   );
-  await expect(app.result).toContainText("nvvm/libdevice");
+  await expect(app.substitutions).toContainText("nvvm/libdevice");
   await choose(app, LIBDEVICE);
   await expect(app.page.getByLabel("CUDA", { exact: true })).toHaveValue("any");
   await app.paste("@other = global i32 0");
   await app.reload();
   await app.paste(example);
-  await expect(app.verdict).toHaveText("Builds");
+  await expect(app.verdict).toHaveText(/^Builds for [^,]*$/);
   await expect(app.button("Choose libdevice.10.bc")).toHaveCount(0);
 
-  await app.press("Copy");
+  await app.press("Copy output");
   const build = `llc-19 -mcpu=sm_80 -o - | "$PTXFIX_JUDGES/bin/ptxas-12" -arch=sm_80 /dev/stdin -o /dev/null`;
   const copied = await app.clipboard();
   expect(copied).toContain("define internal float @__nv_");
@@ -46,7 +46,7 @@ test("the linked code is one fold, stays out of links and bug reports, and can b
   const link = await app.share();
   // Opening a file of this name is the same as choosing it.
   await app.pick("libdevice.10.bc", readFileSync(LIBDEVICE));
-  await expect(app.button("Remove libdevice.10.bc")).toBeVisible();
+  await expect(app.button("Options 1")).toBeVisible();
   await app.settled();
   expect(await app.share()).toBe(link);
   await expect(page.locator(".command")).toContainText("ptxfix k.bc --link libdevice.10.bc");
@@ -60,8 +60,8 @@ test("the linked code is one fold, stays out of links and bug reports, and can b
   await app.diff.getByRole("button", { name: /Show \d+ linked lines/ }).click();
   await expect(app.diff).toContainText("Begin of linked code");
 
-  await app.press("Remove libdevice.10.bc");
-  await expect(app.verdict).toHaveText("Builds by these commands");
+  await app.inOptions(() => app.press("Remove libdevice.10.bc"));
+  await expect(await app.commands()).toContainText("llvm-link");
   await app.reload();
   await expect(app.button("Choose libdevice.10.bc")).toBeVisible();
 });
@@ -84,7 +84,8 @@ test("a libdevice that was kept in version 1 of the format is linked", async ({ 
     await new Promise((resolve) => writing.addEventListener("complete", resolve));
   }, readFileSync(LIBDEVICE).toString("base64"));
   await app.reload();
-  await expect(app.verdict).toHaveText("Builds");
+  await expect(await app.commands()).toHaveText(/ptxas/);
+  await expect(await app.commands()).not.toContainText("libdevice");
 });
 
 test("bitcode opens as its text, and only then does the reader load", async ({ page, site }) => {

@@ -9,8 +9,7 @@ test("a link carries the text and the options to another browser", async ({ app,
   await app.paste(`; é & # %20\n${MINE}`);
   await page.getByLabel("CUDA", { exact: true }).selectOption("12.9");
   await app.settled();
-  await page.getByLabel("Relocatable").check();
-  await app.settled();
+  await app.tick("Relocatable");
   const link = await app.share();
   expect(await app.clipboard()).toBe(link);
   const other = new Playground(await browser.newPage());

@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { gzipSync } from "node:zlib";
 import { serve } from "./server.ts";
 import { expect, ptxfix, test } from "./support.ts";
 
@@ -77,10 +78,24 @@ for (const vite of ["vite5", "vite6", "vite7"]) {
 
 test("an option's error names the option", async () => {
   const { fix } = await import(join(project, "node_modules/ptxfix/node.js"));
-  const bad = { llvm: "19", cuda: 12.9, arch: "big", language: "llvm", libdevice: true, minimal: "yes", allow: "all" };
+  const bad = { llvm: "19", cuda: 12.9, arch: "big", language: "llvm", libdevice: true, minimal: "yes", allow: 1 };
   for (const [name, value] of Object.entries(bad)) {
     expect(() => fix("@a = global i8 0", { retarget: true, [name]: value })).toThrow(`\`${name}\`: `);
   }
+});
+
+test("the entry for browsers is exported, and `allow` takes the word all", () => {
+  const program = `import { fix } from "ptxfix";
+    const { text } = fix(".reg .f32 %f; div.f32 %f, %f, 3.0;", { allow: "all" });
+    console.log(text + " " + import.meta.resolve("ptxfix/browser.js"));`;
+  expect(run("node", "--input-type=module", "-e", program)).toMatch(/div\.rn\.f32 .*ptxfix\/browser\.js$/m);
+});
+
+test("the package's README states the size of the bundled entry", () => {
+  const bundled = readFileSync("target/npm/bundled.js");
+  const [, plain, gzipped] = readFileSync("target/npm/README.md", "utf8").match(/([\d.]+) MB .*? ([\d.]+) MB gzipped/);
+  expect(bundled.length / 1e6 / plain).toBeCloseTo(1, 1);
+  expect(gzipSync(bundled).length / 1e6 / gzipped).toBeCloseTo(1, 1);
 });
 
 test("wasm and native agree on every case, whole and spliced", async () => {

@@ -116,7 +116,7 @@ test("panes resize, and empty ones give up their room", async ({ app, page }) =>
 
 test("the text, the patch, the report and the Markdown export", async ({ app }, info) => {
   await app.open("k.ptx", SPREAD);
-  await app.button("Copy").click();
+  await app.button("Copy output").click();
   await expect(app.toast).toContainText("Copied");
   expect(await app.clipboard()).toBe(String(ptxfix(SPREAD)));
 

@@ -32,15 +32,16 @@ test("pasted math is repaired", async ({ app }) => {
   await expect(app.diff.locator("ins").first()).toHaveText("@__nv_expf");
   await expect(app.substitutions.getByRole("row", { name: "llvm.exp.f32" })).toContainText("float (float)");
   await expect(app.renames.getByRole("row")).toHaveCount(0);
-  await app.button("Copy link commands").click();
+  await app.commands();
+  await app.button("Copy commands").click();
   await expect(app.toast).toContainText("Copied");
   expect(await app.clipboard()).toMatch(/\bllvm-link .*\nopt .*\nllc .*\nptxas /);
 });
 
-test("each example button loads a repair", async ({ app }) => {
+test("each example loads a repair", async ({ app }) => {
   const results = { "Symbol names": "hit_$_count", Registers: "%r_act", "libdevice math": "__nv_atan2f" };
   for (const [label, result] of Object.entries(results)) {
-    await app.press(label);
+    await app.choose("Examples", label);
     await expect(app.diff).toContainText(result);
   }
 });
@@ -55,14 +56,11 @@ test("results follow typing", async ({ app }) => {
 test("options and rule switches change the result and the command line", async ({ app, page }) => {
   await page.getByLabel("LLVM", { exact: true }).selectOption("19");
   await app.settled();
-  await page.getByLabel("Minimal").check();
-  await app.settled();
+  await app.tick("Minimal");
   await expect(app.renames).not.toContainText("%r_t");
-  await app.button("Rules").click();
-  await page.getByRole("checkbox", { name: "libdevice-math" }).uncheck();
-  await app.settled();
+  await app.switchOff("libdevice-math");
   await expect(app.diff).not.toContainText("__nv_expf");
-  await expect(page.locator(".command code")).toHaveText("ptxfix input.ll --llvm 19 --minimal --skip libdevice-math");
+  await expect(page.locator(".command")).toHaveText("ptxfix input.ll --llvm 19 --minimal --skip libdevice-math");
 });
 
 test("input that is not IR or PTX gets advice", async ({ app }) => {

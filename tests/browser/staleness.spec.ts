@@ -48,9 +48,7 @@ test("the page is busy until every part shows the new text, and then the new opt
     marks: ["@a.b", "@llvm.sin.f32"],
   });
 
-  await app.button("Rules").click();
-  await page.getByRole("checkbox", { name: "illegal-name" }).uncheck();
-  await app.settled();
+  await app.switchOff("illegal-name");
   expect(await shown(app)).toEqual({
     diff: ["@llvm.sin.f32", "@llvm.sin.f32"],
     renames: [],

@@ -106,6 +106,33 @@ export class Playground {
     await this.settled();
   }
 
+  /** Does something in the dialog of the options, closes that, and waits for the result. */
+  async inOptions(act: () => Promise<unknown>): Promise<void> {
+    await this.page.getByRole("button", { name: /^Options/ }).click();
+    await act();
+    await this.press("Close Options");
+  }
+
+  tick(option: string): Promise<void> {
+    return this.inOptions(() => this.page.getByLabel(option).click());
+  }
+
+  switchOff(rule: string): Promise<void> {
+    return this.inOptions(async () => {
+      await this.button("Rules…").click();
+      await this.page.getByLabel("Search the rules").fill(rule);
+      await this.page.getByRole("checkbox", { name: rule }).uncheck();
+      await this.press("Close Rules");
+    });
+  }
+
+  /** Shows the commands, and gives their box. */
+  async commands() {
+    const box = this.result.getByRole("group", { name: "Commands" });
+    if (!(await box.isVisible())) await this.button("Commands").click();
+    return box;
+  }
+
   /** Opens the history, and gives the buttons of its entries. */
   async history() {
     await this.button("History").click();

@@ -24,7 +24,7 @@ const WAYS: Record<string, (app: Playground) => Promise<unknown>> = {
   "Open file": (app) => app.pick("k.ll", OTHER),
   "a dropped file": dropFile,
   "a link": (app) => app.page.evaluate((text) => location.assign(`#code=${text}`), OTHER),
-  "an example": (app) => app.press("Registers"),
+  "an example": (app) => app.choose("Examples", "Registers"),
   "an entry of the history": (app) => app.reopen("@saved"),
   "a paste": (app) => app.paste(OTHER),
   typing: (app) => overAll(app, "x"),

@@ -1,17 +1,16 @@
 // What the page claims, and the next step that it offers.
 
-import { readFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
 import { expect, HEADER, readCase, TRIPLE, test } from "./support.ts";
 
 const log = (name) => ["", ".err"].map((end) => readFileSync(`tests/faults/logs/${name}${end}`, "utf8"));
 const kernel = (body) => `${HEADER}.visible .entry k()\n{\n.reg .f32 %f;\n.reg .b32 %v;\n${body}\n}\n`;
 
-test("one verdict heads the result, with its commands and what is unchecked", async ({ app }) => {
-  await expect(app.verdict).toHaveText("Builds by these commands");
-  await expect(app.result.getByRole("group", { name: "Commands" })).toBeInViewport({ ratio: 1 });
-  await expect(app.result).toContainText("Unchecked: what only your llc lacks");
+test("one verdict heads the result, with what it assumes and what is unchecked", async ({ app }) => {
+  await expect(app.verdict).toHaveText("Builds for sm_80 with LLVM 15 to 22");
   const verdicts = [
-    [kernel("ret;"), "Builds", "whether your ptxas is new enough"],
+    [kernel("ret;"), "Builds for sm_75 with CUDA 11.8 or later", ""],
     [kernel("foo;\nbar.baz;"), "2 errors remain", ""],
     ["mov.u32 %r1, 0;", "No error found, but it may not build", "the rest of the module"],
     [kernel("future.u32 %v;").replace("7.8", "9.9"), "No error found, but it may not build", "line 1"],
@@ -25,12 +24,12 @@ test("one verdict heads the result, with its commands and what is unchecked", as
 });
 
 test("PTX under the language IR does not look clean", async ({ app }) => {
-  await app.choose("Language", "IR");
+  await app.inOptions(() => app.choose("Language", "IR"));
   await app.paste(kernel("ret;"));
   await expect(app.verdict).toHaveText("No result");
   await expect(app.diff).toContainText("This is PTX");
   await app.press("Detect the language");
-  await expect(app.verdict).toHaveText("Builds");
+  await expect(app.verdict).toHaveText(/^Builds for [^,]*$/);
 });
 
 test("a finding that an option would repair has a button", async ({ app, page }) => {
@@ -38,11 +37,12 @@ test("a finding that an option would repair has a button", async ({ app, page })
   await expect(app.verdict).toHaveText("3 errors remain");
   await app.press("Allow wrong-modifier to repair this");
   await app.press("Build for sm_80");
-  await expect(app.verdict).toHaveText("Builds");
-  await expect(page.locator(".command code")).toHaveText("ptxfix input.ptx --arch sm_80 --allow wrong-modifier");
+  await expect(app.verdict).toHaveText(/^Builds for [^,]*$/);
+  await expect(page.locator(".command")).toHaveText("ptxfix input.ptx --arch sm_80 --allow wrong-modifier");
   await app.paste(readCase("math/clang22-openmp-math.ll"));
   await app.press("Turn on --relocatable");
-  await expect(app.verdict).toContainText("Builds");
+  await expect(app.verdict).toContainText("Compiles to an object file for sm_");
+  await expect(await app.commands()).toContainText(/ptxas .*-c .*fixed\.o/);
 });
 
 test("the findings of one rule stand together", async ({ app }) => {
@@ -109,22 +109,23 @@ test("a module with no kernel offers its functions", async ({ app, page }) => {
   const define = (name, body) => `define void @${name}(ptr %out) {\n  ${body}\n  ret void\n}\n`;
   const functions = define("_ZN4demo4fillEPf", "store float 1.0, ptr %out") + define('"<b>x</b>"', "");
   await app.paste(TRIPLE + functions);
-  await expect(app.verdict).toHaveText("Builds, but has no kernel");
+  await expect(app.verdict).toHaveText(/^Builds for .*, but has no kernel$/);
   const picker = app.result.getByRole("combobox", { name: "Make a kernel of" });
   await expect(picker.locator("option")).toHaveText(["demo::fill", "<b>x</b>", "a function…"]);
   await app.choose("Make a kernel of", "demo::fill");
-  await expect(app.verdict).toHaveText("Builds");
+  await expect(app.verdict).toHaveText(/^Builds for [^,]*$/);
   await expect(app.diff).toContainText("ptx_kernel");
-  await expect(page.locator(".command code")).toHaveText("ptxfix input.ll --kernel demo::fill");
+  await expect(page.locator(".command")).toHaveText("ptxfix input.ll --kernel demo::fill");
 
-  const field = page.getByRole("textbox", { name: "Kernel" });
+  await app.button("Options 1").click();
+  const field = page.getByRole("textbox", { name: "Kernel", exact: true });
   await expect(field).toHaveValue("demo::fill");
   await field.fill("demo::fill; missing");
   await field.press("Enter");
   await expect(app.verdict).toHaveText("1 error remains");
   await field.fill("");
   await field.press("Enter");
-  await expect(app.verdict).toHaveText("Builds, but has no kernel");
+  await expect(app.verdict).toHaveText(/^Builds for .*, but has no kernel$/);
 });
 
 test("the choice of LLVM converts for a release, or for libNVVM", async ({ app, page }) => {
@@ -134,8 +135,65 @@ test("the choice of LLVM converts for a release, or for libNVVM", async ({ app, 
   await expect(app.diagnostics).toContainText("only LLVM 20 to 22 read this text");
   await app.choose("LLVM", "libNVVM");
   await expect(app.diff).toContainText("!nvvmir.version");
-  await expect(page.getByRole("region", { name: "Options" })).toContainText("--nvvm");
+  await expect(page.locator(".command")).toContainText("--nvvm");
   await app.choose("LLVM", "16");
   await expect(app.diagnostics).toContainText("llc 16 does not take");
-  await expect(page.getByRole("region", { name: "Options" })).not.toContainText("--nvvm");
+  await expect(page.locator(".command")).not.toContainText("--nvvm");
+});
+
+test("the commands are one click away even where they are plain, and build the download", async ({ app }, info) => {
+  await app.open(
+    "fill.ll",
+    `${TRIPLE}define ptx_kernel void @fill.all(ptr %p) {\n  store i32 1, ptr %p\n  ret void\n}\n`,
+  );
+  await app.choose("LLVM", "19");
+  await expect(app.verdict).toHaveText("Builds for sm_80 with LLVM 19");
+  await expect(await app.commands()).toContainText("Save the output as fill.fixed.ll");
+  await app.button("Copy commands").click();
+  await expect(app.toast).toContainText("Copied the commands");
+  writeFileSync(info.outputPath("fill.fixed.ll"), await app.download());
+  const tools = `set -e; llc() { llc-19 "$@"; }; ptxas() { "$PTXFIX_JUDGES/bin/ptxas-12" "$@"; }\n`;
+  const built = spawnSync("bash", ["-c", tools + (await app.clipboard())], {
+    cwd: info.outputPath(),
+    encoding: "utf8",
+  });
+  expect(built).toMatchObject({ status: 0, stderr: "" });
+  expect(readFileSync(info.outputPath("fill.fixed.cubin")).includes("fill_$_all")).toBe(true);
+});
+
+test("with an old CUDA and no GPU chosen, the GPU is one that it has", async ({ app }) => {
+  await app.choose("CUDA", "10.2");
+  await expect(app.verdict).toHaveText("Builds for sm_75 with LLVM 15 to 22 and CUDA 10.2");
+  await expect(await app.commands()).toContainText("ptxas -arch=sm_75");
+});
+
+test("a host program with a variadic helper gets a picker, which stays until the module goes", async ({
+  app,
+  page,
+}) => {
+  const picker = app.result.getByRole("combobox", { name: "Make a kernel of" });
+  await app.paste(readFileSync("tests/core/variadic_host.ll", "utf8"));
+  await app.press("Turn on --retarget");
+  await expect(app.diagnostics).not.toContainText("cannot be retargeted");
+  await app.choose("Make a kernel of", "main");
+  await expect(app.verdict).toContainText("remain");
+  await app.choose("Make a kernel of", "scale");
+  await expect(app.verdict).toContainText("Builds for sm_80");
+  await expect(picker).toHaveValue("scale");
+
+  const other = `${TRIPLE}define void @other() {\n  ret void\n}\n`;
+  for (const replace of [() => app.paste(other), () => app.open("other.ll", other)]) {
+    await replace();
+    await expect(page.locator(".command")).not.toContainText("--kernel");
+    await app.choose("Make a kernel of", "other");
+  }
+});
+
+test("code between a wiki's or a forum's tags is repaired without them", async ({ app }) => {
+  const module = `${HEADER}.global .u32 a.b;\n`;
+  for (const paste of [`<pre>${module}</pre>`, `It fails: [code]${module}[/code]`, `{{{\n${module}}}}\n`]) {
+    await app.paste(paste);
+    await expect(app.verdict).toContainText("Builds");
+    expect(String(await app.download())).toBe(module.replace("a.b", "a_$_b"));
+  }
 });

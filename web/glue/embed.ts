@@ -57,7 +57,7 @@ class Demo extends HTMLElement {
     const demo = new Demo();
     if (block instanceof HTMLDivElement) {
       demo.#block = block;
-      demo.style.margin = "0";
+      if (block.matches(FRAMING)) demo.style.margin = "0";
       demo.append(document.createElement("slot"));
       block.attachShadow({ mode: "open" }).append(demo);
     } else {
@@ -107,8 +107,8 @@ class Demo extends HTMLElement {
 
   #theme(): ToFrame["ptxfixTheme"] {
     const chosen = this.#options().get("theme") ?? this.getAttribute("theme");
-    // A block has the colours of its highlighter, which may be dark on a light page.
-    const outside = this.#block === this ? this : this.#block.parentElement;
+    // A framed block has the colours of its highlighter, which may be dark on a light page.
+    const outside = this.#block.matches(FRAMING) ? this.#block.parentElement : this.#block;
     return chosen === "light" || chosen === "dark" ? chosen : themeAround(outside ?? this);
   }
 

@@ -13,7 +13,7 @@ use crate::saves::Unsaved;
 
 /// The class of each mark, as `code.css` draws it, and its meaning.
 const MARKS: [(&str, &str); 4] =
-    [("error", "error"), ("warning", "warning"), ("info", "note"), ("hint", "repaired")];
+    [("error", "error"), ("warning", "warning"), ("info", "note"), ("hint", "fixed")];
 
 pub fn view(input: &Input, language: Option<Language>, link: &Scope<App>) -> Html {
     let unsaved = input.saves.unsaved.map(|why| match why {

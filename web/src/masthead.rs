@@ -14,11 +14,11 @@ pub fn view(history: &History, options: &OptionsDialog, link: &Scope<App>) -> Ht
     html! {
         <header class="masthead">
             <h1>{"ptx"}<b>{"fix"}</b></h1>
-            <p>{"Paste IR or PTX for a repair, or an error for its cause. It never leaves your browser."}</p>
             <div class="group settings">
                 {toolchain::view(&options.editor)}
                 {options::view(options)}
             </div>
+            <p>{"Paste IR or PTX for a repair, or an error for its cause. It never leaves your browser."}</p>
             <div class="group links">
                 <HistoryList history={history.clone()} on_open={link.callback(|id| Msg::Load(Source::Kept(id)))} />
                 <button class="quiet" onclick={link.callback(|_| Msg::Share)}>{"Share"}</button>

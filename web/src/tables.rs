@@ -110,7 +110,7 @@ impl Entry for SubstitutionRow {
         let rest = html! {
             <>
                 <td><code>{&self.to}</code>if self.is_wrapped { <small>{"through a wrapper"}</small> }</td>
-                <td><code>{&self.signature}</code></td>
+                <td class="signature">{&self.signature}</td>
                 <td class="short">{self.calls}</td>
                 <td>{self.note.as_deref().map(prose)}</td>
             </>

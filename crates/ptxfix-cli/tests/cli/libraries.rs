@@ -19,6 +19,11 @@ fn bitcode_is_input_and_is_never_replaced_by_text() {
     shell.write("copy.bc", BITCODE);
     let done = shell.expect("ptxfix --diff < k.bc", 0, "sample.cu:4:11");
     assert!(done.out.contains("\n-@hit.count = ") && done.out.contains("\n+@hit_$_count = "), "{}", done.out);
+    shell.expect(
+        "ptxfix --diff k.bc",
+        0,
+        "k.bc is bitcode, so this diff is of its text and no tool can apply it",
+    );
     shell.expect("ptxfix --in-place k.bc", 2, "k.bc is bitcode");
     shell.expect("ptxfix k.bc -o ./k.bc", 2, "k.bc is bitcode");
     shell.expect("cmp k.bc copy.bc", 0, "");

@@ -33,7 +33,7 @@ declare float @__nv_tanhf(float)
     ],
 };
 
-const BY_COMMANDS: &str = "the link commands do that";
+const BY_COMMANDS: &str = "the commands do that";
 const BY_LIBNVVM: &str =
     "libNVVM links it itself: add `libdevice.10.bc` to the program, with `nvvmLazyAddModuleToProgram`";
 
