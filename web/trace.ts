@@ -22,7 +22,7 @@ const requests = [
   { Substitutions: { filter: "", window } },
   { Rows: { view: { mode: "Unified", unfolded: [], wrap_at: null }, window } },
   { Rows: { view: { mode: "Unified", unfolded: [], wrap_at: 80 }, window } },
-  { Export: { format: "Clipboard", name: "" } },
+  { Export: { format: "Clipboard", name: "", log: "" } },
 ];
 
 for (const text of JSON.parse(readFileSync(samples, "utf8")) as string[]) {

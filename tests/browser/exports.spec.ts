@@ -39,6 +39,9 @@ test("the Markdown has the verdict, the advice and the commands", async ({ app }
   await app.press("Close Export");
 
   await app.paste(`${HEADER}.entry k() { .reg .b32 %r; mull.lo.u32 %r, 1, 2; }`);
+  await app.explain("ptxas k.ptx, line 4; error   : Not a name of any known instruction: 'mull'");
   await app.press("Export…");
-  expect(String(await app.download("Download Markdown"))).toMatch(/\*\*1 error remains\*\*.*\n {2}- Advice: .*`mul\.lo\.u32`/s);
+  const refused = String(await app.download("Download Markdown"));
+  expect(refused).toContain("### Errors\n\n```text\nptxas k.ptx, line 4; error");
+  expect(refused).toMatch(/\*\*1 error remains\*\*.*\n {2}- Advice: .*`mul\.lo\.u32`/s);
 });

@@ -1,13 +1,11 @@
 // What the page does when its engine, its tab or its server fails.
 
-import { expect, Playground, readCase, test } from "./support.ts";
+import { expect, Playground, test } from "./support.ts";
 
 const MINE = "@my.draft = global i32 0";
 
 test("a crashed worker is restarted by the next edit, and only by that", async ({ app, page }) => {
-  // A crash of the engine's first part only brings the whole engine, so that has to be running.
-  await app.paste(readCase("math/clang22-openmp-math.ll"));
-  await expect.poll(() => page.workers().length).toBe(1);
+  await app.loadWholeEngine();
   let started = 0;
   page.on("worker", () => started++);
   await page.workers()[0].evaluate(() => {

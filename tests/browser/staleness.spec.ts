@@ -89,6 +89,7 @@ test("the page is busy while it reads a file", async ({ app, page }) => {
 });
 
 test("a crash while rows are on their way ends the wait, and says so", async ({ app, page }) => {
+  await app.loadWholeEngine();
   await page.workers()[0].evaluate(() => {
     const send = postMessage;
     // The diff may still ask for rows of its own, so only the filter's request crashes.

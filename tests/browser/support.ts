@@ -126,6 +126,14 @@ export class Playground {
     });
   }
 
+  /** A crash of the engine's first part only brings the rest, so a test of a crash starts with this. */
+  async loadWholeEngine(): Promise<void> {
+    const restarted = this.page.waitForEvent("worker");
+    await this.paste(readCase("math/clang22-openmp-math.ll"));
+    await restarted;
+    await expect.poll(() => this.page.workers().length).toBe(1);
+  }
+
   /** Shows the commands, and gives their box. */
   async commands() {
     const box = this.result.getByRole("group", { name: "Commands" });

@@ -175,8 +175,8 @@ test("a host program with a variadic helper gets a picker, which stays until the
   await app.paste(readFileSync("tests/core/variadic_host.ll", "utf8"));
   await app.press("Turn on --retarget");
   await expect(app.diagnostics).not.toContainText("cannot be retargeted");
-  await app.choose("Make a kernel of", "main");
-  await expect(app.verdict).toContainText("remain");
+  await expect(picker.locator("option")).toHaveText(["scale", "clear", "a function…"]);
+  await app.choose("Make a kernel of", "clear");
   await app.choose("Make a kernel of", "scale");
   await expect(app.verdict).toContainText("Builds for sm_80");
   await expect(picker).toHaveValue("scale");

@@ -231,10 +231,18 @@ fn a_hosts_variadic_helper_is_in_the_way_only_of_a_kernel_that_reaches_it() {
     let run = |flags: &str| ptxfix::fix(module.as_bytes(), &options(flags)).unwrap();
     assert_eq!(run("").report().diagnostics[0].remedy().unwrap().option, "retarget");
     let unnamed = run("--retarget");
-    assert!(unnamed.report().diagnostics[0].help.as_ref().unwrap().contains("give --kernel with `scale`"));
+    assert!(
+        unnamed.report().diagnostics[0]
+            .help
+            .as_ref()
+            .unwrap()
+            .contains("give --kernel with `scale` or `clear`,")
+    );
     let (named, reaching) = (run("--retarget --kernel scale"), run("--retarget --kernel main --allow all"));
-    assert!(!named.report().has_errors() && reaching.report().has_errors());
+    assert!(!named.report().has_errors());
+    let refusal = reaching.report().diagnostics.iter().find(|found| found.rule == "host-triple").unwrap();
+    assert!(refusal.help.as_ref().unwrap().contains("since `report` reads the host's `va_list`"));
     for outcome in [unnamed, named, reaching] {
-        assert_eq!(outcome.kernel_candidates().first().unwrap(), "scale");
+        assert_eq!(outcome.kernel_candidates(), ["scale", "clear"]);
     }
 }

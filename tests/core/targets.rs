@@ -96,3 +96,10 @@ fn the_default_gpu_is_one_that_the_toolkit_has() {
         assert!(commands.contains(flag) && !outcome.report().has_errors(), "CUDA {cuda}: {commands}");
     }
 }
+
+#[test]
+fn sm_89_converts_fp8_only_from_ptx_8_1() {
+    let module = kernel("", ".reg .b16 %h; .reg .f32 %x; cvt.rn.satfinite.e4m3x2.f32 %h, %x, %x;");
+    fix(module.replace("sm_75", "sm_89"), "").assert_has(&[".version 8.1"]);
+    fix(module.replace("sm_75", "sm_90"), "").assert_has(&[".version 7.8"]);
+}

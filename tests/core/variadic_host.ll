@@ -5,6 +5,11 @@ define void @scale(ptr %p) {
   ret void
 }
 
+define void @clear(ptr %p) {
+  store float 0.0, ptr %p
+  ret void
+}
+
 define void @report(ptr %format, ...) {
   %list = alloca [24 x i8], align 16
   call void @llvm.va_start(ptr %list)

@@ -54,7 +54,7 @@ function nextSteps({ recipes, rules }: Answer): HTMLElement[] {
     Object.assign(element("a", rule), { href: `rules.html#${rule}`, target: "_blank" });
   const links = rules.slice(0, steps.length && MOST_RULES).flatMap((rule) => [" ", link(rule)]);
   return [
-    ...list("ul", "To go further, get the IR or PTX and paste it into the playground", steps),
+    ...list("ul", "To go further, get the IR or PTX and paste it into the playground's editor", steps),
     ...(links.length ? [element("small", "These rules then look for the fault:", ...links)] : []),
   ];
 }

@@ -71,7 +71,7 @@ pub struct App {
     pub input: Input,
     pub runs: Runs,
     pub libdevice: Libdevice,
-    pub log: ErrorLog,
+    log: ErrorLog,
     pub notice: Option<Notice>,
     pub jump: Option<Jump>,
     pub wraps: bool,
@@ -83,6 +83,11 @@ impl App {
     /// Whether the result and the editor's marks belong to an earlier input or to other options.
     pub fn is_busy(&self) -> bool {
         self.runs.is_stale() || self.input.loading.is_some() || self.libdevice.pending > 0
+    }
+
+    /// What the error box holds, and how that relates to the text in the editor.
+    pub fn error_log(&self) -> ErrorLog {
+        ErrorLog { is_alone: self.input.is_blank() || self.runs.last.is_err(), ..self.log.clone() }
     }
 
     /// The text, its name or the options have changed, so a link that was made before no longer fits.
@@ -135,8 +140,8 @@ impl App {
         match self.runs.last.clone() {
             _ if self.is_busy() => self.waiting_export = Some(export),
             Ok(run) => {
-                let name = self.input.name.clone();
-                ctx.link().send_future(async move { Msg::Notify(export.perform(run, name).await) });
+                let (name, log) = (self.input.name.clone(), self.error_log().for_code().to_owned());
+                ctx.link().send_future(async move { Msg::Notify(export.perform(run, name, log).await) });
             }
             Err(_) => self.notice = Some(Notice::Problem("There is no result to take.".to_owned())),
         }

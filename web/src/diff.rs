@@ -95,7 +95,8 @@ impl Diff {
         self.selection.iter().for_each(|selection| selection.reset(&JsValue::UNDEFINED));
         self.fetch(ctx);
         if self.view.mode == Mode::Output {
-            let request = Request::Export { format: Format::Clipboard, name: String::new() };
+            let request =
+                Request::Export { format: Format::Clipboard, name: String::new(), log: String::new() };
             self.ask(ctx, |run| async move { Msg::Output(run.ask_raw(&request).await) });
         }
     }

@@ -26,7 +26,7 @@ pub struct ErrorLog {
 
 impl ErrorLog {
     /// The log, if it is about the code in the editor.
-    fn for_code(&self) -> &str {
+    pub fn for_code(&self) -> &str {
         if self.is_old || self.is_alone { "" } else { &self.text }
     }
 }

@@ -41,11 +41,11 @@ pub async fn copy(text: JsValue, what: &str) -> Notice {
 }
 
 impl Export {
-    pub async fn perform(self, run: Run, name: Option<String>) -> Notice {
+    pub async fn perform(self, run: Run, name: Option<String>, log: String) -> Notice {
         let (Self::Copy(format) | Self::Download(format)) = self;
         let output = output_name(name.as_deref(), run.summary.language);
         let name = name.unwrap_or_else(|| input_name(run.summary.language).to_owned());
-        let bytes = run.ask_raw(&Request::Export { format, name: name.clone() }).await;
+        let bytes = run.ask_raw(&Request::Export { format, name: name.clone(), log }).await;
         let Some(array) = bytes.dyn_ref::<Uint8Array>() else {
             return Notice::Problem("The input changed meanwhile. Try again.".to_owned());
         };

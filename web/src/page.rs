@@ -11,7 +11,7 @@ use yew::prelude::*;
 use crate::app::{App, Msg};
 use crate::diagnostics::Diagnostics;
 use crate::diff::Diff;
-use crate::error_box::{ErrorLog, LogReader};
+use crate::error_box::LogReader;
 use crate::export::{self, ExportBar};
 use crate::finding::Actions;
 use crate::loading::Source;
@@ -55,7 +55,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
     };
     let file = output_name(input.name.as_deref(), language.unwrap_or(Language::LlvmIr));
     let may_link = !app.libdevice.is_linked && run.as_ref().is_some_and(|run| run.summary.lacks_libdevice);
-    let log = ErrorLog { is_alone: input.is_blank() || run.is_none(), ..app.log.clone() };
+    let log = app.error_log();
     let is_log = app.runs.last.as_ref().is_err_and(|failure| failure.answer.is_some());
     let progress = is_busy.then(|| Progress {
         label: input.loading.clone().unwrap_or_else(|| "Repairing…".to_owned()),

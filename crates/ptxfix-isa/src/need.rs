@@ -20,6 +20,13 @@ impl Need {
         Self { version: self.version.max(other.version), gpus: self.gpus & other.gpus }
     }
 
+    /// The lowest `.version` on one target. What starts at sm_89, the conversions of FP8, came to that GPU later than to
+    /// sm_90.
+    pub fn version_on(self, gpu: Gpu) -> Version {
+        let is_late = gpu.number() == 89 && self.gpus.lowest() == [gpu];
+        if is_late { self.version.max(Version(8, 1)) } else { self.version }
+    }
+
     /// Reads `7.8 sm_90`, `8.6 sm_100f|sm_110f`, or either part alone.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         text.split_whitespace().try_fold(Self::NOTHING, |need, word| match Version::parse(word.as_bytes()) {

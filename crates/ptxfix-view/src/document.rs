@@ -74,7 +74,7 @@ impl Document {
             Request::Describe { line, column } => {
                 Reply::Hover(hover::at(&self.outcome, &self.old, *line, *column))
             }
-            Request::Export { format, name } => Reply::Bytes(match format {
+            Request::Export { format, name, log } => Reply::Bytes(match format {
                 Format::Text => self.output.clone(),
                 Format::Clipboard => for_clipboard(&self.output),
                 Format::Patch => self.of_code_alone().as_ref().unwrap_or(&self.outcome).patch(name),
@@ -83,13 +83,8 @@ impl Document {
                 }
                 Format::Markdown => {
                     let alone = self.of_code_alone();
-                    markdown::bug_report(
-                        &self.outcome,
-                        alone.as_ref().unwrap_or(&self.outcome),
-                        &self.job,
-                        name,
-                    )
-                    .into_bytes()
+                    let patched = alone.as_ref().unwrap_or(&self.outcome);
+                    markdown::bug_report(&self.outcome, patched, &self.job, name, log).into_bytes()
                 }
             }),
         }

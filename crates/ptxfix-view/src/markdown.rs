@@ -6,7 +6,7 @@ use crate::protocol::{Finding, Verdict};
 use crate::{command_line, output_name, summary, verdict};
 
 /// `patched` is the outcome whose diff is shown.
-pub fn bug_report(outcome: &Outcome<'_>, patched: &Outcome<'_>, job: &Job, name: &str) -> String {
+pub fn bug_report(outcome: &Outcome<'_>, patched: &Outcome<'_>, job: &Job, name: &str, log: &str) -> String {
     let (report, command) =
         (outcome.report(), command_line(&job.options, name, outcome.linked_lines().is_some()));
     let Verdict { headline, unchecked, .. } = verdict::of(outcome, &job.options);
@@ -19,6 +19,8 @@ pub fn bug_report(outcome: &Outcome<'_>, patched: &Outcome<'_>, job: &Job, name:
             text += &format!("\n### {title}\n\n{body}");
         }
     };
+    let errors = outcome.explain(log).errors.into_iter().map(|error| error.message + "\n");
+    section("Errors", fenced("text", &String::from_iter(errors)));
     // A message has its names between backticks already, with any backtick in them spelled out.
     let finding = |found: Finding| {
         let origin = found.origin.map_or(String::new(), |origin| format!(" ({origin})"));

@@ -25,8 +25,8 @@ pub enum Request {
     Explain { log: String },
     /// Gives the [`Hover`] at a place of the input, if there is one.
     Describe { line: usize, column: usize },
-    /// Gives bytes.
-    Export { format: Format, name: String },
+    /// Gives bytes. `log` is what the user has pasted into the error box, which the Markdown quotes.
+    Export { format: Format, name: String, log: String },
 }
 
 #[derive(Debug, Serialize)]

@@ -39,7 +39,7 @@ pub struct Setup {
     pub libdevice: Option<String>,
     /// What follows the names of LLVM's tools, such as `-19`.
     pub llvm_suffix: String,
-    /// Releases of LLVM, each with such a suffix. The commands for IR name the first that can read it, if one can.
+    /// Releases of LLVM, each with such a suffix. The commands for IR name the first that can compile it, if one can.
     pub llvm_installed: Vec<(u32, String)>,
     /// Give the commands even where plain llc and ptxas would do.
     pub always: bool,

@@ -63,8 +63,10 @@ pub(crate) fn for_ir(pass: &IrPass) -> BuildPlan {
     }
     let cpu = cpu(pass.cx, &gpu);
     let releases = module.verification.limits.releases();
-    let reader =
-        job.setup.llvm_installed.iter().position(|&(release, _)| releases.has(release.min(dialects::NEWEST)));
+    let installed = || job.setup.llvm_installed.iter().map(|&(release, _)| release.min(dialects::NEWEST));
+    let reader = installed()
+        .position(|release| releases.has(release) && !pass.out.is_ruled_out(release))
+        .or_else(|| installed().position(|release| releases.has(release)));
     let has_debug_info = module.has_debug_info()
         || module.emits(Emission::DirectivesOnly) && !pass.toolchain().supports(Feature::LineDirectives);
     // Without a triple of its own, llc compiles a kernel for the host.

@@ -111,6 +111,7 @@ features! {
     /// It can pass and convert one.
     BFloatParameters: Llcs::Releases(14, 21), LibNvvm::Neither;
     ConstantBFloatArguments: Llcs::Releases(19, 19), LibNvvm::Both;
+    ConstantBFloatStores: Llcs::Releases(16, 16), LibNvvm::Both;
     /// It compares them without an instruction that only sm_90 has.
     BFloatComparisons: Llcs::Releases(17, 17), LibNvvm::Both;
     /// It widens one without a `cvt` of PTX 7.1.
@@ -143,6 +144,8 @@ features! {
     LocalAlloca: Llcs::Releases(14, 14), LibNvvm::Neither;
     /// `llvm.lifetime.*` takes no size.
     UnsizedLifetimes: Llcs::Releases(14, 21), LibNvvm::Neither;
+    /// The length of `llvm.memcpy.inline` and `llvm.memset.inline` may be a variable.
+    VariableInlineLengths: Llcs::Releases(14, 18), LibNvvm::Newer;
     /// The alignment of `llvm.masked.*` is an attribute.
     MaskedAlignmentAttribute: Llcs::Releases(14, 21), LibNvvm::Neither;
 

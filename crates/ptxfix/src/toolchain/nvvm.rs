@@ -77,10 +77,14 @@ pub(crate) fn needs(name: &str) -> Vec<(u32, Need)> {
     };
     let known = (OLDEST..).zip(cells(&TABLE, name)).filter(|&(_, cell)| cell != "-");
     let mut needs = Vec::from_iter(known.map(|(release, cell)| (release, need(cell))));
-    // Where the probe compiled for no GPU, the release needs at least what the next one does.
     for index in (1..needs.len()).rev() {
-        if needs[index - 1].1.gpus == "?" {
-            needs[index - 1].1.gpus = needs[index].1.gpus;
+        let (next, own) = (needs[index].1, &mut needs[index - 1].1);
+        match own.gpus {
+            // The probe compiled for no GPU, so the release needs at least what the next one does.
+            "?" => own.gpus = next.gpus,
+            // The release writes the instruction for any GPU, and leaves it to ptxas to refuse that.
+            "0" if next.oldest_gpu().is_some() => *own = next,
+            _ => {}
         }
     }
     needs

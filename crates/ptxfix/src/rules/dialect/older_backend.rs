@@ -9,14 +9,14 @@ pub(crate) const RULE: Rule = Rule {
     title: "IR that its toolchain parses, and cannot compile alike",
     repairs: true,
     rejection: "Unsupported expression in static initializer",
-    explanation: "Most of these are checked where `--llvm` or `--nvvm` names the toolchain.\n\n\
+    explanation: "Most of these are errors only where `--llvm` or `--nvvm` names the toolchain.\n\n\
         llc 14 and 15 cannot initialize a pointer with an offset into a generic variable, or into one of another address space. They can an \
         array of one such pointer, so it becomes that.\n\n\
         Before 21, llc turns a variable index into a parameter of one or two lanes into an address that ptxas refuses. \
         That becomes a `select` of the lanes, whichever llc is meant.\n\n\
         Before 17, llc aborts on an `optnone` kernel that takes a pointer into shared or constant space, as OpenCL's do at \
         `-O0`. The attribute is dropped, whichever llc is meant.\n\n\
-        The others have no repair. Before 17, llc cannot compute with `bfloat`. Before 21, there is no `addrspace(7)`. \
+        The others have no repair. Before 17, llc cannot compute with `bfloat`, and 16 cannot store a constant one. Before 21, there is no `addrspace(7)`. \
         llc 14 and libNVVM have no `alloca` in `addrspace(5)`. Only 22 aligns an `i256` to 32 bytes, so a field of that type would move.",
     example: ir_example!(
         "@table = addrspace(1) global [4 x i32] zeroinitializer
@@ -145,6 +145,16 @@ fn lacks(pass: &mut IrPass) {
     let mut arithmetic = module.instructions_on(|opcode, ty| is_bfloat(ty) && computes(opcode));
     let found = first(Feature::BFloatArithmetic, &mut arithmetic);
     report(found, "cannot compute with `bfloat`", "use llc 17 or later, or compute in `float`");
+    let stores = module.instructions_on(|opcode, ty| opcode == Opcode::Store && ty.holds(&is_bfloat));
+    let is_constant = |store: &InstructionRef| {
+        let stored = store.operands.first().map(|own| &own.value.kind);
+        matches!(
+            stored,
+            Some(ValueKind::Number | ValueKind::Aggregate(_) | ValueKind::Keyword("zeroinitializer"))
+        )
+    };
+    let found = first(Feature::ConstantBFloatStores, &mut stores.filter(is_constant));
+    report(found, "cannot store a constant `bfloat`", "use llc 17 or later, or store its bits as an `i16`");
     let found = first(
         Feature::ClusterSharedSpace,
         &mut module.instructions_on(|_, ty| ty.address_space() == Some(7)),

@@ -1,3 +1,5 @@
+use ptxfix_ir::dialects::NEWEST;
+
 use crate::analysis::asm::AsmText;
 use crate::analysis::ir::{self, Declaration, Kind, Linkage, Module, Role, Symbol};
 use crate::report::Rename;
@@ -72,7 +74,12 @@ fn check(pass: &mut Rewrite, are_local: bool) {
             }
             Err(why) => {
                 let help = format!("it cannot be folded, since {why}; use the target itself in its place");
-                _ = pass.out.add(finding.advise(help))
+                let finding = finding.advise(help);
+                _ = pass.out.add(if problem == ONLY_BEFORE_19 {
+                    finding.remedied_by("llvm", NEWEST)
+                } else {
+                    finding
+                })
             }
         }
     }
@@ -111,6 +118,8 @@ fn linkage(symbol: &Symbol) -> Linkage {
     symbol.declaration.as_ref().map_or(Linkage::External, |found| found.linkage)
 }
 
+const ONLY_BEFORE_19: &str = "which llc rejects before release 19";
+
 /// Why llc rejects an alias, as the end of a sentence.
 fn problem(llc: Toolchain, alias: &Symbol, target: Option<&Symbol<'_>>) -> Option<&'static str> {
     let is_weak = |symbol: &Symbol| matches!(linkage(symbol), Linkage::Weak | Linkage::LinkOnce);
@@ -124,7 +133,7 @@ fn problem(llc: Toolchain, alias: &Symbol, target: Option<&Symbol<'_>>) -> Optio
         None if alias.references.iter().all(|found| found.role != Role::Callee) => {
             Some("and PTX has those only for whole functions")
         }
-        _ if !llc.supports(Feature::Aliases) => Some("which llc rejects before release 19"),
+        _ if !llc.supports(Feature::Aliases) => Some(ONLY_BEFORE_19),
         _ => None,
     }
 }

@@ -2,6 +2,7 @@ use ptxfix_ir::Setting;
 use ptxfix_syntax::ir::lex;
 
 use super::no_kernel::kernel_candidates;
+use crate::analysis::graph;
 use crate::analysis::ir::Module;
 use crate::rules::prelude::*;
 use crate::toolchain::TRIPLE;
@@ -56,17 +57,17 @@ fn check(&mut Rewrite { cx, module, ref mut out, .. }: &mut Rewrite) {
         .stopping()
         .lasting_fix(format!("compile the source for `{TRIPLE}`"));
     let in_layout = difference_in_layout(module, triple);
-    let difference = in_layout.or_else(|| difference_in_code(module));
+    let difference = in_layout.map(str::to_owned).or_else(|| difference_in_code(module));
     // `--kernel` drops what the kernel does not reach, and the host's own code may be part of that.
     let may_go = difference.is_some() && in_layout.is_none() && cx.options.kernel.is_empty();
     let candidates = may_go.then(|| kernel_candidates(cx, module)).flatten();
     out.add(if !cx.options.retarget {
         let finding = if difference.is_none() || candidates.is_some() { finding.remedied_by("retarget", true) } else { finding };
         finding.advise("give the device's module, which `clang --cuda-device-only` writes, or --retarget if this one is meant for the GPU")
-    } else if let Some((why, (_, names))) = difference.zip(candidates) {
+    } else if let Some((why, (_, names))) = difference.as_ref().zip(candidates) {
         let listed = listed(&Vec::from_iter(names.iter().map(quoted)), "or");
         let finding = finding.advise(format!(
-            "{why}, so only a part of it can be retargeted: give --kernel with {listed}, which drops what that does not reach"
+            "{why}, so only a part of the module can be retargeted: give --kernel with {listed}, which drops what that does not reach"
         ));
         if let [only] = &names[..] { finding.remedied_by("kernel", only) } else { finding }
     } else if let Some(why) = difference {
@@ -127,21 +128,51 @@ fn difference_in_layout(module: &Module, triple: &[u8]) -> Option<&'static str> 
 }
 
 /// What some function or variable has that would mean something else on the GPU.
-fn difference_in_code(module: &Module) -> Option<&'static str> {
-    let is_ptx = |asm: &[u8]| asm.trim_ascii().is_empty() || asm.contains(&b';') && asm.contains(&b'.');
-    let mut asms = module.module_asm.iter().copied().chain(module.inline_asm.iter().map(|(asm, _)| asm.text));
+fn difference_in_code(module: &Module) -> Option<String> {
     let widest = module.widest_laid_out();
-    Some(match () {
-        () if widest > 128 => "the host and nvptx64 lay out an integer of more than 128 bits differently",
+    let in_module = match () {
+        () if widest > 128 => {
+            Some("the host and nvptx64 lay out an integer of more than 128 bits differently")
+        }
         () if widest > 64 && !module.layout_has("i128:128") => {
-            "the host may align the `i128` in a struct to 8 bytes, and nvptx64 aligns it to 16"
+            Some("the host may align the `i128` in a struct to 8 bytes, and nvptx64 aligns it to 16")
         }
-        () if module.symbols.iter().any(|symbol| symbol.starts_with("llvm.va_start")) => {
-            "it reads the host's `va_list`"
+        () if module.module_asm.iter().any(|&asm| is_hosts(module, asm)) => {
+            Some("it has the host's inline asm")
         }
-        () if !asms.all(|asm| is_ptx(module.spelling(asm)) || is_valgrinds(module, asm)) => {
-            "it has the host's inline asm"
-        }
-        () => return None,
-    })
+        () => None,
+    };
+    let in_function = || {
+        let (id, what) = host_functions(module).next()?;
+        Some(format!("{} {what}", quoted(module.telling_names(&[id]).first()?)))
+    };
+    in_module.map(str::to_owned).or_else(in_function)
+}
+
+fn is_hosts(module: &Module, asm: Span) -> bool {
+    let text = module.spelling(asm);
+    let is_ptx = text.trim_ascii().is_empty() || text.contains(&b';') && text.contains(&b'.');
+    !is_ptx && !is_valgrinds(module, asm)
+}
+
+/// The functions that only the host can run, each with the reason.
+fn host_functions<'m>(module: &'m Module) -> impl Iterator<Item = (SymbolId, &'static str)> + 'm {
+    let starts = module.symbols.iter().filter(|symbol| symbol.starts_with("llvm.va_start"));
+    let variadic =
+        starts.flat_map(|symbol| symbol.uses()).map(|found| (found.function, "reads the host's `va_list`"));
+    let asms = module.inline_asm.iter().filter(|(asm, _)| is_hosts(module, asm.text));
+    let found = variadic.chain(asms.map(|&(_, function)| (function, "has the host's inline asm")));
+    found.filter_map(|(function, what)| Some((module.functions[function? as usize].symbol, what)))
+}
+
+/// In a host's module, the symbols that lead to a function that only the host can run.
+pub(super) fn bound_to_host(module: &Module) -> FxHashSet<SymbolId> {
+    if module.foreign_triple().is_none() {
+        return FxHashSet::default();
+    }
+    let mut users = vec![Vec::new(); module.symbols.len()];
+    for (user, used) in module.edges().into_iter().enumerate() {
+        used.into_iter().for_each(|id| users[id].push(user));
+    }
+    graph::walk(&users, host_functions(module).map(|(id, _)| id)).order.into_iter().collect()
 }

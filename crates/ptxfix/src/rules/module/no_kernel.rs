@@ -1,3 +1,4 @@
+use super::host_triple::bound_to_host;
 use crate::analysis::ir::Module;
 use crate::rules::prelude::*;
 
@@ -25,7 +26,8 @@ pub(crate) fn kernel_candidates(cx: &Context, module: &Module) -> Option<(Span, 
     if !cx.runs(RULE.id) || is_part || module.has_kernel() || module.module_asm.iter().any(has_entry) {
         return None;
     }
-    let candidates = module.kernel_candidates();
+    let (mut candidates, on_host) = (module.kernel_candidates(), bound_to_host(module));
+    candidates.retain(|id| !on_host.contains(id));
     let names = module.telling_names(&candidates[..candidates.len().min(MOST_CANDIDATES)]);
     Some((module.symbols[*candidates.first()?].span(), names))
 }

@@ -1,6 +1,7 @@
 use ptxfix_ir::ErrorKind;
 use ptxfix_ir::intrinsics::Intrinsic;
 
+use crate::analysis::ir::Symbol;
 use crate::rules::convert::Goal;
 use crate::rules::prelude::*;
 use crate::rules::verifier_errors;
@@ -38,7 +39,11 @@ declare i64 @llvm.nvvm.read.ptx.sreg.tid.x()
             "Invalid user of intrinsic instruction!",
         ],
     ],
-    checks: &[(Phase::Syntax, Check::Ir(check)), (Phase::Checks, Check::Ir(in_release))],
+    checks: &[
+        (Phase::Syntax, Check::Ir(check)),
+        (Phase::Checks, Check::Ir(in_release)),
+        (Phase::Checks, Check::Ir(inline_lengths)),
+    ],
 };
 
 fn check(pass: &mut IrPass) {
@@ -47,25 +52,47 @@ fn check(pass: &mut IrPass) {
 
 /// Reports a signature that only other releases have for an intrinsic, unless the conversion stands in for it.
 fn in_release(pass: &mut IrPass) {
-    let (module, Some(goal)) = (pass.module, Goal::new(pass.cx, pass.module)) else { return };
+    let (module, goal) = (pass.module, Goal::new(pass.cx, pass.module));
     for symbol in module.symbols.iter().filter(|symbol| symbol.uses().next().is_some()) {
         let (Some(name), Some(called)) = (symbol.text(), symbol.call_types().next()) else { continue };
         // libNVVM's own intrinsics have the signatures of no one release.
-        let is_its_own = goal.toolchain.is_libnvvm && name.starts_with(b"llvm.nvvm.match.");
+        let is_its_own = pass.cx.toolchain.is_libnvvm && name.starts_with(b"llvm.nvvm.match.");
         let Some(intrinsic) = Intrinsic::named(name).filter(|_| !is_its_own) else { continue };
         let own = module.types.of_intrinsic(called);
         let fitting =
             Vec::from_iter(intrinsic.descriptions().filter(|found| found.chosen_in(&own).is_some()));
-        if !fitting.is_empty()
-            && !fitting.iter().any(|found| goal.toolchain.takes(found))
-            && !goal.replaces(name, called)
-        {
+        let is_refused_by =
+            |llc: Toolchain| !fitting.is_empty() && !fitting.iter().any(|found| llc.takes(found));
+        pass.out.rule_out(is_refused_by);
+        let toolchain = pass.cx.backend(module).toolchain;
+        if !is_refused_by(toolchain) || goal.is_some_and(|goal| goal.replaces(name, called)) {
+            continue;
+        }
+        let message = format!("{toolchain} does not have {} with the type `{called}`", quoted(name));
+        let finding = if goal.is_some() {
+            let mut taken = intrinsic.descriptions().filter(|found| toolchain.takes(found));
+            let help =
+                taken.find_map(|found| Some(format!("there it has a type such as `{}`", found.example()?)));
+            help.into_iter().fold(RULE.error(symbol.span(), message), Finding::advise)
+        } else {
+            RULE.note(symbol.span(), message).advise("an older one has; name your release with `--llvm`")
+        };
+        pass.out.add(finding.about(name));
+    }
+}
+
+fn inline_lengths(pass: &mut IrPass) {
+    let module = pass.module;
+    let is_inline = |symbol: &&Symbol| {
+        symbol.starts_with("llvm.memcpy.inline.") || symbol.starts_with("llvm.memset.inline.")
+    };
+    let calls =
+        module.symbols.iter().filter(is_inline).flat_map(Symbol::uses).filter_map(|found| module.user(found));
+    for length in calls.filter_map(|call| Some(&call.instruction.operands.get(2)?.value)) {
+        if length.is_local() && pass.needs_missing(Feature::VariableInlineLengths) {
             let message =
-                format!("{} does not have {} with the type `{called}`", goal.toolchain, quoted(name));
-            let taken = intrinsic.descriptions().filter(|found| goal.toolchain.takes(found));
-            let helps =
-                taken.filter_map(|found| Some(format!("there it has a type such as `{}`", found.example()?)));
-            pass.out.add(helps.take(1).fold(RULE.error(symbol.span(), message).about(name), Finding::advise));
+                format!("{} takes only a constant for this length", pass.cx.backend(module).toolchain);
+            pass.out.add(RULE.error(length.span, message).advise("call the intrinsic without `.inline`"));
         }
     }
 }

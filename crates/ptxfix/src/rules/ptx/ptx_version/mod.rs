@@ -57,7 +57,8 @@ fn highest_need(pass: &PtxPass) -> Option<(Version, String, Span)> {
     // What the target lacks has its error already.
     let met = pass.demands.iter().filter_map(|demand| {
         let need = demand.need.filter(|need| pass.gpu.is_none_or(|gpu| need.gpus.contains(gpu)))?;
-        Some((need.version, ptx_features::described(&demand.feature), demand.first))
+        let version = pass.gpu.map_or(need.version, |gpu| need.version_on(gpu));
+        Some((version, ptx_features::described(&demand.feature), demand.first))
     });
     let linking = pass.stated_version.filter(|_| pass.cx.options.relocatable && pass.has_table());
     let linking = linking.map(|at| (Version(3, 1), "`ptxas -c`".to_owned(), at));
