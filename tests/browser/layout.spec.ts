@@ -99,12 +99,14 @@ test("the editor finds text that is out of view, and replaces it", async ({ app,
   await expect(page.getByRole("textbox", { name: "Find" })).toBeFocused();
 });
 
-test("a stale result is dimmed until the new one comes", async ({ app, page }) => {
+test("a stale result is dimmed while a large file runs", async ({ app, page }) => {
+  await app.loadWholeEngine();
   const parts = [app.diff.locator(".scroller"), app.renames.locator(".body"), app.diagnostics.locator(".body")];
   await page.workers()[0].evaluate(() => {
     globalThis.postMessage = () => {};
   });
-  await app.pick("slow.ptx", HEADER);
+  await app.pick("slow.ptx", HEADER + "// filler\n".repeat(120_000));
+  await expect(page.getByRole("progressbar")).toHaveText("Repairing…");
   for (const part of parts) await expect(part).toHaveCSS("opacity", "0.4");
   await app.paste("@newer.text = global i32 0");
   for (const part of parts) await expect(part).toHaveCSS("opacity", "1");

@@ -57,12 +57,13 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
     let may_link = !app.libdevice.is_linked && run.as_ref().is_some_and(|run| run.summary.lacks_libdevice);
     let log = app.error_log();
     let is_log = app.runs.last.as_ref().is_err_and(|failure| failure.answer.is_some());
+    let is_long = is_busy && (input.loading.is_some() || input.is_large());
     let progress = is_busy.then(|| Progress {
         label: input.loading.clone().unwrap_or_else(|| "Repairing…".to_owned()),
-        is_long: input.loading.is_some() || input.is_large(),
+        is_long,
     });
     html! {
-        <div class={classes!("app", is_log.then_some("error-alone"))} {ondrop} {ondragover}>
+        <div class={classes!("app", is_log.then_some("error-alone"), is_long.then_some("stale"))} {ondrop} {ondragover}>
             {input.history.as_ref().map(|history| masthead::view(history, &options, link))}
             <LogReader run={run.clone()} log={log.clone()}>
                 <main>
