@@ -174,3 +174,12 @@ test("a demo that is moved keeps the visitor's edits, and the host never hears t
   await expect(demo.input).toHaveText("@a.b = global i8 0");
   host.close();
 });
+
+test("a demo hides no prose, even in a wrapper whose class is like a code block's", async ({ page, site }, info) => {
+  const body = '<div class="language-en"><p>Before.</p><pre class="ptxfix-demo">@a = global i8 0</pre></div>';
+  const host = await hostPage(site, info, body);
+  await page.goto(host.url);
+  await expect(page.locator("pre")).toBeHidden();
+  await expect(page.getByText("Before.")).toBeVisible();
+  host.close();
+});

@@ -132,6 +132,7 @@ export class Playground {
     await this.paste(readCase("math/clang22-openmp-math.ll"));
     await restarted;
     await expect.poll(() => this.page.workers().length).toBe(1);
+    await this.choose("Examples", "All three");
   }
 
   /** Shows the commands, and gives their box. */

@@ -3,6 +3,8 @@
 export const MARK = "ptxfix-demo";
 /** What a tool puts around a `pre` to hold its title, its line numbers and its buttons. */
 export const FRAMING = 'div:is([class*="language-"], [class*="codeBlock"], .example-wrap, .highlight)';
+/** What shows that an element holds more than a code block, whatever its class. */
+const PROSE = "p, h1, h2, h3, h4, h5, h6, ul, ol, img, pre";
 /** What highlighters put in beside the code: line numbers, buttons and Material's annotations. */
 const NOT_CODE =
   ".linenos, .lineno, .linenodiv, .ln, .lnt, .line-numbers-rows, .hljs-ln-numbers, button, .md-annotation";
@@ -15,6 +17,14 @@ export function codeOf(block: Element): string {
   const pre = [...copy.querySelectorAll("pre")].find(({ textContent }) => textContent?.trim()) ?? copy;
   // HTML cannot hold a NUL, so its picture stands for one.
   return ((pre.querySelector("code") ?? pre).textContent ?? "").replaceAll("␀", "\0");
+}
+
+/** A marked element with what frames it, such as the host's copy button, which would else lie over the demo. */
+export function blockOf(marked: Element): Element {
+  const block = marked.closest("pre") ?? marked;
+  const parent = block.parentElement;
+  const isFramed = parent?.matches(FRAMING) && [...parent.querySelectorAll(PROSE)].every((one) => block.contains(one));
+  return parent && isFramed ? blockOf(parent) : block;
 }
 
 export function titleOf(block: Element): string {

@@ -1,7 +1,7 @@
 // `<ptxfix-demo>`: turns the code block inside it into a live demo, once that scrolls into view. A block with the
 // class of that name, or one that the script's `data-selector` matches, gets such an element around it.
 
-import { annotationsOf, blockAfter, codeOf, FRAMING, MARK, optionsInClasses, titleOf } from "./blocks.ts";
+import { annotationsOf, blockAfter, blockOf, codeOf, FRAMING, MARK, optionsInClasses, titleOf } from "./blocks.ts";
 import type { ToFrame, ToHost } from "./frame.ts";
 import { ancestors, keepingTarget, themeAround } from "./host.ts";
 
@@ -156,14 +156,6 @@ class Demo extends HTMLElement {
 
 function followTheme(): void {
   for (const demo of demos) demo.followTheme();
-}
-
-/** A marked element with what frames it, such as the host's copy button, which would else lie over the demo. */
-function blockOf(marked: Element): Element {
-  const block = marked.closest("pre") ?? marked;
-  const parent = block.parentElement;
-  const isFramed = parent?.matches(FRAMING) && parent.querySelectorAll("pre").length === 1;
-  return parent && isFramed ? blockOf(parent) : block;
 }
 
 function wrapMarkedBlocks(): void {

@@ -27,6 +27,8 @@ export class Engine {
   readonly #onFailure: (failure: Failure) => void;
   readonly #code = new EngineCode();
   #worker: Worker | undefined;
+  /** Whether the worker has the whole engine, and not only its first part. */
+  #runsWhole = false;
   /** The text of libdevice, which each new worker gets. */
   #libdevice: Uint8Array | undefined;
   /** The run whose outcome the worker holds. */
@@ -48,7 +50,8 @@ export class Engine {
     // Of the runs that waited for the engine to load, only the last is wanted.
     if (number !== this.#runCount) return undefined;
     // Waiting for a run that is nearly done is cheaper than a new worker.
-    if (this.#busySince !== undefined && performance.now() - this.#busySince > 100) this.#stop();
+    const isHeldUp = this.#busySince !== undefined && performance.now() - this.#busySince > 100;
+    if (isHeldUp || (code.isWhole && !this.#runsWhole)) this.#stop();
     this.#worker ??= this.#start(code);
     const started = performance.now();
     this.#busySince = started;
@@ -86,6 +89,7 @@ export class Engine {
   }
 
   #start({ module, isWhole }: Code): Worker {
+    this.#runsWhole = isWhole;
     const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
     // The worker catches whatever a job throws, so this is about its script or its start.
     worker.onerror = (event) => this.#stop(notLoaded(event.message || "its script did not come"));

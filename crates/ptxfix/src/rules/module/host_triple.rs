@@ -17,8 +17,8 @@ pub(crate) const RULE: Rule = Rule {
         `--retarget` is for IR that was meant for the GPU. It changes the triple and the data layout to nvptx64's. llc \
         uses its own layout whatever the module says, so this is refused where offsets could move: for a 32-bit or \
         big-endian host, a wide integer that the host aligns otherwise, a `va_list` or the host's inline asm. With \
-        `--kernel`, only what the kernel reaches counts. A \
-        request to Valgrind, which Zig's debug builds have, is dropped, and so is the debug info of calls.\n\n\
+        `--kernel`, only what the kernel reaches counts. A request to Valgrind, which Zig's debug builds have, is \
+        dropped, and so is the debug info of calls.\n\n\
         A retargeted program has to do what it did on the host. So what is only a warning in a GPU's own module, such as \
         an undefined variable, a constructor or a `thread_local`, is repaired or is an error, also under `--minimal`.",
     example: "target triple = \"x86_64-unknown-linux-gnu\"
@@ -62,7 +62,8 @@ fn check(&mut Rewrite { cx, module, ref mut out, .. }: &mut Rewrite) {
     let may_go = difference.is_some() && in_layout.is_none() && cx.options.kernel.is_empty();
     let candidates = may_go.then(|| kernel_candidates(cx, module)).flatten();
     out.add(if !cx.options.retarget {
-        let finding = if difference.is_none() || candidates.is_some() { finding.remedied_by("retarget", true) } else { finding };
+        let may_retarget = difference.is_none() || candidates.is_some();
+        let finding = if may_retarget { finding.remedied_by("retarget", true) } else { finding };
         finding.advise("give the device's module, which `clang --cuda-device-only` writes, or --retarget if this one is meant for the GPU")
     } else if let Some((why, (_, names))) = difference.as_ref().zip(candidates) {
         let listed = listed(&Vec::from_iter(names.iter().map(quoted)), "or");
