@@ -4,6 +4,7 @@
 import { annotationsOf, blockAfter, blockOf, codeOf, FRAMING, MARK, optionsInClasses, titleOf } from "./blocks.ts";
 import type { ToFrame, ToHost } from "./frame.ts";
 import { ancestors, keepingTarget, themeAround } from "./host.ts";
+import { newId } from "./tab.ts";
 
 const script = document.currentScript as HTMLScriptElement;
 const SITE = script.src;
@@ -118,11 +119,10 @@ class Demo extends HTMLElement {
     if (orphan) this.append(orphan);
     const options = [...this.#options()].filter(([option]) => option !== "theme");
     const fragment = new URLSearchParams([["code", codeOf(this.#block)], ...options]);
-    const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
     this.#frame.title = "ptxfix live demo";
     this.#frame.className = "loading";
     this.#frame.allow = "clipboard-write";
-    this.#frame.src = new URL(`embed.html?theme=${this.#theme()}&demo=${id}#${fragment}`, SITE).href;
+    this.#frame.src = new URL(`embed.html?theme=${this.#theme()}&demo=${newId()}#${fragment}`, SITE).href;
     this.#code.after(this.#frame);
   }
 

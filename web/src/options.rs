@@ -151,7 +151,7 @@ pub fn view(OptionsDialog { editor, file, links_libdevice, on_libdevice, on_copy
     let count = set + usize::from(*links_libdevice);
     html! {
         <>
-            <button class="options-button" popovertarget="options">
+            <button popovertarget="options">
                 {"Options"}
                 if count > 0 { {" "}<span class="badge set">{count}</span> }
             </button>

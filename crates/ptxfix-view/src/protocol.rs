@@ -63,7 +63,6 @@ pub struct Summary {
     /// Without the preventive edits.
     pub repairs: usize,
     pub preventive_edits: usize,
-    pub errors: usize,
     pub warnings: usize,
     pub findings: usize,
     pub renames: usize,

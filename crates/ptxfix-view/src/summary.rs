@@ -7,17 +7,14 @@ use crate::{tables, verdict};
 
 pub fn of(outcome: &Outcome<'_>, options: &Options, changes: usize, lines: usize) -> Summary {
     let report = outcome.report();
-    let remaining = |severity| {
-        report.diagnostics.iter().filter(|found| !found.fixed && found.severity == severity).count()
-    };
+    let remaining = report.diagnostics.iter().filter(|found| !found.fixed);
     Summary {
         language: report.language,
         lines,
         changes,
         repairs: report.diagnostics.iter().filter(|found| found.fixed && !found.is_minor()).count(),
         preventive_edits: report.diagnostics.iter().filter(|found| found.fixed && found.is_minor()).count(),
-        errors: remaining(Severity::Error),
-        warnings: remaining(Severity::Warning),
+        warnings: remaining.filter(|found| found.severity == Severity::Warning).count(),
         findings: report.diagnostics.len(),
         renames: report.renames.len(),
         substitutions: report.substitutions.len(),
