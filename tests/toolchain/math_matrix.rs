@@ -1,6 +1,6 @@
 //! Every math intrinsic, at every type, on every LLVM that can parse it.
 
-use crate::judge::{RELEASES, Toolchain, about, check_all, require};
+use crate::judge::{Bench, RELEASES, Toolchain, about, check_all, require};
 use crate::linking::follow_steps;
 use crate::support::{TRIPLE, fix};
 
@@ -181,4 +181,23 @@ fn a_wide_vector_builds_with_typed_and_opaque_pointers() {
         let bench = follow_steps("k.ll", (TRIPLE.to_owned() + &wide).as_bytes(), &flags, 12)?;
         bench.run("grep -q ^loop: k.ll").map(drop)
     });
+}
+
+/// `build` checks the repaired text once more when it links libdevice, so the repair's own casts have to pass.
+#[test]
+fn math_on_bfloat_reaches_a_cubin_through_an_llc_without_that_type() {
+    let module = format!(
+        "{TRIPLE}declare bfloat @llvm.sin.bf16(bfloat)
+define ptx_kernel void @k(ptr %p) {{
+  %x = load bfloat, ptr %p
+  %y = call bfloat @llvm.sin.bf16(bfloat %x)
+  store bfloat %y, ptr %p
+  ret void
+}}
+"
+    );
+    let flags = "--llvm 14 --arch sm_80";
+    let again = fix(fix(&module, flags).text, flags);
+    assert!(!again.report.has_errors(), "{:?}", again.problems());
+    Bench::new().write("k.ll", &module).build_cubin(flags, "k").unwrap();
 }

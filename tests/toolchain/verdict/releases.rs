@@ -69,6 +69,22 @@ fn the_range_ends_where_a_release_lacks_something() {
             17..=22,
         ),
         ("", "store bfloat 0xR3F80, bfloat* %b", 17..=22),
+        ("", "%v = load bfloat, bfloat* %b\n%i = bitcast bfloat %v to i16\nstore i16 %i, i16* %h", 15..=22),
+        (
+            "",
+            "%v = load bfloat, bfloat* %b\n%i = bitcast bfloat %v to i16\n%m = xor i16 %i, 1\nstore i16 %m, i16* %h",
+            14..=22,
+        ),
+        (
+            "",
+            "%v = load bfloat, bfloat* %b\nbr label %a\na:\n%i = bitcast bfloat %v to i16\nstore i16 %i, i16* %h",
+            16..=22,
+        ),
+        (
+            "",
+            "%i = load i16, i16* %h\n%v = bitcast i16 %i to bfloat\nbr label %a\na:\nstore bfloat %v, bfloat* %b",
+            16..=22,
+        ),
         (
             "",
             "%a = bitcast bfloat* %b to [2 x bfloat]*\nstore [2 x bfloat] zeroinitializer, [2 x bfloat]* %a",

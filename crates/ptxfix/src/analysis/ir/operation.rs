@@ -16,6 +16,9 @@ pub(crate) struct Operation {
 }
 
 impl Operation {
+    /// The name for passing a value on to another block. It needs what a `phi` needs, and has no rows of its own.
+    pub const LIVE_OUT: &str = "live-out";
+
     /// Nothing for a call, and for an instruction that the table lacks.
     pub fn of_instruction(module: &Module, instruction: &Instruction) -> Option<Self> {
         let (opcode, own) = (instruction.opcode, instruction.ty.as_ref());
@@ -51,7 +54,7 @@ impl Operation {
     }
 
     pub fn support(&self, backend: Backend) -> Support {
-        backend.support(&self.name, &self.types)
+        backend.support(if self.name == Self::LIVE_OUT { "phi" } else { &self.name }, &self.types)
     }
 
     /// The same operation on one lane, if it is on vectors and treats each lane by itself.
@@ -89,6 +92,7 @@ impl Operation {
             {
                 format!("a {} of the type {ty}", self.name.replace('-', "'s "))
             }
+            (None, [ty]) if self.name == Self::LIVE_OUT => format!("a {ty} that another block uses"),
             (Some(("asm", letter)), [ty]) => format!("the constraint `{letter}` for {ty}"),
             (Some(("llvm", _)), []) => quoted(&self.name),
             (Some(("llvm", _)), _) => format!("{} on {}", quoted(&self.name), listed(&types, "and")),

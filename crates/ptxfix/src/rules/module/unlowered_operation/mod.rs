@@ -1,3 +1,4 @@
+mod bfloat;
 mod expansion;
 
 use ptxfix_ir::dialects::{NEWEST, OLDEST};
@@ -57,7 +58,7 @@ fn suspects<'m>(module: &'m Module, backends: &[Backend]) -> Vec<(Operation, Ins
     found.retain(|(operation, own)| {
         is_suspect(operation)
             && !own.is_trivial()
-            && !is_folded_access(operation, *own)
+            && !bfloat::is_folded(operation, *own)
             && !widens_registers(operation, *own)
     });
     for symbol in module.symbols.iter().filter(|symbol| symbol.is_intrinsic()) {
@@ -70,24 +71,6 @@ fn suspects<'m>(module: &'m Module, backends: &[Backend]) -> Vec<(Operation, Ins
     }
     found.retain(|(_, own)| !module.is_borrowed(own.body.function));
     found
-}
-
-/// Whether a load or a store of `bfloat` belongs to another operation, whose own row in the table then counts. An older
-/// llc cannot copy that type, and can still compute with its bits.
-fn is_folded_access(operation: &Operation, own: InstructionRef<'_>) -> bool {
-    let is_other = |other: Option<InstructionRef>| {
-        other.is_some_and(|other| !matches!(other.opcode, Opcode::Load | Opcode::Store))
-    };
-    let [Type::Value(Scalar::BFloat, _), Type::Pointer { space: 0 | 1 | 3, .. }] = operation.types[..] else {
-        return false;
-    };
-    match own.opcode {
-        Opcode::Load => own.local().is_some_and(|id| {
-            own.body.uses(id).iter().all(|found| is_other(own.body.instruction(found.statement)))
-        }),
-        Opcode::Store => is_other(own.body.definition_of(&own.operands[0].value)),
-        _ => false,
-    }
 }
 
 /// Whether a vector of `float` that is widened comes from no load. llc fails only where it merges the two.
@@ -164,7 +147,8 @@ fn check(pass: &mut IrPass) {
         (operation, own.call.as_ref().map_or(own.opcode_span, |call| call.callee.span))
     });
     let mut all: FxHashMap<Operation, Vec<Span>> = FxHashMap::default();
-    instructions.chain(places(module)).for_each(|(operation, at)| all.entry(operation).or_default().push(at));
+    let found = instructions.chain(bfloat::live_outs(module)).chain(places(module));
+    found.for_each(|(operation, at)| all.entry(operation).or_default().push(at));
     for (operation, places) in all {
         pass.out.rule_out(|toolchain| operation.support(Backend { toolchain, ..backend }) == Support::Fails);
         let finding = match operation.support(backend) {
