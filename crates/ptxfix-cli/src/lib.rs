@@ -8,6 +8,8 @@ mod interrupt;
 mod join;
 mod libnvvm;
 mod libraries;
+#[cfg(target_os = "linux")]
+mod memory;
 mod paths;
 mod rename_map;
 mod render;
@@ -63,20 +65,11 @@ fn run(words: &[OsString]) -> Result<u8> {
     }
 }
 
-/// glibc grows a thread's heap by one page at a time, and each step stalls the page faults of the other threads.
-/// That costs a long module a tenth of its time. Pages that are never touched take no memory.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-#[expect(unsafe_code, reason = "glibc's settings have only a C interface")]
-fn grow_heaps_in_large_steps() {
-    // SAFETY: The call takes two integers, and no other thread runs yet.
-    unsafe { libc::mallopt(libc::M_TOP_PAD, 16 << 20) };
-}
-
 /// Runs a command line, which starts with the program's name, and gives its exit status. It may end the process itself.
 /// `own_command` is what a step of `build` and `verify` runs in place of `ptxfix`.
 pub fn main(words: Vec<OsString>, own_command: Vec<OsString>) -> u8 {
     OWN_COMMAND.get_or_init(|| own_command);
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    grow_heaps_in_large_steps();
+    memory::grow_heaps_in_large_steps();
     run(&words).unwrap_or_else(|error| render::failure(&error).into())
 }

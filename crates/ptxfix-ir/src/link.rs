@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use ptxfix_syntax::ir::{MetadataKind, Owner, Statement, StatementKind, lex};
+use ptxfix_syntax::ir::{Attribute, MetadataKind, Owner, Statement, StatementKind, lex};
 use ptxfix_syntax::{Span, SyntaxErrorKind};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -45,11 +45,13 @@ impl<'a> Module<'a> {
             module.add_item(item);
             let spelled = item.outline.iter().flat_map(|statement| &statement.attributes);
             let telling = spelled.filter(|attribute| {
-                attribute.owner == Owner::Whole
+                attribute.owner == Owner::Whole && attribute.group().is_none()
                     || attribute.argument.is_some()
                     || attribute.name() == "alignstack"
             });
-            let new = telling.filter(|attribute| seen.insert((attribute.name(), attribute.value())));
+            // Comparing two empty strings is slow with glibc, whose `memcmp` reads at their dangling address.
+            let value = |attribute: &'a Attribute| Some(attribute.value()).filter(|value| !value.is_empty());
+            let new = telling.filter(|attribute| seen.insert((attribute.name(), value(attribute))));
             module.attributes.extend(new);
         }
         let has_loose_code =

@@ -163,10 +163,21 @@ impl<'a> Module<'a> {
         })
     }
 
+    /// Whether any group, header or variable has an attribute. A string's name has its quotes.
+    pub fn has_attribute(&self, name: &str) -> bool {
+        self.attributes.iter().any(|attribute| attribute.name() == name)
+    }
+
     /// The value of an attribute of a whole function or call, which is empty for a word. A string's name has its quotes.
     pub fn attribute<'s>(&'s self, statement: &'s Statement, name: &str) -> Option<&'s str> {
         let mut own = self.expanded(statement.attributes_of(Owner::Whole));
         own.find(|attribute| attribute.name() == name).map(Attribute::value)
+    }
+
+    /// The functions with a body that have an attribute, each with its value.
+    pub fn functions_with(&self, name: &str) -> impl Iterator<Item = (&Function<'a>, &str)> {
+        let searched = if self.has_attribute(name) { &self.functions[..] } else { &[] };
+        searched.iter().filter_map(move |own| Some((own, self.attribute(own.statement, name)?)))
     }
 
     /// The bytes of one word or literal, such as the name of a field of debug info.

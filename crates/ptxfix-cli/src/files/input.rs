@@ -45,6 +45,8 @@ impl Input {
         let mut bytes = Vec::new();
         if expected <= LIMIT {
             bytes.try_reserve_exact(expected as usize)?;
+            #[cfg(target_os = "linux")]
+            crate::memory::prefer_huge_pages(bytes.spare_capacity_mut());
             if from.take(LIMIT + 1).read_to_end(&mut bytes)? as u64 <= LIMIT {
                 return Ok(Self { bytes, stamp: None });
             }

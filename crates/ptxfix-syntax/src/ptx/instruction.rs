@@ -157,11 +157,12 @@ impl Parser<'_> {
 
     fn recycle_list(&mut self, mut operands: Vec<Operand>) {
         const MOST_SPARES: usize = 8;
-        while let Some(operand) = operands.pop() {
-            if let OperandKind::Address(parts) | OperandKind::Vector(parts) = operand.kind {
-                self.recycle_list(parts);
+        for operand in &mut operands {
+            if let OperandKind::Address(parts) | OperandKind::Vector(parts) = &mut operand.kind {
+                self.recycle_list(std::mem::take(parts));
             }
         }
+        operands.clear();
         if operands.capacity() > 0 && self.spare_operands.len() < MOST_SPARES {
             self.spare_operands.push(operands);
         }

@@ -126,20 +126,19 @@ fn inlining(pass: &IrPass, calls_libdevice: bool) -> Option<Inlining> {
     let (module, linked) = (pass.module, link::last_block(pass.module.text));
     let has_library_code = calls_libdevice || linked.is_some();
     // A function loses this attribute when libdevice is inlined into it, and llc then lowers its math otherwise.
-    let is_unsafe =
-        |own: &ir::Function| module.attribute(own.statement, "\"unsafe-fp-math\"") == Some("true");
-    if !pass.needs_inlining() && (!has_library_code || module.functions.iter().any(is_unsafe)) {
+    let is_unsafe = || module.functions_with("\"unsafe-fp-math\"").any(|(_, value)| value == "true");
+    if !pass.needs_inlining() && (!has_library_code || is_unsafe()) {
         return None;
     }
     let is_exempt = |own: &&ir::Function| {
-        module.attribute(own.statement, "alwaysinline").is_some()
-            && !module.symbols[own.symbol].starts_with(HELPER_PREFIX)
+        !module.symbols[own.symbol].starts_with(HELPER_PREFIX)
             && !linked.is_some_and(|block| block.contains(own.statement.span))
     };
     let name = |own: &ir::Function| {
         pass.plan.names.get(&own.symbol).cloned().or(module.symbols[own.symbol].text().map(lossy))
     };
-    Some(Inlining { exempt: module.functions.iter().filter(is_exempt).filter_map(name).collect() })
+    let inlined = module.functions_with("alwaysinline").map(|(function, _)| function);
+    Some(Inlining { exempt: inlined.filter(is_exempt).filter_map(name).collect() })
 }
 
 fn unreferenced(pass: &IrPass) -> Unreferenced {

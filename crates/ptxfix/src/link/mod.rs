@@ -36,7 +36,8 @@ const END: &str = "; End of linked code";
 
 /// The last block of linked code in a text, from its first line to the end of its last.
 pub(crate) fn last_block(text: &[u8]) -> Option<Span> {
-    let end = memmem::rfind(text, END.as_bytes())?;
+    // Most texts have none, and only the forward search is vectorized.
+    let end = memmem::find_iter(text, END.as_bytes()).last()?;
     Some(Span::new(memmem::rfind(&text[..end], BEGIN.as_bytes())?, end + END.len()))
 }
 

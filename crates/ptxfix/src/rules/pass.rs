@@ -147,6 +147,8 @@ pub(crate) struct IrPass<'p, 'o> {
     pub externals: &'p [External],
     /// The output is converted for the chosen toolchain, after all checks.
     pub is_converted: bool,
+    /// What [`kernel_candidates`](super::kernel_candidates) gives for the module.
+    pub candidates: Option<(Span, Vec<String>)>,
 }
 
 impl<'p> IrPass<'p, '_> {

@@ -149,7 +149,8 @@ pub(super) fn ir_phases(
     let asm_text = AsmText::new(module, module.narrowing(cx.toolchain));
     let asm = &Asm::read(module, &asm_text)?;
     let (plan, redirects) = (Plan::for_ir(cx, asm), Redirects::new(cx, module));
-    let mut pass = IrPass { cx, module, asm, out, plan, redirects, externals: &[], is_converted };
+    let candidates = rules::kernel_candidates(cx, module);
+    let mut pass = IrPass { cx, module, asm, out, plan, redirects, externals: &[], is_converted, candidates };
     let run = |pass: &mut IrPass, phase: Phase| {
         for check in checks(cx, phase) {
             if let Check::Ir(check) = check {
@@ -178,7 +179,7 @@ pub(super) fn ir_phases(
         externals: externals::located(&externals, pass.out),
         exports: Exports::new(&asm, pass.plan, cx.siblings).without(pass.out.linked.names.values()),
         is_piece: cx.is_excerpt || module.triple.is_none(),
-        candidates: rules::kernel_candidates(cx, module).map(|(_, names)| names).unwrap_or_default(),
+        candidates: pass.candidates.map(|(_, names)| names).unwrap_or_default(),
         ..Results::default()
     })
 }

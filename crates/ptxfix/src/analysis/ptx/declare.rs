@@ -200,9 +200,9 @@ impl<'a> Binder<'a> {
     /// Notes what is special about a name while it is at hand.
     fn note_name(&mut self, symbol: &Symbol<'a>) {
         let (name, is_range) = (symbol.name, symbol.range.is_some());
-        let before_dot = name.split(|&byte| byte == b'.').next().unwrap_or_default();
+        let before_dot = memchr::memchr(b'.', name).map(|dot| &name[..dot]);
         self.has_builtin_name |=
-            is_builtin(name) || is_builtin(before_dot) || is_range && special::has_stem(name);
+            is_builtin(name) || before_dot.is_some_and(is_builtin) || is_range && special::has_stem(name);
         self.has_illegal_name |= symbol.fault.is_some();
         self.has_register_like_name |= if symbol.scope == 0 {
             is_range || symbol.starts_with("%") || symbol.is_register()

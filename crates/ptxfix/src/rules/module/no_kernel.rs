@@ -34,13 +34,13 @@ pub(crate) fn kernel_candidates(cx: &Context, module: &Module) -> Option<(Span, 
 
 fn check(pass: &mut IrPass) {
     // With `--kernel`, the error about the name that was given lists them.
-    let found = kernel_candidates(pass.cx, pass.module);
-    let Some((first, candidates)) = found.filter(|_| pass.cx.options.kernel.is_empty()) else {
+    let Some((first, candidates)) = pass.candidates.as_ref().filter(|_| pass.cx.options.kernel.is_empty())
+    else {
         return;
     };
     let names = listed(&Vec::from_iter(candidates.iter().map(quoted)), "or");
     let finding = RULE
-        .warning(first, "no function is a kernel, so the cubin will have no code")
+        .warning(*first, "no function is a kernel, so the cubin will have no code")
         .advise(format!("give --kernel with {names}, or --relocatable if another module has the kernel"));
     pass.out.add(match &candidates[..] {
         [only] => finding.remedied_by("kernel", only),

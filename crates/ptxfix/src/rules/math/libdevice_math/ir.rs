@@ -61,9 +61,7 @@ pub(super) fn check(pass: &mut IrPass, of_libdevice: bool) {
 
 fn groups<'m>(cx: &Context, module: &'m Module<'m>, callee: &Callee) -> Vec<Group<'m>> {
     let (mut groups, mut indexes) = (Vec::new(), FxHashMap::default());
-    let is_always_exact =
-        |header: &Call| lowering(cx, callee, &header.signature, Circumstances::default()) == Lowering::Exact;
-    if callee.operation.style == Style::Intrinsic && callee.header.as_ref().is_some_and(is_always_exact) {
+    if is_fine_by_its_types(cx, module, callee) {
         return groups;
     }
     let uses = || module.symbols[callee.id].uses();
@@ -86,6 +84,19 @@ fn groups<'m>(cx: &Context, module: &'m Module<'m>, callee: &Callee) -> Vec<Grou
         groups[index].uses.push((reference, statement));
     }
     groups
+}
+
+/// Whether each use of a callee is fine, as far as that shows without reading the calls.
+fn is_fine_by_its_types(cx: &Context, module: &Module, callee: &Callee) -> bool {
+    let Some(header) = &callee.header else { return false };
+    if callee.operation.style == Style::Intrinsic {
+        return lowering(cx, callee, &header.signature, Circumstances::default()) == Lowering::Exact;
+    }
+    let Some(expected) = callee.operation.expected().filter(|_| callee.is_libdevice) else { return false };
+    // Only the call itself says whether it passes a pointer `byval`.
+    let has_pointer = expected.parameters.iter().any(|ty| ty.address_space().is_some());
+    let mut types = module.symbols[callee.id].call_types().chain([&header.signature]);
+    !has_pointer && types.all(|own| expected.agrees_with(own))
 }
 
 /// How bad one use is, unless it is fine.

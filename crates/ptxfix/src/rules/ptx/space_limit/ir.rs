@@ -128,7 +128,7 @@ fn frames(pass: &mut IrPass, sizes: &mut Sizes) {
 /// The excess is only a warning where the compiler may yet remove variables, with the code that uses them.
 fn report(pass: &mut IrPass, finding: Option<Finding>, help: &str) {
     let Some(finding) = finding.map(|finding| finding.advise(help)) else { return };
-    let is_unoptimized = pass.module.attributes.iter().any(|attribute| attribute.name() == "optnone");
+    let is_unoptimized = pass.module.has_attribute("optnone");
     let may_shrink = pass.module.reflects() || pass.cx.toolchain.is_libnvvm && is_unoptimized;
     pass.out.add(if may_shrink { finding.of_severity(Severity::Warning) } else { finding });
 }
