@@ -49,7 +49,7 @@ impl<'a> Module<'a> {
                     || attribute.argument.is_some()
                     || attribute.name() == "alignstack"
             });
-            // Comparing two empty strings is slow with glibc, whose `memcmp` reads at their dangling address.
+            // An empty value is kept as `None`, since glibc's `memcmp` is slow at the dangling address of an empty string.
             let value = |attribute: &'a Attribute| Some(attribute.value()).filter(|value| !value.is_empty());
             let new = telling.filter(|attribute| seen.insert((attribute.name(), value(attribute))));
             module.attributes.extend(new);

@@ -37,7 +37,7 @@ pub struct Module<'a> {
     /// The members of each `attributes #N = { ... }`.
     pub attribute_groups: FxHashMap<u32, &'a [Attribute]>,
     /// The first attribute with each name and value that a group, a header or a variable spells. Of a parameter's plain
-    /// keywords, which are most of all attributes, only `alignstack` counts.
+    /// keywords, which are most of all attributes, only `alignstack` counts. A group's `#0` is not among them.
     pub attributes: Vec<&'a Attribute>,
     pub compile_units: Vec<CompileUnit>,
     pub verification: Verification,
@@ -163,7 +163,7 @@ impl<'a> Module<'a> {
         })
     }
 
-    /// Whether any group, header or variable has an attribute. A string's name has its quotes.
+    /// Whether one of [`Self::attributes`] has a name. A string's name has its quotes.
     pub fn has_attribute(&self, name: &str) -> bool {
         self.attributes.iter().any(|attribute| attribute.name() == name)
     }

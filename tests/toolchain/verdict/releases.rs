@@ -72,8 +72,9 @@ fn the_range_ends_where_a_release_lacks_something() {
         ("", "%v = load bfloat, bfloat* %b\n%i = bitcast bfloat %v to i16\nstore i16 %i, i16* %h", 15..=22),
         (
             "",
-            "%v = load bfloat, bfloat* %b\n%i = bitcast bfloat %v to i16\n%m = xor i16 %i, 1\nstore i16 %m, i16* %h",
-            14..=22,
+            "%v = load bfloat, bfloat* %b\n%c = icmp eq i32 %n, 0\nbr i1 %c, label %t, label %x
+             t: %i = bitcast bfloat %v to i16\nstore i16 %i, i16* %h\nbr label %x\nx:",
+            15..=22,
         ),
         (
             "",

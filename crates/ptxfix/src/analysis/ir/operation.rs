@@ -16,8 +16,8 @@ pub(crate) struct Operation {
 }
 
 impl Operation {
-    /// The name for passing a value on to another block. It needs what a `phi` needs, and has no rows of its own.
-    pub const LIVE_OUT: &str = "live-out";
+    /// The name for using a value outside the block that defines it. It needs what a `phi` needs, and has no rows of its own.
+    pub const ACROSS_BLOCKS: &str = "use in another block";
 
     /// Nothing for a call, and for an instruction that the table lacks.
     pub fn of_instruction(module: &Module, instruction: &Instruction) -> Option<Self> {
@@ -54,7 +54,7 @@ impl Operation {
     }
 
     pub fn support(&self, backend: Backend) -> Support {
-        backend.support(if self.name == Self::LIVE_OUT { "phi" } else { &self.name }, &self.types)
+        backend.support(if self.name == Self::ACROSS_BLOCKS { "phi" } else { &self.name }, &self.types)
     }
 
     /// The same operation on one lane, if it is on vectors and treats each lane by itself.
@@ -92,7 +92,9 @@ impl Operation {
             {
                 format!("a {} of the type {ty}", self.name.replace('-', "'s "))
             }
-            (None, [ty]) if self.name == Self::LIVE_OUT => format!("a {ty} that another block uses"),
+            (None, [ty]) if self.name == Self::ACROSS_BLOCKS => {
+                format!("a {ty} that comes from another block")
+            }
             (Some(("asm", letter)), [ty]) => format!("the constraint `{letter}` for {ty}"),
             (Some(("llvm", _)), []) => quoted(&self.name),
             (Some(("llvm", _)), _) => format!("{} on {}", quoted(&self.name), listed(&types, "and")),

@@ -86,14 +86,14 @@ fn groups<'m>(cx: &Context, module: &'m Module<'m>, callee: &Callee) -> Vec<Grou
     groups
 }
 
-/// Whether each use of a callee is fine, as far as that shows without reading the calls.
+/// Whether the types alone show that [`severity`] would find each use of a callee fine. The calls are then not parsed.
 fn is_fine_by_its_types(cx: &Context, module: &Module, callee: &Callee) -> bool {
     let Some(header) = &callee.header else { return false };
     if callee.operation.style == Style::Intrinsic {
         return lowering(cx, callee, &header.signature, Circumstances::default()) == Lowering::Exact;
     }
     let Some(expected) = callee.operation.expected().filter(|_| callee.is_libdevice) else { return false };
-    // Only the call itself says whether it passes a pointer `byval`.
+    // Only the call itself says whether it has a pointer with `byval`, `sret` or `byref`.
     let has_pointer = expected.parameters.iter().any(|ty| ty.address_space().is_some());
     let mut types = module.symbols[callee.id].call_types().chain([&header.signature]);
     !has_pointer && types.all(|own| expected.agrees_with(own))

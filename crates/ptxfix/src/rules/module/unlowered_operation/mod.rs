@@ -147,7 +147,7 @@ fn check(pass: &mut IrPass) {
         (operation, own.call.as_ref().map_or(own.opcode_span, |call| call.callee.span))
     });
     let mut all: FxHashMap<Operation, Vec<Span>> = FxHashMap::default();
-    let found = instructions.chain(bfloat::live_outs(module)).chain(places(module));
+    let found = instructions.chain(bfloat::across_blocks(module)).chain(places(module));
     found.for_each(|(operation, at)| all.entry(operation).or_default().push(at));
     for (operation, places) in all {
         pass.out.rule_out(|toolchain| operation.support(Backend { toolchain, ..backend }) == Support::Fails);
