@@ -72,8 +72,8 @@ fn the_range_ends_where_a_release_lacks_something() {
         ("", "%v = load bfloat, bfloat* %b\n%i = bitcast bfloat %v to i16\nstore i16 %i, i16* %h", 15..=22),
         (
             "",
-            "%v = load bfloat, bfloat* %b\n%c = icmp eq i32 %n, 0\nbr i1 %c, label %t, label %x
-             t: %i = bitcast bfloat %v to i16\nstore i16 %i, i16* %h\nbr label %x\nx:",
+            "%v = load bfloat, bfloat* %b\n%c = icmp eq i32 %n, 0\nbr i1 %c, label %t, label %e
+             t: %i = bitcast bfloat %v to i16\nstore i16 %i, i16* %h\nbr label %e\ne:",
             15..=22,
         ),
         (

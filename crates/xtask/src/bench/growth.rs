@@ -124,11 +124,13 @@ const SHAPES: [Shape; 15] = [
     },
     Shape {
         name: "a kernel's parameters of `i24`",
-        count: 5000,
+        count: 10_000,
         first: "define ptx_kernel void @k(ptr %out",
         part: |index| format!(", i24 %a{index}"),
         middle: ") {\n",
         second_part: |index| format!("store i24 %a{index}, ptr %out\n"),
+        // They take more bytes than a kernel's parameters may.
+        status: 1,
         ..IN_FUNCTION
     },
     Shape {
