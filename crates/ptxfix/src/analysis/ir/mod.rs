@@ -20,7 +20,7 @@ pub(crate) use call::{Call, Passed};
 pub(crate) use flushing::{DENORMAL_MODES, is_flushing};
 pub(crate) use layout::Sizes;
 pub(crate) use loops::{may_be_endless, promises_to_end};
-pub(crate) use module::{Module, described, is_odd_integer, is_wide_float, on_all_cores};
+pub(crate) use module::{Module, described, is_bfloat, is_odd_integer, is_wide_float, on_all_cores};
 pub(crate) use operation::Operation;
 pub(crate) use ptxfix_ir::{
     Body, Declaration, Function, InstructionRef, Kind, Linkage, Name, Reference, Role, Symbol,

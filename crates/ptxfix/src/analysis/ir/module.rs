@@ -34,6 +34,10 @@ pub(crate) fn is_odd_integer(ty: &Type) -> bool {
     matches!(ty, Type::Value(Scalar::Int(bits), _) if !matches!(bits, 1 | 8 | 16 | 32 | 64 | 128))
 }
 
+pub(crate) fn is_bfloat(ty: &Type) -> bool {
+    matches!(ty, Type::Value(Scalar::BFloat, _))
+}
+
 pub(crate) fn is_wide_float(ty: &Type) -> bool {
     matches!(ty, Type::Value(Scalar::Wide(_), _))
 }

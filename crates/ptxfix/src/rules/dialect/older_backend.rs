@@ -1,7 +1,7 @@
 use ptxfix_ir::LocalKind;
 use ptxfix_syntax::ir::Value;
 
-use crate::analysis::ir::{InstructionRef, Kind};
+use crate::analysis::ir::{InstructionRef, Kind, is_bfloat};
 use crate::rules::prelude::*;
 
 pub(crate) const RULE: Rule = Rule {
@@ -178,10 +178,6 @@ fn lacks(pass: &mut IrPass) {
         "aligns an integer of more than 128 bits to 16 bytes, so offsets would move",
         "use llc 22, or arrays of `i128`",
     );
-}
-
-fn is_bfloat(ty: &Type) -> bool {
-    matches!(ty, Type::Value(Scalar::BFloat, _))
 }
 
 /// Whether an opcode computes with floats. `frem` has a rule of its own.

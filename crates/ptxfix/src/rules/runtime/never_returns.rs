@@ -69,9 +69,7 @@ fn handlers(pass: &mut Rewrite) {
         return;
     }
     let (mut findings, mut fix) = (Vec::new(), Fix::default());
-    for function in
-        module.functions.iter().filter(|function| module.attribute(function.statement, "noreturn").is_some())
-    {
+    for (function, _) in module.functions_with("noreturn") {
         let symbol = &module.symbols[function.symbol];
         if let Some(what) = panics::ending(&panics::readable(&symbol.shown()))
             && let Some(code) =

@@ -1,7 +1,7 @@
 //! llc 14 and 15 have no register for `bfloat`, and llc 16 has none for most of its vectors. Whether an operation on
 //! one builds then depends on the code around it, which the table of operations cannot say.
 
-use crate::analysis::ir::{InstructionRef, Module, Operation};
+use crate::analysis::ir::{InstructionRef, Module, Operation, is_bfloat};
 use crate::rules::prelude::*;
 
 /// Whether llc merges a load, a store or a cast with the instructions that it is connected to, so that its `bfloat` is
@@ -37,7 +37,6 @@ pub(super) fn is_folded(operation: &Operation, own: InstructionRef<'_>) -> bool 
 /// Each operand of `bfloat` that comes from another block. llc selects instructions block by block, so it needs a
 /// register. The table has rows of their own for a `phi` and for a call.
 pub(super) fn across_blocks(module: &Module) -> Vec<(Operation, Span)> {
-    let is_bfloat = |ty: &Type| matches!(ty, Type::Value(Scalar::BFloat, _));
     let is_wanted = |opcode, ty: &Type| is_bfloat(ty) && !matches!(opcode, Opcode::Phi | Opcode::Call);
     let mut found = Vec::new();
     for user in module.instructions_on(is_wanted).filter(|user| !module.is_borrowed(user.body.function)) {
